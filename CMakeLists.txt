@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+project(subvec VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "Learns word vectors with character n-grams, and serves them")
+
+option(SUBVEC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SUBVEC_BUILD_PROGRAM "Build the subvec program" ${PROJECT_IS_TOP_LEVEL})
+option(SUBVEC_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SUBVEC_WERROR "Treat warnings as errors" OFF)
+set(SUBVEC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# All of these end with this directory, so a parent project's targets are untouched.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_definitions(_XOPEN_SOURCE=700)
+add_compile_options(-Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers $<$<BOOL:${SUBVEC_WERROR}>:-Werror>)
+if(SUBVEC_SANITIZE)
+  add_compile_options(-fsanitize=${SUBVEC_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${SUBVEC_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+add_subdirectory(lib)
+if(SUBVEC_BUILD_PROGRAM OR SUBVEC_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(SUBVEC_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(SUBVEC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

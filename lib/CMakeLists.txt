@@ -1,0 +1,49 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas)
+pkg_check_modules(SUBVEC_XXHASH REQUIRED libxxhash) # used as a header alone
+
+# Both libraries are made from the same objects.
+function(add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  target_include_directories(${name} PRIVATE . ../include)
+  target_include_directories(${name} SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS}
+                                                    ${SUBVEC_XXHASH_INCLUDE_DIRS})
+  target_compile_definitions(${name} PRIVATE SV_VERSION="${PROJECT_VERSION}")
+  # Unoptimised, training is thirty times slower, whatever a parent project's build type.
+  target_compile_options(${name} PRIVATE -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
+  set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+macro(add_vector_kernels target)
+  add_objects(subvec_${target} kernels/vector.c)
+  target_compile_definitions(subvec_${target} PRIVATE SV_USE_TARGET=sv_kernels_use_${target}
+                                                      SV_TARGET_NAME="${target}")
+  target_compile_options(subvec_${target} PRIVATE -ffp-contract=fast ${ARGN})
+endmacro()
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+list(FILTER sources EXCLUDE REGEX "kernels/vector.c$")
+add_objects(subvec_portable ${sources})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_vector_kernels(avx2 -mavx2 -mfma -mf16c -mprfchw)
+  add_vector_kernels(avx512 -mavx512f -mfma -mf16c -mprfchw)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  add_vector_kernels(neon)
+endif()
+
+add_library(subvec SHARED ${objects})
+add_library(subvec_static STATIC ${objects})
+foreach(library subvec subvec_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME subvec)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE ${SUBVEC_DEPENDENCIES_LDFLAGS} Threads::Threads m)
+  add_library(subvec::${library} ALIAS ${library})
+endforeach()
+
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/subvec.map)
+set_target_properties(subvec PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
+                                        LINK_DEPENDS ${version_script})
+target_link_options(subvec PRIVATE LINKER:--version-script=${version_script})

@@ -1,0 +1,59 @@
+#define _DEFAULT_SOURCE /* madvise */
+#include "base/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+void *sv_allocate(size_t count, size_t size)
+{
+    return calloc(sv_max(count, 1), size);
+}
+
+void *sv_allocate_aligned(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(sv_max(count, 1), size, &bytes) || bytes > PTRDIFF_MAX)
+        return NULL;
+    const size_t alignment = bytes >= 2 * (size_t)HUGE_PAGE ? HUGE_PAGE : SV_CACHE_LINE;
+    bytes = sv_round_up(bytes, alignment);
+    void *memory = aligned_alloc(alignment, bytes);
+#ifdef MADV_HUGEPAGE
+    /* Rows are visited at random, so with small pages nearly every visit would miss the TLB. */
+    if (memory && alignment == HUGE_PAGE)
+        (void)madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+void *sv_allocate_private(size_t count, size_t size)
+{
+    void *memory = sv_allocate_aligned(count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size)
+{
+    const size_t grown = sv_max(sv_max(needed, 16), *capacity + *capacity / 2);
+    if (grown > PTRDIFF_MAX / size)
+        return false;
+    void *array = NULL;
+    memcpy(&array, array_address, sizeof array);
+    array = realloc(array, grown * size);
+    if (!array)
+        return false;
+    memcpy(array_address, &array, sizeof array);
+    *capacity = grown;
+    return true;
+}
+
+bool sv_buffer_append(sv_buffer *buffer, const void *bytes, size_t length)
+{
+    if (!sv_buffer_reserve(buffer, length))
+        return false;
+    if (length > 0)
+        memcpy(buffer->bytes + buffer->length, bytes, length);
+    buffer->length += length;
+    return true;
+}

@@ -1,0 +1,177 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The powers of ten that a double holds exactly. */
+static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                              1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                              1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+enum { MOST_TENS = 22 };
+
+static double times_ten_to(double value, int power)
+{
+    for (; power > MOST_TENS; power -= MOST_TENS)
+        value *= TENS[MOST_TENS];
+    for (; power < -MOST_TENS; power += MOST_TENS)
+        value /= TENS[MOST_TENS];
+    return power >= 0 ? value * TENS[power] : value / TENS[-power];
+}
+
+/* The eight decimal digits of `value`, one in each byte, the first in the lowest. */
+static uint64_t split_digits(uint32_t value)
+{
+    const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    const uint64_t high_twos = (fours * 10486 >> 20) & 0x0000007F0000007FU;
+    const uint64_t twos = high_twos | (fours - 100 * high_twos) << 16;
+    const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000FU;
+    return tens | (twos - 10 * tens) << 8;
+}
+
+/* A positive number as d.dddddddd times ten to the exponent. */
+typedef struct decimal {
+    char figures[24]; /* nine, with slack so that they can be copied in fixed lengths */
+    int significant;
+    int exponent;
+} decimal;
+
+static decimal round_to_decimal(double magnitude, int digits)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &magnitude, sizeof bits);
+    /* 1233 / 4096 is log10(2), so this is the exponent or one less. */
+    int exponent = ((int)(bits >> 52) - 1023 + 4096) * 1233 / 4096 - 1233;
+    exponent += times_ten_to(magnitude, digits - 1 - exponent) >= TENS[digits] - 0.5;
+    const double rounded = times_ten_to(magnitude, digits - 1 - exponent) + 0x1p52 - 0x1p52;
+    const uint32_t nine = (uint32_t)(rounded * TENS[SV_EXACT_DIGITS - digits]);
+
+    const uint64_t rest = split_digits(nine % 100000000);
+    const uint64_t rest_text = rest | 0x3030303030303030U;
+    decimal result = {
+        .figures = {(char)('0' + nine / 100000000)},
+        .significant = rest ? SV_EXACT_DIGITS - __builtin_clzll(rest) / 8 : 1,
+        .exponent = exponent,
+    };
+    memcpy(result.figures + 1, &rest_text, sizeof rest_text);
+    return result;
+}
+
+static char *write_with_point(char *text, const decimal *number, int whole_digits)
+{
+    memcpy(text, number->figures, SV_EXACT_DIGITS);
+    text[whole_digits] = '.';
+    memcpy(text + whole_digits + 1, number->figures + whole_digits, SV_EXACT_DIGITS);
+    return text + (number->significant > whole_digits ? number->significant + 1 : whole_digits);
+}
+
+char *sv_format_float(char *text, float value, int digits)
+{
+    *text = '-';
+    text += signbit(value) != 0;
+    if (value == 0) {
+        *text = '0';
+        return text + 1;
+    }
+    const decimal number = round_to_decimal(fabs((double)value), digits);
+    if (number.exponent < 0 && number.exponent >= -4) {
+        memcpy(text, "0.00000", 8);
+        text += 1 - number.exponent;
+        memcpy(text, number.figures, SV_EXACT_DIGITS);
+        return text + number.significant;
+    }
+    if (number.exponent >= 0 && number.exponent < digits)
+        return write_with_point(text, &number, number.exponent + 1);
+    text = write_with_point(text, &number, 1);
+    return text + snprintf(text, 8, "e%+03d", number.exponent);
+}
+
+static bool is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+/* Replaces the locale's decimal point, which may be several bytes, with a full stop. */
+static void restore_point(char *text)
+{
+    char *point = text + strspn(text, "-0123456789");
+    if (*point == '\0' || *point == 'e')
+        return;
+    const char *fraction = point + strcspn(point, "0123456789");
+    *point = '.';
+    memmove(point + 1, fraction, strlen(fraction) + 1);
+}
+
+void sv_format_double(char text[SV_FLOAT_ROOM], double value)
+{
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(text, SV_FLOAT_ROOM, "%.*g", digits, value);
+        if (strtod(text, NULL) == value)
+            break;
+    }
+    restore_point(text);
+}
+
+/* Digits past the nineteenth are below a double's precision, and count only for their place. */
+static const char *read_digits(const char *text, const char *end, uint64_t *mantissa, long *dropped)
+{
+    for (; text < end && is_digit(*text); text++) {
+        if (*mantissa < 1000000000000000000U)
+            *mantissa = *mantissa * 10 + (uint64_t)(*text - '0');
+        else
+            ++*dropped;
+    }
+    return text;
+}
+
+static const char *read_sign(const char *text, const char *end, bool *negative)
+{
+    *negative = text < end && *text == '-';
+    return text + (*negative || (text < end && *text == '+'));
+}
+
+static const char *read_exponent(const char *text, const char *end, long *exponent)
+{
+    if (text == end || (*text | ' ') != 'e')
+        return text;
+    bool negative = false;
+    const char *digits = read_sign(text + 1, end, &negative);
+    const char *next = digits;
+    long power = 0;
+    for (; next < end && is_digit(*next); next++)
+        power = power < 100000000 ? power * 10 + (*next - '0') : power;
+    *exponent += negative ? -power : power;
+    return next == digits ? text : next;
+}
+
+const char *sv_parse_double(const char *text, const char *end, double *value)
+{
+    bool negative = false;
+    uint64_t mantissa = 0;
+    long exponent = 0;
+    const char *whole = read_sign(text, end, &negative);
+    const char *next = read_digits(whole, end, &mantissa, &exponent);
+    bool has_digits = next > whole;
+    if (next < end && *next == '.') {
+        const char *fraction = next + 1;
+        next = read_digits(fraction, end, &mantissa, &exponent);
+        exponent -= next - fraction;
+        has_digits |= next > fraction;
+    }
+    if (!has_digits)
+        return NULL;
+    next = read_exponent(next, end, &exponent);
+
+    double magnitude = 0;
+    if (mantissa <= 1ULL << 53 && labs(exponent) <= MOST_TENS) {
+        magnitude = times_ten_to((double)mantissa, (int)exponent);
+    } else { /* Spelt without a point, the number means the same in every locale. */
+        char plain[48];
+        (void)snprintf(plain, sizeof plain, "%llue%ld", (unsigned long long)mantissa, exponent);
+        magnitude = strtod(plain, NULL);
+    }
+    *value = negative ? -magnitude : magnitude;
+    return isfinite(magnitude) ? next : NULL;
+}

@@ -1,0 +1,167 @@
+/* Setting, reading and describing options by name. */
+#include "base/options.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/system.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static sv_status find_entry(const char *name, const sv_option_entry **entry, sv_error *error)
+{
+    for (size_t i = 0; i < sv_option_count(); i++) {
+        *entry = &sv_option_table[i];
+        if (strcmp((*entry)->name, name) == 0)
+            return SV_OK;
+    }
+    return sv_fail(error, SV_ERROR_OPTION, "there is no option %s",
+                   sv_quote(name, strlen(name)).text);
+}
+
+/* Points at choice number `index`, which ends at '|' or the terminator, or gives NULL. */
+static const char *nth_choice(const char *choices, int64_t index)
+{
+    for (; choices && index > 0; index--) {
+        choices = strchr(choices, '|');
+        choices = choices ? choices + 1 : NULL;
+    }
+    return choices;
+}
+
+static sv_status parse_choice(const sv_option_entry *entry, const char *text, double *value,
+                              sv_error *error)
+{
+    const size_t length = strlen(text);
+    const char *choice = NULL;
+    for (int index = 0; (choice = nth_choice(entry->choices, index)); index++) {
+        *value = index;
+        if (strcspn(choice, "|") == length && memcmp(choice, text, length) == 0)
+            return SV_OK;
+    }
+    return sv_fail(error, SV_ERROR_OPTION, "option %s takes %s, not %s", entry->name,
+                   entry->choices, sv_quote(text, length).text);
+}
+
+static sv_status parse_number(const sv_option_entry *entry, const char *text, double *value,
+                              sv_error *error)
+{
+    const char *end = strchr(text, '\0');
+    const bool whole = entry->type == SV_OPTION_INTEGER;
+    if (sv_parse_double(text, end, value) == end && *value >= entry->minimum &&
+        *value <= entry->maximum && (!whole || *value == floor(*value)))
+        return SV_OK;
+
+    char minimum[SV_FLOAT_ROOM];
+    char maximum[SV_FLOAT_ROOM];
+    sv_format_double(minimum, entry->minimum);
+    sv_format_double(maximum, entry->maximum);
+    return sv_fail(error, SV_ERROR_OPTION, "option %s takes a %s from %s to %s, not %s",
+                   entry->name, whole ? "whole number" : "number", minimum, maximum,
+                   sv_quote(text, strlen(text)).text);
+}
+
+static sv_status assign(sv_options *options, const sv_option_entry *entry, const char *text,
+                        sv_error *error)
+{
+    double value = SV_AUTO;
+    if (strcmp(text, "auto") != 0 || strcmp(entry->default_value, "auto") != 0)
+        SV_TRY((entry->choices ? parse_choice : parse_number)(entry, text, &value, error));
+    void *field = (char *)options + entry->offset;
+    if (entry->type == SV_OPTION_REAL)
+        *(double *)field = value;
+    else
+        *(int64_t *)field = (int64_t)value;
+    return SV_OK;
+}
+
+static void spell(const sv_options *options, const sv_option_entry *entry, char text[SV_FLOAT_ROOM])
+{
+    const void *field = (const char *)options + entry->offset;
+    const double value =
+        entry->type == SV_OPTION_REAL ? *(const double *)field : (double)*(const int64_t *)field;
+    const char *choice = value == SV_AUTO ? "auto" : nth_choice(entry->choices, (int64_t)value);
+    if (choice)
+        (void)snprintf(text, SV_FLOAT_ROOM, "%.*s", (int)strcspn(choice, "|"), choice);
+    else
+        sv_format_double(text, value);
+}
+
+sv_options sv_options_or_defaults(const sv_options *options)
+{
+    if (options)
+        return *options;
+    sv_options defaults = {0};
+    for (size_t i = 0; i < sv_option_count(); i++)
+        (void)assign(&defaults, &sv_option_table[i], sv_option_table[i].default_value, NULL);
+    return defaults;
+}
+
+uint32_t sv_options_threads(const sv_options *options)
+{
+    if (options->threads == SV_AUTO)
+        return (uint32_t)sv_min(sv_cpu_count(), SV_MOST_THREADS);
+    return (uint32_t)options->threads;
+}
+
+sv_status sv_option_describe(size_t index, sv_option_info *info, sv_error *error)
+{
+    SV_REQUIRE(info, error);
+    if (index >= sv_option_count())
+        return sv_fail(error, SV_ERROR_ARGUMENT, "there is no option number %zu", index);
+    const sv_option_entry *entry = &sv_option_table[index];
+    const sv_option_info filled = {
+        .size = info->size,
+        .type = entry->type,
+        .name = entry->name,
+        .help = entry->help,
+        .default_value = entry->default_value,
+        .choices = entry->choices,
+        .minimum = entry->minimum,
+        .maximum = entry->maximum,
+        .scopes = entry->scopes,
+    };
+    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+}
+
+sv_status sv_options_create(sv_options **options, sv_error *error)
+{
+    SV_REQUIRE(options, error);
+    *options = sv_allocate(1, sizeof **options);
+    if (!*options)
+        return sv_fail_memory(error, "options");
+    **options = sv_options_or_defaults(NULL);
+    return SV_OK;
+}
+
+void sv_options_destroy(sv_options *options)
+{
+    free(options);
+}
+
+sv_status sv_options_set(sv_options *options, const char *name, const char *value, sv_error *error)
+{
+    SV_REQUIRE(options, error);
+    SV_REQUIRE(name, error);
+    SV_REQUIRE(value, error);
+    const sv_option_entry *entry = NULL;
+    SV_TRY(find_entry(name, &entry, error));
+    return assign(options, entry, value, error);
+}
+
+sv_status sv_options_get(const sv_options *options, const char *name, char *value, size_t capacity,
+                         sv_error *error)
+{
+    SV_REQUIRE(name, error);
+    SV_REQUIRE(value, error);
+    const sv_option_entry *entry = NULL;
+    SV_TRY(find_entry(name, &entry, error));
+    const sv_options values = sv_options_or_defaults(options);
+    char text[SV_FLOAT_ROOM];
+    spell(&values, entry, text);
+    SV_TRY(sv_check_capacity(capacity, strlen(text) + 1, error));
+    memcpy(value, text, strlen(text) + 1);
+    return SV_OK;
+}

@@ -1,0 +1,26 @@
+/*
+ * A stream of jobs that are worked on in parallel but begun and ended in order on the calling
+ * thread, so that the result does not depend on the number of threads.
+ */
+#ifndef SV_BASE_PIPELINE_H
+#define SV_BASE_PIPELINE_H
+
+#include "subvec.h"
+
+#include <stdbool.h>
+
+/* A job is `job_size` bytes that start as zero and are reused, with what they own, until the end. */
+typedef struct sv_pipeline {
+    size_t job_size;
+    /* Sets up the next job, or sets `*ended`. */
+    sv_status (*begin)(void *context, void *job, bool *ended, sv_error *error);
+    /* Runs on any thread. Its failure is reported when the job's turn to end comes. */
+    sv_status (*work)(const void *context, void *job, sv_error *error);
+    sv_status (*end)(void *context, void *job, sv_error *error);
+    void (*release)(void *job);
+} sv_pipeline;
+
+sv_status sv_pipeline_run(const sv_pipeline *pipeline, uint32_t threads, void *context,
+                          sv_error *error);
+
+#endif

@@ -1,0 +1,48 @@
+/* Random numbers (SplitMix64) in streams that are named by keys, so that none has to be stored. */
+#ifndef SV_BASE_RANDOM_H
+#define SV_BASE_RANDOM_H
+
+#include <stdint.h>
+
+typedef struct sv_random {
+    uint64_t state;
+} sv_random;
+
+/* A bijection under which neighbouring values look unrelated. */
+static inline uint64_t sv_scramble(uint64_t value)
+{
+    value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9U;
+    value = (value ^ (value >> 27)) * 0x94D049BB133111EBU;
+    return value ^ (value >> 31);
+}
+
+static inline uint64_t sv_random_next(sv_random *random)
+{
+    random->state += 0x9E3779B97F4A7C15U;
+    return sv_scramble(random->state);
+}
+
+static inline sv_random sv_random_stream(uint64_t seed, uint64_t key)
+{
+    sv_random random = {seed};
+    return (sv_random){sv_scramble(sv_random_next(&random) + key)};
+}
+
+/* Maps 32 random bits to [0, bound) without dividing. */
+static inline uint32_t sv_scale_bits(uint32_t bits, uint32_t bound)
+{
+    return (uint32_t)(((uint64_t)bits * bound) >> 32);
+}
+
+static inline uint32_t sv_random_below(sv_random *random, uint32_t bound)
+{
+    return sv_scale_bits((uint32_t)sv_random_next(random), bound);
+}
+
+/* Uniform on [-1, 1]. */
+static inline float sv_random_signed(sv_random *random)
+{
+    return (float)(int32_t)(uint32_t)sv_random_next(random) * 0x1p-31F;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* A stream of bytes to be read once, from the host's callback, from memory or from a file. */
+#ifndef SV_BASE_SOURCE_H
+#define SV_BASE_SOURCE_H
+
+#include "subvec.h"
+
+#include <stdbool.h>
+
+/* The first member of each kind of source. */
+typedef struct sv_source {
+    /* Stores between 1 and `capacity` bytes, or none at the end. */
+    sv_status (*read)(struct sv_source *source, char *buffer, size_t capacity, size_t *length,
+                      sv_error *error);
+} sv_source;
+
+/* Reads `capacity` bytes, or fewer only at the end. */
+sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                         sv_error *error);
+
+typedef struct sv_callback_source {
+    sv_source source;
+    sv_read_fn read;
+    void *user;
+    uint64_t offset;
+} sv_callback_source;
+
+sv_callback_source sv_callback_source_make(sv_read_fn read, void *user);
+
+typedef struct sv_memory_source {
+    sv_source source;
+    const char *next;
+    size_t left;
+} sv_memory_source;
+
+sv_memory_source sv_memory_source_make(const void *bytes, size_t length);
+
+typedef struct sv_file_source {
+    sv_source source;
+    const char *path;
+    int file;
+} sv_file_source;
+
+/* Keeps `path`. Close the source only if this succeeds. */
+sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error);
+void sv_file_source_close(sv_file_source *source);
+
+#endif

@@ -1,0 +1,135 @@
+#include "corpus/corpus.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    sv_corpus *made = *corpus = sv_allocate(1, sizeof *made);
+    if (!made)
+        return sv_fail_memory(error, "a corpus");
+    made->options = sv_options_or_defaults(options);
+    made->tally = sv_tally_make((uint64_t)made->options.vocab_megabytes << 20);
+    made->codes = sv_spool_make((uint64_t)made->options.corpus_megabytes << 20);
+    return SV_OK;
+}
+
+void sv_corpus_destroy(sv_corpus *corpus)
+{
+    if (!corpus)
+        return;
+    sv_tally_release(&corpus->tally);
+    sv_spool_release(&corpus->codes);
+    free(corpus);
+}
+
+sv_status sv_corpus_check_whole(const sv_corpus *corpus, sv_error *error)
+{
+    if (corpus->broken)
+        return sv_fail(error, SV_ERROR_STATE, "the corpus is incomplete, because a source failed");
+    return SV_OK;
+}
+
+sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    SV_REQUIRE(info, error);
+    const sv_corpus_info filled = {
+        .size = info->size,
+        .tokens = corpus->tokens,
+        .sentences = corpus->sentences,
+        .distinct_words = corpus->tally.words.count,
+        .forgotten_tokens = corpus->tally.forgotten_tokens,
+        .spilled_bytes = corpus->codes.size - sv_min(corpus->codes.size, corpus->codes.budget),
+    };
+    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+}
+
+void sv_block_release(sv_block *block)
+{
+    sv_tokens_release(&block->tokens);
+    free(block->words);
+}
+
+sv_status sv_block_prepare(sv_block *block, sv_error *error)
+{
+    const sv_tokens *tokens = &block->tokens;
+    const size_t code_count = SV_FIRST_WORD_CODE + (size_t)tokens->words.count;
+    if (!sv_reserve(&block->words, &block->word_capacity, code_count, sizeof *block->words))
+        return sv_fail_memory(error, "counting words");
+    memset(block->words, 0, code_count * sizeof *block->words);
+    for (uint32_t i = 0; i < tokens->words.count; i++)
+        block->words[SV_FIRST_WORD_CODE + i].hash =
+            sv_word_hash(sv_word_table_at(&tokens->words, i));
+    for (size_t i = 0; i < tokens->count; i++)
+        block->words[tokens->codes[i]].count++;
+    return SV_OK;
+}
+
+static sv_status tally_words(sv_corpus *corpus, sv_block *block, sv_error *error)
+{
+    enum { LOOK_AHEAD = 8 };
+    const sv_word_table *table = &block->tokens.words;
+    sv_block_word *words = block->words + SV_FIRST_WORD_CODE;
+    for (uint32_t i = 0; i < table->count; i++) {
+        if (i + LOOK_AHEAD < table->count)
+            sv_word_table_prefetch(&corpus->tally.words, words[i + LOOK_AHEAD].hash);
+        words[i].corpus_code = sv_tally_add(&corpus->tally, sv_word_table_at(table, i),
+                                            words[i].hash, words[i].count, sv_corpus_length(corpus));
+        if (words[i].corpus_code == SV_CODE_FORGOTTEN)
+            return sv_fail_memory(error, "counting words");
+        corpus->tokens += words[i].count;
+    }
+    return SV_OK;
+}
+
+/* Empty lines leave no trace, so that how a file ends its lines cannot change the vectors. */
+static size_t recode(sv_corpus *corpus, sv_block *block)
+{
+    uint32_t *codes = block->tokens.codes;
+    bool in_sentence = corpus->in_sentence;
+    size_t kept = 0;
+    for (size_t i = 0; i < block->tokens.count; i++) {
+        const bool is_word = codes[i] != SV_CODE_LINE_END;
+        codes[kept] = block->words[codes[i]].corpus_code;
+        kept += is_word | in_sentence;
+        in_sentence = is_word;
+    }
+    corpus->in_sentence = in_sentence;
+    return kept;
+}
+
+static sv_status store(sv_corpus *corpus, const uint32_t *codes, size_t count, sv_error *error)
+{
+    SV_TRY(sv_spool_append(&corpus->codes, codes, count * sizeof *codes, error));
+    corpus->sentences = sv_corpus_length(corpus) - corpus->tokens;
+    return SV_OK;
+}
+
+sv_status sv_corpus_append(sv_corpus *corpus, sv_block *block, sv_error *error)
+{
+    SV_TRY(tally_words(corpus, block, error));
+    SV_TRY(store(corpus, block->tokens.codes, recode(corpus, block), error));
+    sv_tally_trim(&corpus->tally);
+    return SV_OK;
+}
+
+sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error)
+{
+    const size_t count = corpus->in_sentence;
+    corpus->in_sentence = false;
+    return store(corpus, &(uint32_t){SV_CODE_LINE_END}, count, error);
+}
+
+sv_status sv_corpus_read(const sv_corpus *corpus, uint64_t first, size_t count, uint32_t *codes,
+                         sv_error *error)
+{
+    SV_TRY(sv_spool_read(&corpus->codes, first * sizeof *codes, codes, count * sizeof *codes, error));
+    if (corpus->tally.forgotten_tokens > 0)
+        for (size_t i = 0; i < count; i++)
+            if (codes[i] >= SV_FIRST_WORD_CODE && first + i < corpus->tally.births[codes[i]])
+                codes[i] = SV_CODE_FORGOTTEN;
+    return SV_OK;
+}

@@ -1,0 +1,54 @@
+/*
+ * Which input row each n-gram bucket has. Most buckets have none and count as zero, and buckets
+ * that occur in exactly the same words share one.
+ */
+#ifndef SV_MODEL_BUCKETS_H
+#define SV_MODEL_BUCKETS_H
+
+#include "subvec.h"
+
+#include <stdbool.h>
+
+#define SV_NO_ROW UINT32_MAX
+
+enum { SV_GROUP_BUCKETS = 32 };
+
+typedef struct sv_bucket_group {
+    uint32_t used;        /* a bit for each bucket */
+    uint32_t used_before; /* in all earlier groups */
+} sv_bucket_group;
+
+typedef struct sv_buckets {
+    sv_bucket_group *groups;
+    size_t group_count;
+    uint32_t *rows; /* for each bucket in use, in order */
+    size_t used_count;
+} sv_buckets;
+
+/* To build one: allocate, mark the buckets in use, rank them, and then fill `rows`. */
+sv_status sv_buckets_allocate(sv_buckets *buckets, size_t bucket_count, sv_error *error);
+sv_status sv_buckets_rank(sv_buckets *buckets, sv_error *error);
+void sv_buckets_release(sv_buckets *buckets);
+
+static inline void sv_buckets_mark(sv_buckets *buckets, uint32_t bucket)
+{
+    buckets->groups[bucket / SV_GROUP_BUCKETS].used |= 1U << bucket % SV_GROUP_BUCKETS;
+}
+
+/* __builtin_popcount would be a call on the baseline instruction set. */
+static inline uint32_t sv_count_bits(uint32_t bits)
+{
+    bits -= (bits >> 1) & 0x55555555U;
+    bits = (bits & 0x33333333U) + ((bits >> 2) & 0x33333333U);
+    return ((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U >> 24;
+}
+
+/* A bucket's place among those in use, or SV_NO_ROW. */
+static inline uint32_t sv_buckets_place(const sv_buckets *buckets, uint32_t bucket)
+{
+    const sv_bucket_group group = buckets->groups[bucket / SV_GROUP_BUCKETS];
+    const uint32_t bit = 1U << bucket % SV_GROUP_BUCKETS;
+    return group.used & bit ? group.used_before + sv_count_bits(group.used & (bit - 1)) : SV_NO_ROW;
+}
+
+#endif

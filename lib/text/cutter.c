@@ -1,0 +1,46 @@
+#include "text/cutter.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+/* Reads more, and gives the length up to the last boundary in what is new, or 0 for none. */
+static sv_status extend(sv_cutter *cutter, sv_buffer *block, size_t *cut, sv_error *error)
+{
+    if (!sv_buffer_reserve(block, SV_BLOCK_BYTES + SV_BLOCK_SLACK))
+        return sv_fail_memory(error, "a block of text");
+    const size_t old_length = block->length;
+    size_t got = 0;
+    SV_TRY(sv_source_fill(cutter->source, block->bytes + old_length, SV_BLOCK_BYTES, &got, error));
+    block->length += got;
+    cutter->exhausted = got < SV_BLOCK_BYTES;
+
+    size_t end = block->length;
+    while (end > old_length && !cutter->is_boundary(block->bytes[end - 1]))
+        end--;
+    *cut = end > old_length ? end : 0;
+    return SV_OK;
+}
+
+sv_status sv_cutter_next(sv_cutter *cutter, sv_buffer *block, sv_error *error)
+{
+    block->length = 0;
+    if (cutter->exhausted)
+        return SV_OK;
+    if (!sv_buffer_append(block, cutter->rest.bytes, cutter->rest.length))
+        return sv_fail_memory(error, "a block of text");
+
+    size_t cut = 0;
+    do
+        SV_TRY(extend(cutter, block, &cut, error));
+    while (cut == 0 && !cutter->exhausted && block->length <= cutter->longest_unit);
+    if (cut == 0 || cutter->exhausted)
+        cut = block->length;
+
+    cutter->rest.length = 0;
+    if (!sv_buffer_append(&cutter->rest, block->bytes + cut, block->length - cut))
+        return sv_fail_memory(error, "a block of text");
+    block->length = cut;
+    memset(block->bytes + cut, 0, SV_BLOCK_SLACK);
+    return SV_OK;
+}

@@ -1,0 +1,29 @@
+/* Cutting a stream into blocks that end at a boundary, so that each can be parsed on its own. */
+#ifndef SV_TEXT_CUTTER_H
+#define SV_TEXT_CUTTER_H
+
+#include "base/memory.h"
+#include "base/source.h"
+
+enum {
+    SV_BLOCK_BYTES = 1 << 20,
+    SV_BLOCK_SLACK = 32, /* zero bytes after a block, for parsers that load many bytes at once */
+};
+
+typedef struct sv_cutter {
+    sv_source *source;
+    bool (*is_boundary)(char byte);
+    size_t longest_unit; /* A block may be cut inside anything longer, for its parser to refuse. */
+    sv_buffer rest;      /* read, but after the last boundary */
+    bool exhausted;
+} sv_cutter;
+
+/* Refills `block`, which is empty at the end. The cuts depend only on the bytes. */
+sv_status sv_cutter_next(sv_cutter *cutter, sv_buffer *block, sv_error *error);
+
+static inline void sv_cutter_release(sv_cutter *cutter)
+{
+    free(cutter->rest.bytes);
+}
+
+#endif

@@ -1,0 +1,231 @@
+#include "train/bags.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "text/ngrams.h"
+
+enum { WORDS_PER_TASK = 2048, LOOK_AHEAD = 16, ROWS_PER_CALL = 64 };
+
+typedef struct builder {
+    sv_bags *bags;
+    sv_model *model;
+    size_t *starts;   /* of each word's n-grams, and the end of the last */
+    uint32_t *ngrams; /* first their buckets, then their places among those, and then their rows */
+    /* For each bucket in use, the sum of the marks of the words that it occurs in. */
+    uint64_t *signatures;
+} builder;
+
+static sv_ngrams ngrams_of(const builder *builder, size_t word)
+{
+    const sv_word text = sv_word_table_at(&builder->model->vocab->words, (uint32_t)word);
+    return sv_ngrams_of(text.bytes, text.length, &builder->model->options);
+}
+
+static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t worker,
+                              sv_error *error)
+{
+    (void)worker, (void)error;
+    const builder *builder = context;
+    for (size_t word = first; word < end; word++)
+        for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
+            builder->starts[word + 1]++;
+    return SV_OK;
+}
+
+static sv_status hash_ngrams(void *context, size_t first, size_t end, uint32_t worker,
+                             sv_error *error)
+{
+    (void)worker, (void)error;
+    const builder *builder = context;
+    uint32_t *next = builder->ngrams + builder->starts[first];
+    for (size_t word = first; word < end; word++)
+        for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
+            *next++ = sv_ngrams_bucket(&ngrams);
+    return SV_OK;
+}
+
+static sv_status list_buckets(builder *builder, uint32_t threads, sv_error *error)
+{
+    const size_t word_count = builder->model->vocab->words.count;
+    builder->starts = sv_allocate(word_count + 1, sizeof *builder->starts);
+    if (!builder->starts)
+        return sv_fail_memory(error, "the words' n-grams");
+    SV_TRY(sv_parallel_for(threads, word_count, WORDS_PER_TASK, count_ngrams, builder, error));
+    for (size_t word = 0; word < word_count; word++)
+        builder->starts[word + 1] += builder->starts[word];
+    if (builder->starts[word_count] + word_count > UINT32_MAX)
+        return sv_fail(error, SV_ERROR_LIMIT, "the words have more than %u n-grams", UINT32_MAX);
+
+    builder->ngrams = sv_allocate_aligned(builder->starts[word_count], sizeof *builder->ngrams);
+    if (!builder->ngrams)
+        return sv_fail_memory(error, "the words' n-grams");
+    return sv_parallel_for(threads, word_count, WORDS_PER_TASK, hash_ngrams, builder, error);
+}
+
+static uint64_t mark_of(size_t word)
+{
+    return sv_random_stream(0, word).state;
+}
+
+static sv_status sign_buckets(builder *builder, sv_error *error)
+{
+    sv_buckets *buckets = &builder->model->buckets;
+    const size_t word_count = builder->model->vocab->words.count;
+    const size_t ngram_count = builder->starts[word_count];
+    SV_TRY(sv_buckets_allocate(buckets, (size_t)builder->model->options.buckets, error));
+    for (size_t i = 0; i < ngram_count; i++)
+        sv_buckets_mark(buckets, builder->ngrams[i]);
+    SV_TRY(sv_buckets_rank(buckets, error));
+    for (size_t i = 0; i < ngram_count; i++)
+        builder->ngrams[i] = sv_buckets_place(buckets, builder->ngrams[i]);
+
+    builder->signatures = sv_allocate_private(buckets->used_count, sizeof *builder->signatures);
+    if (!builder->signatures)
+        return sv_fail_memory(error, "the words' n-grams");
+    for (size_t word = 0; word < word_count; word++)
+        for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++)
+            builder->signatures[builder->ngrams[i]] += mark_of(word);
+    return SV_OK;
+}
+
+static uint32_t row_of_signature(sv_word_table *rows, uint64_t signature)
+{
+    return sv_word_table_add(rows, (sv_word){(const char *)&signature, sizeof signature},
+                             (uint32_t)signature);
+}
+
+/* Numbers the distinct signatures, starting with those of the words' own rows. */
+static bool number_rows(const builder *builder, sv_word_table *rows)
+{
+    sv_buckets *buckets = &builder->model->buckets;
+    for (size_t word = 0; word < builder->model->vocab->words.count; word++)
+        if (row_of_signature(rows, mark_of(word)) == SV_NO_WORD)
+            return false;
+    for (size_t place = 0; place < buckets->used_count; place++) {
+        if (place + LOOK_AHEAD < buckets->used_count)
+            sv_word_table_prefetch(rows, (uint32_t)builder->signatures[place + LOOK_AHEAD]);
+        buckets->rows[place] = row_of_signature(rows, builder->signatures[place]);
+        if (buckets->rows[place] == SV_NO_WORD)
+            return false;
+    }
+    builder->bags->row_count = rows->count;
+    return true;
+}
+
+/* Turns the counts that gather_members leaves in `pull` and `push` into weights. */
+static void weigh_members(sv_bag *bag, sv_member *members, bool summed)
+{
+    for (uint32_t i = 0; i < bag->count; i++) {
+        members[i].pull /= summed ? 1 : bag->size;
+        bag->gain += members[i].pull * members[i].push;
+    }
+    for (uint32_t i = 0; i < bag->count; i++)
+        members[i].push /= bag->gain;
+}
+
+typedef struct row_note {
+    uint32_t member;      /* where the row last stood, plus one */
+    uint32_t first_place; /* the first of the buckets that share it */
+} row_note;
+
+/* Counts how often a row is read (`pull`), and how often each bucket in it is stepped (`push`). */
+static void gather_members(const builder *builder, uint32_t word, sv_bag *bag, row_note *notes)
+{
+    sv_member *members = builder->bags->members;
+    members[bag->first] = (sv_member){word, 1, 1};
+    notes[word] = (row_note){bag->first + 1, SV_NO_ROW};
+    for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++) {
+        const uint32_t place = builder->ngrams[i];
+        const uint32_t row = builder->model->buckets.rows[place];
+        if (notes[row].member <= bag->first) {
+            members[bag->first + bag->count++] = (sv_member){.row = row};
+            notes[row] = (row_note){bag->first + bag->count, place};
+        }
+        members[notes[row].member - 1].pull += 1;
+        members[notes[row].member - 1].push += notes[row].first_place == place ? 1.0F : 0.0F;
+    }
+}
+
+static sv_status fill_bags(const builder *builder, sv_error *error)
+{
+    sv_bags *bags = builder->bags;
+    const uint32_t word_count = builder->model->vocab->words.count;
+    bags->of_word = sv_allocate_aligned(word_count, sizeof *bags->of_word);
+    bags->members = sv_allocate_aligned(builder->starts[word_count] + word_count, sizeof(sv_member));
+    row_note *notes = sv_allocate_private(bags->row_count, sizeof *notes);
+    const bool allocated = bags->of_word && bags->members && notes;
+    for (uint32_t word = 0, first = 0; allocated && word < word_count; word++) {
+        sv_bag *bag = &bags->of_word[word];
+        *bag = (sv_bag){first, 1, (float)(1 + builder->starts[word + 1] - builder->starts[word]), 0};
+        gather_members(builder, word, bag, notes);
+        weigh_members(bag, bags->members + first, sv_model_sums_bags(builder->model));
+        first += bag->count;
+    }
+    free(notes);
+    return allocated ? SV_OK : sv_fail_memory(error, "the words' bags");
+}
+
+sv_status sv_bags_init(sv_bags *bags, sv_model *model, uint32_t threads, sv_error *error)
+{
+    builder builder = {.bags = bags, .model = model};
+    sv_word_table rows = {0};
+    sv_status status = list_buckets(&builder, threads, error);
+    if (status == SV_OK)
+        status = sign_buckets(&builder, error);
+    if (status == SV_OK && !number_rows(&builder, &rows))
+        status = sv_fail_memory(error, "the n-grams' rows");
+    sv_word_table_release(&rows);
+    free(builder.signatures);
+    if (status == SV_OK)
+        status = fill_bags(&builder, error);
+    free(builder.starts);
+    free(builder.ngrams);
+    return status;
+}
+
+void sv_bags_release(sv_bags *bags)
+{
+    free(bags->of_word);
+    free(bags->members);
+    *bags = (sv_bags){0};
+}
+
+void sv_bags_pull(const sv_bags *bags, const sv_model *model, uint32_t word, float *vector,
+                  size_t width)
+{
+    const sv_bag *bag = &bags->of_word[word];
+    const float *rows[ROWS_PER_CALL];
+    float weights[ROWS_PER_CALL];
+    float so_far[SV_MOST_DIM];
+    size_t count = 0;
+    for (const sv_member *member = bags->members + bag->first, *end = member + bag->count;
+         member < end; member++) {
+        if (count == ROWS_PER_CALL) {
+            model->kernels.sum_rows(vector, rows, weights, count, width);
+            rows[0] = memcpy(so_far, vector, width * sizeof *vector);
+            weights[0] = 1;
+            count = 1;
+        }
+        rows[count] = sv_rows_at(&model->input, member->row);
+        weights[count++] = member->pull;
+    }
+    model->kernels.sum_rows(vector, rows, weights, count, width);
+}
+
+void sv_bags_push(const sv_bags *bags, const sv_model *model, uint32_t word, float scale,
+                  const float *change, size_t width)
+{
+    const sv_bag *bag = &bags->of_word[word];
+    for (size_t done = 0; done < bag->count; done += ROWS_PER_CALL) {
+        const sv_member *members = bags->members + bag->first + done;
+        const size_t count = sv_min(ROWS_PER_CALL, bag->count - done);
+        float *rows[ROWS_PER_CALL];
+        float weights[ROWS_PER_CALL];
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = sv_rows_at(&model->input, members[i].row);
+            weights[i] = scale * members[i].push;
+        }
+        model->kernels.add_to_rows(rows, weights, count, change, width);
+    }
+}

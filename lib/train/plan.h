@@ -1,0 +1,48 @@
+/* The numbers that a run is trained by, all derived from the options and the corpus. */
+#ifndef SV_TRAIN_PLAN_H
+#define SV_TRAIN_PLAN_H
+
+#include "base/options.h"
+#include "kernels/kernels.h"
+
+typedef struct sv_plan {
+    bool cbow;
+    bool textbook;
+    bool tiled;
+    bool subwords;
+    size_t window;
+    size_t width;  /* the floats of a row that the kernels work on */
+    size_t stride; /* the floats from one row to the next */
+    float rate;
+
+    size_t height;          /* the examples in a tile */
+    size_t negatives;       /* the negatives that a tile shares */
+    size_t fresh_negatives; /* how many of them the tile before did not have */
+    float negative_weight;  /* of each, for each prediction */
+    float step_limit;
+    float predictions; /* for each word, on average */
+
+    size_t range_length; /* the codes that a thread takes at a time */
+    size_t range_count;  /* in an epoch */
+    uint32_t threads;
+} sv_plan;
+
+/* Checks the options against each other, and settles those that were left to the library. */
+sv_status sv_plan_settle_options(sv_options *options, sv_error *error);
+
+/* `top_share` is the most frequent word's share of the words that survive subsampling. */
+sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint64_t corpus_length,
+                     uint32_t word_count, double top_share);
+
+/* A step too large to take at once is taken as this many smaller ones. */
+size_t sv_plan_passes(const sv_plan *plan, float rate);
+
+/*
+ * How much of its error a row sheds in `uses` uses, from 0 to 1. Corrections that are worked out
+ * apart and added later overshoot once these shares add up to much more than 1.
+ */
+float sv_plan_settling(const sv_plan *plan, double uses);
+
+double sv_knob(const char *name, double fallback);
+
+#endif

@@ -1,0 +1,34 @@
+/*
+ * A worker's view of a matrix, in which the hottest rows are its own copies. They would otherwise
+ * bounce between cores. What the copies learn is merged back after each range.
+ */
+#ifndef SV_TRAIN_REPLICA_H
+#define SV_TRAIN_REPLICA_H
+
+#include "model/rows.h"
+#include "train/plan.h"
+
+typedef struct sv_replica {
+    float *shared;
+    float *own;    /* the first `count` rows, and after them the same as they were copied */
+    float *shares; /* how much of each row's change is merged */
+    size_t stride;
+    uint32_t count;
+} sv_replica;
+
+/* `uses` gives each row's uses in an epoch. With NULL, no row is copied. */
+bool sv_replica_init(sv_replica *replica, const sv_rows *matrix, const float *uses,
+                     const sv_plan *plan, uint64_t epochs);
+void sv_replica_release(sv_replica *replica);
+
+void sv_replica_refresh(sv_replica *replica);
+void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, size_t width);
+
+/* The one way in which training finds a row. */
+static inline float *sv_replica_row(const sv_replica *replica, uint32_t row)
+{
+    float *const homes[] = {replica->shared, replica->own}; /* A branch would be a coin toss. */
+    return homes[row < replica->count] + row * replica->stride;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Drawing words by a power of their counts in constant time, from an alias table. */
+#ifndef SV_TRAIN_SAMPLER_H
+#define SV_TRAIN_SAMPLER_H
+
+#include "base/random.h"
+#include "subvec.h"
+
+typedef struct sv_alias {
+    uint32_t threshold; /* Below this a draw is the slot's own word, and otherwise the other. */
+    uint32_t other;
+} sv_alias;
+
+typedef struct sv_sampler {
+    sv_alias *slots;
+    uint32_t count;
+} sv_sampler;
+
+/* A word with a count of 0 is never drawn. */
+sv_status sv_sampler_init(sv_sampler *sampler, const uint64_t *counts, uint32_t count, double power,
+                          sv_error *error);
+void sv_sampler_release(sv_sampler *sampler);
+
+static inline uint32_t sv_sampler_draw(const sv_sampler *sampler, sv_random *random)
+{
+    const uint64_t bits = sv_random_next(random);
+    const uint32_t own = sv_scale_bits((uint32_t)(bits >> 32), sampler->count);
+    const sv_alias slot = sampler->slots[own];
+    const uint32_t use_other = -(uint32_t)((uint32_t)bits >= slot.threshold);
+    return own ^ ((own ^ slot.other) & use_other);
+}
+
+#endif

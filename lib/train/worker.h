@@ -1,0 +1,84 @@
+/* What one training thread owns, and the steps that it takes. */
+#ifndef SV_TRAIN_WORKER_H
+#define SV_TRAIN_WORKER_H
+
+#include "train/replica.h"
+#include "train/trainer.h"
+
+enum {
+    SV_TILES_AHEAD = 2,    /* how long before its tile a row is fetched */
+    SV_MOST_UPCOMING = 96, /* rows fetched for each quad of a tile */
+    SV_DRAWN_AT_ONCE = 256,
+};
+
+/* How a word of the stretch reaches the tiles. */
+typedef struct sv_visit {
+    sv_bag bag;
+    uint32_t cache_row; /* SV_NO_ROW for a word that is composed just for this visit */
+    bool syncs;
+} sv_visit;
+
+typedef struct sv_worker {
+    const sv_trainer *trainer;
+    const sv_kernels *kernels;
+    sv_plan plan;
+    sv_random random;
+    sv_loss_total total;
+
+    sv_stretch stretch;
+    sv_replica inputs; /* the words' own rows, or with subwords the cache */
+    sv_replica outputs;
+
+    sv_tile tile;
+    sv_panel contexts;
+    float *context_steps;
+    sv_panel targets;
+    float *masses; /* the sum of each example's weights among the targets */
+    float *hidden; /* [height][stride] */
+    float *scores; /* [height][words], for the softmax */
+
+    float **drawn; /* negatives, of which a tile uses a sliding window */
+    size_t drawn_next;
+    size_t drawn_end;
+
+    float **input_rows; /* by position in the stretch */
+    sv_visit *visits;
+    float *visitors; /* a ring of composed rows for rare words, each with its copy */
+    size_t visitor_mask;
+} sv_worker;
+
+sv_worker *sv_worker_create(const sv_trainer *trainer);
+void sv_worker_destroy(sv_worker *worker);
+
+/* The learning rate at the start of a stretch, and its fall by the end. */
+typedef struct sv_rates {
+    float start;
+    float fall;
+} sv_rates;
+
+static inline float sv_rate_at(sv_rates rates, size_t position, size_t count)
+{
+    return rates.start - rates.fall * (float)position / (float)count;
+}
+
+/* The two schedules. Each trains on the worker's stretch. */
+void sv_train_tiled(sv_worker *worker, sv_rates rates);
+void sv_train_single(sv_worker *worker, sv_rates rates);
+
+/*
+ * The loss. The first `examples` of the tile should predict `words`, by the weights in the worker's
+ * targets. Steps the output rows, and leaves each example's own step in the tile's gradient.
+ */
+void sv_loss_step(sv_worker *worker, size_t examples, const uint32_t *words, size_t count);
+
+/* The loss for each prediction of a model that knows nothing. */
+double sv_loss_untrained(const sv_model *model);
+
+static inline void sv_worker_expect(sv_worker *worker, float *row)
+{
+    sv_tile *tile = &worker->tile;
+    tile->upcoming[tile->upcoming_count] = row;
+    tile->upcoming_count += tile->upcoming_count < SV_MOST_UPCOMING * (tile->height / SV_QUAD);
+}
+
+#endif

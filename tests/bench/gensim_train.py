@@ -1,0 +1,45 @@
+"""Train with gensim from a corpus file to a written .vec, under subvec's flags."""
+
+import argparse
+
+from gensim.models import FastText, Word2Vec
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", choices=("skipgram", "cbow"))
+    parser.add_argument("-input", required=True)
+    parser.add_argument("-output", required=True)
+    parser.add_argument("-loss", choices=("ns", "hs"), default="ns")
+    parser.add_argument("-lr", type=float)
+    parser.add_argument("-t", type=float, default=1e-4)
+    integers = dict(dim=100, ws=5, neg=5, epoch=5, minCount=5, minn=3, maxn=6, thread=2, seed=1)
+    for name, default in integers.items():
+        parser.add_argument(f"-{name}", type=int, default=default)
+    flags = parser.parse_args()
+
+    skipgram = flags.model == "skipgram"
+    best_rate = 0.025 if skipgram and flags.maxn == 0 else 0.05
+    settings = dict(
+        corpus_file=flags.input,
+        sg=int(skipgram),
+        hs=int(flags.loss == "hs"),
+        negative=flags.neg if flags.loss == "ns" else 0,
+        alpha=flags.lr or best_rate,
+        sample=flags.t,
+        vector_size=flags.dim,
+        window=flags.ws,
+        epochs=flags.epoch,
+        min_count=flags.minCount,
+        workers=flags.thread,
+        seed=flags.seed,
+    )
+    if flags.maxn == 0:
+        model = Word2Vec(**settings)
+    else:
+        model = FastText(min_n=flags.minn, max_n=flags.maxn, **settings)
+    model.wv.save_word2vec_format(flags.output)
+
+
+if __name__ == "__main__":
+    main()
