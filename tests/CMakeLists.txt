@@ -1,3 +1,48 @@
-add_executable(bench_kernels bench/kernels.c)
-target_include_directories(bench_kernels PRIVATE ../lib)
-target_link_libraries(bench_kernels PRIVATE subvec_static)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC support ../lib)
+target_link_libraries(test_support PUBLIC subvec_static PkgConfig::CMOCKA)
+
+# Each of these files is one CMocka program.
+file(GLOB c_tests CONFIGURE_DEPENDS */test_*.c)
+foreach(source ${c_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Debian lets a system swap in any of three builds of OpenBLAS, which fail in different ways.
+file(GLOB openblas_builds /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-*/libopenblas.so.0)
+foreach(library ${openblas_builds})
+  get_filename_component(folder ${library} DIRECTORY)
+  get_filename_component(build ${folder} NAME)
+  foreach(name test_providers test_equations test_trainer)
+    add_test(NAME ${name}_${build} COMMAND ${name})
+    set_tests_properties(${name}_${build} PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${folder})
+  endforeach()
+endforeach()
+
+# Debian's interpreter comes first, because it is the one that has Debian's NumPy.
+find_program(SUBVEC_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB python_tests CONFIGURE_DEPENDS program/test_*.py)
+if(NOT SUBVEC_SANITIZE) # A sanitized library cannot be loaded into an ordinary host.
+  file(GLOB host_tests CONFIGURE_DEPENDS hosts/test_*.py)
+endif()
+foreach(script ${python_tests} ${host_tests})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${SUBVEC_PYTHON} -B ${script} -v)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "SUBVEC_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
+endforeach()
+
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
+foreach(source ${benchmarks})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} ${source})
+  target_include_directories(bench_${name} PRIVATE ../lib)
+  target_link_libraries(bench_${name} PRIVATE subvec_static)
+endforeach()

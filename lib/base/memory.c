@@ -16,7 +16,7 @@ void *sv_allocate_aligned(size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(sv_max(count, 1), size, &bytes) || bytes > PTRDIFF_MAX)
         return NULL;
-    const size_t alignment = bytes >= 2 * (size_t)HUGE_PAGE ? HUGE_PAGE : SV_CACHE_LINE;
+    const size_t alignment = bytes >= HUGE_PAGE / 4 ? HUGE_PAGE : SV_CACHE_LINE;
     bytes = sv_round_up(bytes, alignment);
     void *memory = aligned_alloc(alignment, bytes);
 #ifdef MADV_HUGEPAGE

@@ -14,6 +14,8 @@ enum { MOST_TENS = 22 };
 
 static double times_ten_to(double value, int power)
 {
+    if (power >= 0 && power <= MOST_TENS)
+        return value * TENS[power];
     for (; power > MOST_TENS; power -= MOST_TENS)
         value *= TENS[MOST_TENS];
     for (; power < -MOST_TENS; power += MOST_TENS)

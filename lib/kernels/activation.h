@@ -40,14 +40,13 @@ static inline float logistic_steps(const sv_tile *tile, const sv_panel *outputs,
         store(scores + count, splat(0));
     }
     const floats rate = splat(tile->rate);
-    const floats limit = splat(tile->step_limit);
     floats loss = {0};
     for (size_t at = 0; at < count; at += LANES) {
         const floats weight = load(weights + at);
         const floats margin = (floats)((bits)load(scores + at) ^ sign_of(weight));
         const floats tail = decay(magnitude(margin));
         const floats wrong = choose((bits)(margin < 0), splat(1), tail) / (1 + tail);
-        const floats size = lesser(rate * magnitude(weight) * wrong, limit);
+        const floats size = rate * magnitude(weight) * wrong;
         store(scores + at, (floats)((bits)size | sign_of(weight)));
         loss += magnitude(weight) * (0.5F * (magnitude(margin) - margin) + log_one_plus(tail));
     }

@@ -31,7 +31,6 @@ typedef struct sv_tile {
     float *gradient; /* [height][width]: each example's step for its hidden layer */
     float *scratch;  /* sv_tile_scratch_size floats */
     float rate;
-    float step_limit; /* no score's step, the rate times its gradient, goes past this */
     /* Rows that later tiles will need. Kernels may fetch them while they compute. */
     float **upcoming;
     size_t upcoming_count;
@@ -72,6 +71,10 @@ typedef struct sv_kernels {
     /* Its transpose: rows[j] += weights[j] * step. */
     void (*add_to_rows)(float *const *rows, const float *weights, size_t count, const float *step,
                         size_t width);
+
+    /* products[j] = rows[j] . vector. Any `dim`. */
+    void (*dot_rows)(float *products, const float *const *rows, size_t count, const float *vector,
+                     size_t dim);
 
     /* CBOW's averaging: hidden[i] = the sum over j of weights[j][i] * rows[j]. */
     void (*average)(const sv_tile *tile, const sv_panel *contexts);

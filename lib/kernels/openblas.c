@@ -100,6 +100,13 @@ static void add_to_rows(float *const *rows, const float *weights, size_t count, 
         cblas_saxpy((int)width, weights[j], step, 1, rows[j], 1);
 }
 
+static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
+                     size_t dim)
+{
+    for (size_t j = 0; j < count; j++)
+        products[j] = cblas_sdot((int)dim, rows[j], 1, vector, 1);
+}
+
 /* The parts of a tile's scratch. */
 typedef struct packed {
     float *examples; /* [height][width] */
@@ -204,6 +211,7 @@ void sv_kernels_use_openblas(sv_kernels *kernels)
     kernels->tile_height = 16; /* A call costs about as much as a short tile's arithmetic. */
     kernels->sum_rows = sum_rows;
     kernels->add_to_rows = add_to_rows;
+    kernels->dot_rows = dot_rows;
     kernels->average = average;
     kernels->scatter = scatter;
     kernels->sampled_gradient = sampled_gradient;

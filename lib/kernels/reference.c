@@ -33,6 +33,13 @@ static void add_to_rows(float *const *rows, const float *weights, size_t count, 
         add_scaled(rows[j], weights[j], step, width);
 }
 
+static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
+                     size_t dim)
+{
+    for (size_t j = 0; j < count; j++)
+        products[j] = dot(rows[j], vector, dim);
+}
+
 static void gather_example(float *sum, const sv_tile *tile, const sv_panel *panel, size_t i)
 {
     memset(sum, 0, tile->width * sizeof *sum);
@@ -68,7 +75,7 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
             dot(outputs->rows[at / tile->height], tile->hidden[at % tile->height], tile->width);
         const float miss = weight > 0 ? -score : score;
         const float size = tile->rate * fabsf(weight) / (1 + expf(-miss));
-        steps.weights[at] = copysignf(fminf(size, tile->step_limit), weight);
+        steps.weights[at] = copysignf(size, weight);
         loss += fabsf(weight) * ((miss + fabsf(miss)) / 2 + log1pf(expf(-fabsf(miss))));
     }
     for (size_t i = 0; i < tile->height; i++)
@@ -120,6 +127,7 @@ void sv_kernels_use_reference(sv_kernels *kernels)
         .tile_height = SV_QUAD,
         .sum_rows = sum_rows,
         .add_to_rows = add_to_rows,
+        .dot_rows = dot_rows,
         .average = average,
         .scatter = scatter,
         .sampled_gradient = sampled_gradient,

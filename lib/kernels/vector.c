@@ -205,14 +205,57 @@ static void sum_rows(float *sum, const float *const *rows, const float *weights,
     }
 }
 
+INLINE void add_block(size_t size, float *const *rows, const float *weights, size_t count,
+                      const float *step, size_t d)
+{
+    floats held[BLOCK];
+    UNROLLED for (size_t v = 0; v < size; v++)
+        held[v] = load(step + d + v * LANES);
+    for (size_t j = 0; j < count; j++) {
+        float *row = rows[j] + d;
+        const float weight = weights[j];
+        UNROLLED for (size_t v = 0; v < size; v++)
+            store(row + v * LANES, load(row + v * LANES) + weight * held[v]);
+    }
+}
+
 static void add_to_rows(float *const *rows, const float *weights, size_t count, const float *step,
                         size_t width)
 {
-    for (size_t j = 0; j < count; j++) {
-        float *row = rows[j];
-        const float weight = weights[j];
-        for (size_t d = 0; d < width; d += LANES)
-            store(row + d, load(row + d) + weight * load(step + d));
+    for (size_t d = 0, size; d < width; d += size * LANES) {
+        size = next_block((width - d) / LANES);
+        WITH_BLOCK(size, add_block, rows, weights, count, step, d);
+    }
+}
+
+/* A vector that ends with the row, and so holds the floats after the last whole one. */
+INLINE floats load_tail(const float *row, size_t dim)
+{
+    return dim < LANES ? load_some(row, dim, 0) : load(row + dim - LANES);
+}
+
+static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
+                     size_t dim)
+{
+    const size_t whole = dim - dim % LANES;
+    floats tail = load_tail(vector, dim);
+    for (size_t lane = 0; dim >= LANES && whole < dim && lane < LANES - dim % LANES; lane++)
+        tail[lane] = 0;
+    for (size_t j = 0; j < count; j += SV_QUAD) {
+        const float *four[SV_QUAD];
+        floats sums[SV_QUAD] = {0};
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
+            four[i] = rows[sv_min(j + i, count - 1)];
+            if (whole < dim)
+                sums[i] = tail * load_tail(four[i], dim);
+        }
+        for (size_t d = 0; d < whole; d += LANES)
+            UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+                sums[i] += load(vector + d) * load(four[i] + d);
+        const quad totals = sum_each(sums[0], sums[1], sums[2], sums[3]);
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+            if (j + i < count)
+                products[j + i] = totals[i];
     }
 }
 
@@ -233,6 +276,7 @@ void SV_USE_TARGET(sv_kernels *kernels)
     kernels->tile_height = SV_QUAD;
     kernels->sum_rows = sum_rows;
     kernels->add_to_rows = add_to_rows;
+    kernels->dot_rows = dot_rows;
     kernels->average = average;
     kernels->scatter = scatter;
     kernels->sampled_gradient = sampled_gradient;

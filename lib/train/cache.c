@@ -1,68 +1,34 @@
 #include "train/cache.h"
 
 #include "base/error.h"
+#include "train/merge.h"
 
 #include <math.h>
 #include <string.h>
 
+/* The uses from one sync to the next. A word needs many syncs in an epoch to keep up with its bag. */
 static double period_of(float uses)
 {
-    static double per, cap;
-    if (!per) per = sv_knob("SYNCS", 16), cap = sv_knob("PERIOD", 32);
-    return fmin(uses / per, cap);
+    enum { SYNCS_PER_EPOCH = 16, LONGEST_PERIOD = 32 };
+    return fmin((double)uses / SYNCS_PER_EPOCH, LONGEST_PERIOD);
 }
 
-/*
- * Every cached word that shares an n-gram corrects the same error in it, unseen by the others, and
- * their sum would overshoot. So a crowded row takes only part of each push, and the word's own row
- * takes the rest, which leaves the word's vector where training put it.
- */
-static void soften_pushes(sv_bag *bag, sv_member *members, const float *crowding, float room)
-{
-    for (uint32_t i = 1; i < bag->count; i++) {
-        const float withheld = members[i].push * (1 - fminf(1, room / crowding[members[i].row]));
-        members[i].push -= withheld;
-        members[0].push += withheld * members[i].pull / members[0].pull;
-    }
-}
-
-static uint32_t choose_words(sv_cache *cache, sv_bags *bags, const sv_plan *plan,
-                             uint32_t word_count, const float *uses, float *crowding)
-{
-    uint32_t row_count = 0;
-    const float room = sv_knob("ROOM", 8), least = sv_knob("LEAST", 2);
-    for (uint32_t word = 0; word < word_count; word++) {
-        const double period = period_of(uses[word]);
-        cache->of_word[word] = (sv_residence){SV_NO_ROW, UINT32_MAX};
-        if (period < least)
-            continue;
-        cache->uses[row_count] = uses[word];
-        cache->of_word[word] = (sv_residence){row_count++, (uint32_t)(UINT32_MAX / period)};
-        const sv_bag *bag = &bags->of_word[word];
-        const float settling = sv_plan_settling(plan, period * bag->gain);
-        for (const sv_member *member = bags->members + bag->first, *end = member + bag->count;
-             member < end; member++)
-            crowding[member->row] += settling * member->push * bag->gain;
-    }
-    for (uint32_t word = 0; word < word_count; word++)
-        if (cache->of_word[word].row != SV_NO_ROW)
-            soften_pushes(&bags->of_word[word], bags->members + bags->of_word[word].first, crowding, room);
-    return row_count;
-}
-
-sv_status sv_cache_init(sv_cache *cache, sv_bags *bags, const sv_plan *plan, const sv_model *model,
-                        const float *uses, sv_error *error)
+sv_status sv_cache_init(sv_cache *cache, const sv_model *model, const float *uses, sv_error *error)
 {
     const uint32_t word_count = sv_vocab_size(model->vocab);
     cache->of_word = sv_allocate_aligned(word_count, sizeof *cache->of_word);
     cache->uses = sv_allocate(word_count, sizeof *cache->uses);
-    float *crowding = sv_allocate(bags->row_count, sizeof *crowding);
-    const bool allocated = cache->of_word && cache->uses && crowding;
-    const uint32_t row_count =
-        allocated ? choose_words(cache, bags, plan, word_count, uses, crowding) : 0;
-    free(crowding);
-    if (!allocated)
+    if (!cache->of_word || !cache->uses)
         return sv_fail_memory(error, "the subword cache");
+    uint32_t row_count = 0;
+    for (uint32_t word = 0; word < word_count; word++) {
+        const double period = period_of(uses[word]);
+        cache->of_word[word] = (sv_residence){SV_NO_ROW, UINT32_MAX};
+        if (period < 2) /* A sync costs as much as two uses without the cache. */
+            continue;
+        cache->uses[row_count] = uses[word];
+        cache->of_word[word] = (sv_residence){row_count++, (uint32_t)(UINT32_MAX / period)};
+    }
     SV_TRY(sv_rows_allocate(&cache->rows, row_count, sv_model_dim(model), error));
     return sv_rows_allocate(&cache->synced, row_count, sv_model_dim(model), error);
 }
@@ -79,18 +45,34 @@ void sv_cache_release(sv_cache *cache)
 void sv_composed_pull(sv_composed vector, const sv_bags *bags, const sv_model *model, uint32_t word,
                       size_t width)
 {
-    /* Not composed in place, where another thread could see a partial sum. */
-    float sum[SV_MOST_DIM];
-    sv_bags_pull(bags, model, word, sum, width);
-    memcpy(vector.now, sum, width * sizeof *sum);
-    memcpy(vector.before, sum, width * sizeof *sum);
+    sv_bags_pull(bags, model, word, vector.now, width);
+    memcpy(vector.before, vector.now, width * sizeof *vector.now);
 }
 
 void sv_composed_push(sv_composed vector, const sv_bags *bags, const sv_model *model, uint32_t word,
                       size_t width)
 {
     float change[SV_MOST_DIM];
-    model->kernels.sum_rows(change, (const float *[]){vector.now, vector.before}, (float[]){1, -1},
-                            2, width);
+    sv_find_change(&model->kernels, change, vector.before, vector.now, width);
     sv_bags_push(bags, model, word, 1, change, width);
+}
+
+/* To each word that shares an n-gram, the cached rows of the others are copies of it. */
+void sv_cache_sync(const sv_cache *cache, const sv_bags *bags, const sv_model *model, uint32_t word,
+                   float settling_per_use, size_t width)
+{
+    const sv_residence residence = cache->of_word[word];
+    const sv_composed vector = sv_cache_at(cache, residence.row);
+    float change[SV_MOST_DIM];
+    float pulled[SV_MOST_DIM];
+    sv_find_change(&model->kernels, change, vector.before, vector.now, width);
+    sv_bags_pull(bags, model, word, pulled, width);
+    const float period = 0x1p32F / (float)residence.sync_chance;
+    const float settling = settling_per_use * period * bags->of_word[word].gain;
+    const float share = sv_merge_share(&model->kernels, change, vector.before, pulled, settling, width);
+    sv_bags_push(bags, model, word, share, change, width);
+    model->kernels.sum_rows(vector.now, (const float *[]){pulled, change}, (float[]){1, share}, 2,
+                            width);
+    model->kernels.sum_rows(vector.before, (const float *[]){pulled, change}, (float[]){1, share}, 2,
+                            width);
 }

@@ -22,9 +22,8 @@ typedef struct sv_cache {
     sv_rows synced; /* each row as it was at its last sync */
 } sv_cache;
 
-/* Chooses the words and softens their bags' pushes. The rows are left for sv_cache_load. */
-sv_status sv_cache_init(sv_cache *cache, sv_bags *bags, const sv_plan *plan, const sv_model *model,
-                        const float *uses, sv_error *error);
+/* Chooses the words, by their uses in an epoch. The rows are left for sv_matrices_load_cache. */
+sv_status sv_cache_init(sv_cache *cache, const sv_model *model, const float *uses, sv_error *error);
 void sv_cache_release(sv_cache *cache);
 
 /* A word's vector in training, with a copy from before, so that the change can be found. */
@@ -42,5 +41,9 @@ void sv_composed_pull(sv_composed vector, const sv_bags *bags, const sv_model *m
                       size_t width);
 void sv_composed_push(sv_composed vector, const sv_bags *bags, const sv_model *model, uint32_t word,
                       size_t width);
+
+/* Pushes and pulls a cached word. One use of a word sheds `settling_per_use` of its error. */
+void sv_cache_sync(const sv_cache *cache, const sv_bags *bags, const sv_model *model, uint32_t word,
+                   float settling_per_use, size_t width);
 
 #endif

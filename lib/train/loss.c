@@ -5,27 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Slides the window of negatives on, and returns its start. */
-static float **next_negatives(sv_worker *worker)
-{
-    const size_t fresh = worker->plan.fresh_negatives;
-    const size_t in_sight = worker->plan.negatives + SV_TILES_AHEAD * fresh;
-    if (worker->drawn_next + in_sight > worker->drawn_end) {
-        const size_t left = worker->drawn_end - worker->drawn_next;
-        memmove(worker->drawn, worker->drawn + worker->drawn_next, left * sizeof(float *));
-        worker->drawn_next = 0;
-        worker->drawn_end = in_sight + SV_DRAWN_AT_ONCE;
-        for (size_t i = left; i < worker->drawn_end; i++)
-            worker->drawn[i] = sv_replica_row(
-                &worker->outputs, sv_sampler_draw(&worker->trainer->sampler, &worker->random));
-    }
-    float **window = worker->drawn + worker->drawn_next;
-    worker->drawn_next += fresh;
-    for (size_t i = in_sight - fresh; i < in_sight; i++)
-        sv_worker_expect(worker, window[i]);
-    return window;
-}
-
 /* Shared negatives are weighted so that each prediction still has `neg` of them in expectation. */
 static float step_sampled(sv_worker *worker, const uint32_t *words, size_t count)
 {
@@ -34,7 +13,7 @@ static float step_sampled(sv_worker *worker, const uint32_t *words, size_t count
     sv_panel *targets = &worker->targets;
     for (size_t j = 0; j < count; j++)
         targets->rows[j] = sv_replica_row(&worker->outputs, words[j]);
-    memcpy(targets->rows + count, next_negatives(worker), negatives * sizeof(float *));
+    sv_negatives_next(worker, targets->rows + count);
     targets->count = count + negatives;
 
     for (size_t i = 0; i < height; i += SV_QUAD) {

@@ -19,7 +19,8 @@ static sv_status start_rows(void *context, size_t first, size_t end, uint32_t wo
     (void)worker, (void)error;
     const sv_model *model = ((sv_trainer *)context)->model;
     const size_t dim = sv_model_dim(model);
-    const float init = sv_knob("INIT", 1);
+    /* Rows of length 0.3 or so learn more in the first epoch than fastText's tiny ones. */
+    const float spread = 0.5F / sqrtf((float)dim);
     for (size_t row = first; row < end; row++) {
         float *input = memset(sv_rows_at(&model->input, row), 0, model->input.stride);
         /* The n-grams' rows start at zero, so that an unseen word gets no noise from them. */
@@ -28,7 +29,7 @@ static sv_status start_rows(void *context, size_t first, size_t end, uint32_t wo
         memset(sv_rows_at(&model->output, row), 0, model->output.stride);
         sv_random random = sv_random_stream(~(uint64_t)model->options.seed, row);
         for (size_t d = 0; d < dim; d++)
-            input[d] = sv_random_signed(&random) * (init / (float)dim);
+            input[d] = sv_random_signed(&random) * spread;
     }
     return SV_OK;
 }

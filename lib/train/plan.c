@@ -7,11 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-double sv_knob(const char *name, double fallback)
-{
-    return getenv(name) ? atof(getenv(name)) : fallback;
-}
-
 static double default_rate(const sv_options *options)
 {
     const bool subwords = sv_options_have_subwords(options);
@@ -20,7 +15,9 @@ static double default_rate(const sv_options *options)
             return subwords ? 0.05 : 0.2;
         return subwords ? 0.01 : 0.05;
     }
-    return options->model == SV_CBOW && subwords ? 0.15 : 0.05;
+    if (!subwords)
+        return 0.05;
+    return options->model == SV_CBOW ? 0.135 : 0.055;
 }
 
 static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64_t for_exact,
@@ -51,7 +48,7 @@ sv_status sv_plan_settle_options(sv_options *options, sv_error *error)
     if (options->learning_rate == SV_AUTO)
         options->learning_rate = default_rate(options);
     if (options->negative_power == SV_AUTO)
-        options->negative_power = sv_options_have_subwords(options) ? 0.5 : 0.75;
+        options->negative_power = sv_options_have_subwords(options) ? 0.625 : 0.75;
     return SV_OK;
 }
 
@@ -62,13 +59,14 @@ static size_t clamp(double value, size_t lowest, size_t highest)
 
 static void plan_negatives(sv_plan *plan, const sv_options *options)
 {
-    const double wanted = (double)options->negatives * plan->predictions;
+    enum { USES_OF_A_NEGATIVE = 3 };
     plan->negatives = plan->fresh_negatives = (size_t)options->negatives;
     if (plan->tiled) {
-        plan->negatives = clamp(sv_knob("K", 5 + 3 * sqrt(wanted)), 1, 256);
-        plan->fresh_negatives =
-            clamp(sv_knob("A", 6) * (double)plan->height / SV_QUAD, 1, plan->negatives);
-        plan->step_limit = sv_knob("CLIP", INFINITY);
+        /* Fitted by measurement: with fewer, the noise in the steps costs syntactic analogies. */
+        const double wanted = (double)options->negatives * plan->predictions;
+        const size_t for_a_quad = clamp(2.7 + 0.85 * sqrt(wanted), 1, 64);
+        plan->fresh_negatives = for_a_quad * plan->height / SV_QUAD;
+        plan->negatives = sv_round_up(USES_OF_A_NEGATIVE * for_a_quad, plan->fresh_negatives);
     }
     plan->negative_weight = (float)options->negatives / (float)plan->negatives;
 }
@@ -79,15 +77,43 @@ static void plan_softmax(sv_plan *plan, uint32_t word_count, double top_share)
     if (!plan->tiled)
         return;
     /* Every example in a batch pushes on every output row, and none sees the others' pushes. */
-    const double stable = sv_knob("SMB", 0.25) / (plan->rate * plan->predictions * top_share);
+    const double stable = 0.25 / (plan->rate * plan->predictions * top_share);
     plan->height = clamp(fmin(stable, (double)MOST_SCORES / word_count), SV_QUAD, TALLEST) /
                    SV_QUAD * SV_QUAD;
+}
+
+/* The more frequent the top word, the more often it stands several times in one tile. */
+static float strain_of(const sv_plan *plan, double top_share)
+{
+    const double height = (double)plan->height;
+    const double window = (double)plan->window;
+    const double in_a_window = plan->cbow ? fmin(height, window + 1) : plan->predictions;
+    const double as_a_negative = plan->negative_weight * plan->predictions * height;
+    return (float)fmax(in_a_window * (1 + (height + window) * top_share),
+                       as_a_negative * (1 + (double)plan->negatives * top_share));
+}
+
+static void plan_ranges(sv_plan *plan, const sv_options *options, uint64_t corpus_length,
+                        size_t outputs_per_word)
+{
+    enum { SHORTEST = 1024, LONGEST = 8192, WANTED = 2048, LEAST_FOR_A_THREAD = 32 };
+    /* Short enough that progress and cancelling stay prompt, however costly a word is. */
+    const double prompt = 2e9 / (double)(outputs_per_word * plan->width);
+    const double plentiful = (double)corpus_length * (double)options->epochs / WANTED;
+    plan->range_count = sv_divide_up(corpus_length, clamp(fmin(prompt, plentiful), SHORTEST, LONGEST));
+    plan->range_length = sv_divide_up(corpus_length, plan->range_count);
+
+    /* With few ranges each, threads would end on the high rates that were meant for the start. */
+    const size_t useful = plan->range_count * (size_t)options->epochs / LEAST_FOR_A_THREAD;
+    plan->threads = (uint32_t)sv_min(sv_options_threads(options),
+                                     sv_max(1, sv_min(useful, plan->range_count)));
 }
 
 sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint64_t corpus_length,
                      uint32_t word_count, double top_share)
 {
     const bool tiled = options->schedule == SV_SCHEDULE_TILED;
+    const bool softmax = options->loss == SV_LOSS_SOFTMAX;
     sv_plan plan = {
         .cbow = options->model == SV_CBOW,
         .textbook = options->rule == SV_RULE_TEXTBOOK,
@@ -97,32 +123,23 @@ sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint6
         .width = sv_round_up((size_t)options->dim, kernels->lanes),
         .stride = sv_padded_stride((size_t)options->dim),
         .rate = (float)options->learning_rate,
-        .height = tiled ? sv_knob("T", kernels->tile_height) : SV_QUAD,
-        .step_limit = INFINITY,
+        .height = tiled ? kernels->tile_height : SV_QUAD,
         .predictions = options->model == SV_CBOW ? 1 : (float)options->window + 1,
     };
-    double outputs_per_word = word_count;
-    if (options->loss == SV_LOSS_SOFTMAX) {
+    if (softmax)
         plan_softmax(&plan, word_count, top_share);
-    } else {
+    else
         plan_negatives(&plan, options);
-        outputs_per_word = (double)(plan.negatives + 2 * plan.window);
-    }
-
-    /* Short enough that progress and cancelling stay prompt, however costly a word is. */
-    plan.range_length = clamp(2e9 / (outputs_per_word * (double)plan.width), 512, sv_knob("RANGE", 8192));
-    plan.range_count = sv_divide_up(corpus_length, plan.range_length);
-    plan.range_length = sv_divide_up(corpus_length, plan.range_count);
-    plan.threads = (uint32_t)sv_min(sv_options_threads(options), plan.range_count);
+    plan.strain = strain_of(&plan, top_share);
+    plan_ranges(&plan, options, corpus_length,
+                softmax ? word_count : plan.negatives + 2 * plan.window);
     return plan;
 }
 
-size_t sv_plan_passes(const sv_plan *plan, float rate)
+sv_pace sv_plan_pace(const sv_plan *plan, float rate)
 {
-    return plan->tiled ? clamp(ceil(rate * plan->predictions / sv_knob("PASS", 0.75)), 1, 64) : 1;
-}
-
-float sv_plan_settling(const sv_plan *plan, double uses)
-{
-    return (float)-expm1(-uses * plan->rate * plan->predictions);
+    const double largest_step = 0.75;
+    const double steps = rate * plan->strain / largest_step;
+    const size_t passes = clamp(ceil(steps), 1, 64);
+    return (sv_pace){passes, (float)fmax((double)passes / steps, 1), rate * plan->predictions};
 }

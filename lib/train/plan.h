@@ -19,8 +19,8 @@ typedef struct sv_plan {
     size_t negatives;       /* the negatives that a tile shares */
     size_t fresh_negatives; /* how many of them the tile before did not have */
     float negative_weight;  /* of each, for each prediction */
-    float step_limit;
     float predictions; /* for each word, on average */
+    float strain;      /* the weight that one tile can put on one row */
 
     size_t range_length; /* the codes that a thread takes at a time */
     size_t range_count;  /* in an epoch */
@@ -34,15 +34,13 @@ sv_status sv_plan_settle_options(sv_options *options, sv_error *error);
 sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint64_t corpus_length,
                      uint32_t word_count, double top_share);
 
-/* A step too large to take at once is taken as this many smaller ones. */
-size_t sv_plan_passes(const sv_plan *plan, float rate);
+/* How tiles keep their steps stable at one learning rate. */
+typedef struct sv_pace {
+    size_t passes;          /* A step too large to take at once is taken as this many. */
+    float most_gain;        /* A word like "--------" repeats its n-grams, and would bolt. */
+    float settling_per_use; /* the share of its error that a row sheds at a use, at most */
+} sv_pace;
 
-/*
- * How much of its error a row sheds in `uses` uses, from 0 to 1. Corrections that are worked out
- * apart and added later overshoot once these shares add up to much more than 1.
- */
-float sv_plan_settling(const sv_plan *plan, double uses);
-
-double sv_knob(const char *name, double fallback);
+sv_pace sv_plan_pace(const sv_plan *plan, float rate);
 
 #endif

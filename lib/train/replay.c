@@ -92,15 +92,18 @@ sv_status sv_replay_read(const sv_replay *replay, uint64_t first, size_t length,
     uint32_t *words = stretch->words;
     int32_t *before = stretch->before;
     int32_t *after = stretch->after;
-    SV_TRY(sv_corpus_read(replay->corpus, first, length, words, error));
+    uint32_t *codes = (uint32_t *)after;
+    SV_TRY(sv_corpus_read(replay->corpus, first, length, codes, error));
+    const entry *by_code = replay->by_code;
+    for (size_t i = 0; i < length; i++)
+        __builtin_prefetch(&by_code[codes[i]], 0, 1);
 
     /* Whether a word is kept cannot be predicted, so nothing here branches on it. */
-    const entry *by_code = replay->by_code;
     uint64_t state = sv_random_next(random);
     size_t count = 0;
     int32_t run = 0;
     for (size_t i = 0; i < length; i++) {
-        const uint32_t code = words[i];
+        const uint32_t code = codes[i];
         const bool kept = quick_draw(&state) >> 1 < by_code[code].chance;
         words[count] = by_code[code].word;
         before[count] = run;
@@ -116,13 +119,3 @@ sv_status sv_replay_read(const sv_replay *replay, uint64_t first, size_t length,
     return SV_OK;
 }
 
-void sv_stretch_limit(sv_stretch *stretch, size_t window, sv_random *random_or_null)
-{
-    uint64_t state = random_or_null ? sv_random_next(random_or_null) : 0;
-    const uint32_t choices = random_or_null ? (uint32_t)window : 0;
-    for (size_t i = 0; i < stretch->count; i++) {
-        const int32_t reach = (int32_t)(window - sv_scale_bits(quick_draw(&state), choices));
-        stretch->before[i] = stretch->before[i] < reach ? stretch->before[i] : reach;
-        stretch->after[i] = stretch->after[i] < reach ? stretch->after[i] : reach;
-    }
-}

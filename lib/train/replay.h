@@ -31,7 +31,4 @@ typedef struct sv_stretch {
 sv_status sv_replay_read(const sv_replay *replay, uint64_t first, size_t length, sv_random *random,
                          sv_stretch *stretch, sv_error *error);
 
-/* Limits each word's neighbours to the window, or to a random reach from 1 up to the window. */
-void sv_stretch_limit(sv_stretch *stretch, size_t window, sv_random *random_or_null);
-
 #endif

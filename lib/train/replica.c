@@ -1,45 +1,37 @@
 #include "train/replica.h"
 
+#include "train/merge.h"
+
 #include <string.h>
 
-static uint32_t count_hot_rows(const float *uses, size_t row_count, const sv_plan *plan,
-                               uint64_t epochs)
+static uint32_t count_hot_rows(const float *uses, size_t row_count, const sv_plan *plan)
 {
-    const size_t most = sv_min(row_count, sv_knob("HOTMAX", 256 << 10) / (plan->stride * sizeof(float)));
-    /* Copying must cost less than it saves. */
-    const double worth_copying = sv_knob("HOT", 3) * (double)plan->range_count;
-    /* Merging averages, so one thread's part of the uses must be enough to learn the row. */
-    const double well_learnt = sv_knob("LEARNT", 50) * plan->threads / (plan->rate * (double)epochs);
+    /* Copying must cost less than it saves, and the copies must stay in the core's own cache. */
+    enum { LEAST_USES_PER_RANGE = 3, MOST_BYTES = 256 << 10 };
+    const size_t most = sv_min(row_count, MOST_BYTES / (plan->stride * sizeof(float)));
     uint32_t count = 0;
-    while (count < most && uses[count] >= worth_copying && uses[count] >= well_learnt)
+    while (count < most && uses[count] >= LEAST_USES_PER_RANGE * (float)plan->range_count)
         count++;
     return count;
 }
 
 bool sv_replica_init(sv_replica *replica, const sv_rows *matrix, const float *uses,
-                     const sv_plan *plan, uint64_t epochs)
+                     const sv_plan *plan)
 {
-    const uint32_t count =
-        uses && plan->threads > 1 ? count_hot_rows(uses, matrix->count, plan, epochs) : 0;
+    const uint32_t count = uses && plan->threads > 1 ? count_hot_rows(uses, matrix->count, plan) : 0;
     *replica = (sv_replica){
         .shared = matrix->owned,
         .own = sv_allocate_private(2 * (size_t)count, plan->stride * sizeof(float)),
-        .shares = sv_allocate(count, sizeof *replica->shares),
+        .uses = uses,
         .stride = plan->stride,
         .count = count,
     };
-    /* Changes are summed while they are small, and averaged once each alone settles the row. */
-    for (uint32_t row = 0; replica->shares && row < count; row++) {
-        const float settling = sv_plan_settling(plan, uses[row] / (double)plan->range_count);
-        replica->shares[row] = 1 / (1 + (float)(plan->threads - 1) * settling);
-    }
-    return replica->own && replica->shares;
+    return replica->own != NULL;
 }
 
 void sv_replica_release(sv_replica *replica)
 {
     free(replica->own);
-    free(replica->shares);
 }
 
 void sv_replica_refresh(sv_replica *replica)
@@ -49,12 +41,18 @@ void sv_replica_refresh(sv_replica *replica)
     memcpy(replica->own + floats, replica->own, floats * sizeof(float));
 }
 
-void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, size_t width)
+void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, const sv_plan *plan,
+                      sv_pace pace)
 {
+    const float settling_per_use = pace.settling_per_use / (float)plan->range_count;
     for (size_t row = 0; row < replica->count; row++) {
-        float *now = replica->own + row * replica->stride;
+        const float *now = replica->own + row * replica->stride;
+        const float *base = now + replica->count * replica->stride;
         float *shared = replica->shared + row * replica->stride;
-        kernels->add_to_rows(&now, &(float){-1}, 1, now + replica->count * replica->stride, width);
-        kernels->add_to_rows(&shared, &replica->shares[row], 1, now, width);
+        float change[SV_MOST_DIM];
+        sv_find_change(kernels, change, base, now, plan->width);
+        const float share = sv_merge_share(kernels, change, base, shared,
+                                           settling_per_use * replica->uses[row], plan->width);
+        kernels->add_to_rows(&shared, &share, 1, change, plan->width);
     }
 }

@@ -11,18 +11,18 @@
 typedef struct sv_replica {
     float *shared;
     float *own;    /* the first `count` rows, and after them the same as they were copied */
-    float *shares; /* how much of each row's change is merged */
+    const float *uses;
     size_t stride;
     uint32_t count;
 } sv_replica;
 
 /* `uses` gives each row's uses in an epoch. With NULL, no row is copied. */
 bool sv_replica_init(sv_replica *replica, const sv_rows *matrix, const float *uses,
-                     const sv_plan *plan, uint64_t epochs);
+                     const sv_plan *plan);
 void sv_replica_release(sv_replica *replica);
 
 void sv_replica_refresh(sv_replica *replica);
-void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, size_t width);
+void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, const sv_plan *plan, sv_pace pace);
 
 /* The one way in which training finds a row. */
 static inline float *sv_replica_row(const sv_replica *replica, uint32_t row)

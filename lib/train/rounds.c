@@ -44,7 +44,7 @@ static uint64_t place_of_range(const sv_trainer *trainer, uint64_t range)
 
 static float rate_after(const sv_trainer *trainer, uint64_t ranges)
 {
-    return trainer->plan.rate * (float)pow(1 - (double)ranges / (double)sv_trainer_range_total(trainer), sv_knob("POW", 1));
+    return trainer->plan.rate * (float)(1 - (double)ranges / (double)sv_trainer_range_total(trainer));
 }
 
 static sv_status train_range(sv_worker *worker, uint64_t range, sv_error *error)
@@ -55,17 +55,18 @@ static sv_status train_range(sv_worker *worker, uint64_t range, sv_error *error)
     const uint64_t first = sv_min(place_of_range(trainer, range) * plan->range_length, length);
     worker->random = sv_random_stream((uint64_t)trainer->model->options.seed, range);
     worker->total = (sv_loss_total){0};
-    worker->drawn_next = worker->drawn_end = 0;
+    worker->negatives.next = worker->negatives.end = 0;
     SV_TRY(sv_replay_read(&trainer->replay, first, sv_min(plan->range_length, length - first),
                           &worker->random, &worker->stretch, error));
 
     const float rate = rate_after(trainer, range);
     const sv_rates rates = {rate, rate - rate_after(trainer, range + 1)};
+    worker->pace = sv_plan_pace(plan, rate);
     sv_replica_refresh(&worker->inputs);
     sv_replica_refresh(&worker->outputs);
     (plan->tiled ? sv_train_tiled : sv_train_single)(worker, rates);
-    sv_replica_merge(&worker->inputs, worker->kernels, plan->width);
-    sv_replica_merge(&worker->outputs, worker->kernels, plan->width);
+    sv_replica_merge(&worker->inputs, worker->kernels, plan, worker->pace);
+    sv_replica_merge(&worker->outputs, worker->kernels, plan, worker->pace);
     return isfinite(worker->total.loss) ? SV_OK : sv_trainer_fail_diverged(trainer, error);
 }
 

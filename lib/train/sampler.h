@@ -20,10 +20,15 @@ sv_status sv_sampler_init(sv_sampler *sampler, const uint64_t *counts, uint32_t 
                           sv_error *error);
 void sv_sampler_release(sv_sampler *sampler);
 
-static inline uint32_t sv_sampler_draw(const sv_sampler *sampler, sv_random *random)
+static inline uint32_t sv_sampler_slot(const sv_sampler *sampler, uint64_t bits)
 {
-    const uint64_t bits = sv_random_next(random);
-    const uint32_t own = sv_scale_bits((uint32_t)(bits >> 32), sampler->count);
+    return sv_scale_bits((uint32_t)(bits >> 32), sampler->count);
+}
+
+/* The word that 64 random bits draw. */
+static inline uint32_t sv_sampler_at(const sv_sampler *sampler, uint64_t bits)
+{
+    const uint32_t own = sv_sampler_slot(sampler, bits);
     const sv_alias slot = sampler->slots[own];
     const uint32_t use_other = -(uint32_t)((uint32_t)bits >= slot.threshold);
     return own ^ ((own ^ slot.other) & use_other);

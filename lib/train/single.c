@@ -79,14 +79,14 @@ static void train_cbow(sv_worker *worker, size_t centre, size_t first, size_t en
 
 void sv_train_single(sv_worker *worker, sv_rates rates)
 {
-    sv_stretch *stretch = &worker->stretch;
-    sv_stretch_limit(stretch, worker->plan.window, &worker->random);
+    const sv_stretch *stretch = &worker->stretch;
     for (size_t i = 0; i < worker->tile.height; i++)
         worker->tile.hidden[i] = worker->hidden + i * worker->plan.stride;
     for (size_t centre = 0; centre < stretch->count; centre++) {
         worker->tile.rate = sv_rate_at(rates, centre, stretch->count);
-        const size_t first = centre - (size_t)stretch->before[centre];
-        const size_t end = centre + (size_t)stretch->after[centre] + 1;
+        const size_t reach = 1 + sv_random_below(&worker->random, (uint32_t)worker->plan.window);
+        const size_t first = centre - sv_min(reach, (size_t)stretch->before[centre]);
+        const size_t end = centre + sv_min(reach, (size_t)stretch->after[centre]) + 1;
         (worker->plan.cbow ? train_cbow : train_skipgram)(worker, centre, first, end);
     }
 }

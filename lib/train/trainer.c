@@ -54,7 +54,7 @@ static sv_status set_up(sv_trainer *trainer, const sv_corpus *corpus, const sv_v
     if (plan->subwords)
         SV_TRY(sv_bags_init(&trainer->bags, model, plan->threads, error));
     if (plan->subwords && plan->tiled)
-        SV_TRY(sv_cache_init(&trainer->cache, &trainer->bags, plan, model, replay->uses, error));
+        SV_TRY(sv_cache_init(&trainer->cache, model, replay->uses, error));
     SV_TRY(sv_matrices_start(trainer, error));
     SV_TRY(sv_matrices_load_cache(trainer, error));
     return hire_workers(trainer, error);

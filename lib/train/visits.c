@@ -1,6 +1,6 @@
-#include "train/visits.h"
+#include "train/worker.h"
 
-enum { MEMBERS_AHEAD = 8 };
+enum { MEMBERS_AHEAD = 24, WORDS_AHEAD = 64 };
 
 static sv_composed visitor_at(const sv_worker *worker, size_t position)
 {
@@ -8,80 +8,84 @@ static sv_composed visitor_at(const sv_worker *worker, size_t position)
     return (sv_composed){now, now + worker->plan.stride};
 }
 
-void sv_visits_plan(sv_worker *worker)
+/* Returns the end of the syncs. Which uses sync is chance, so nothing here branches on it. */
+static sv_sync *plan_composed(sv_worker *worker, sv_sync *sync)
 {
-    const sv_trainer *trainer = worker->trainer;
     const sv_stretch *stretch = &worker->stretch;
-    if (!worker->plan.subwords) {
-        for (size_t position = 0; position < stretch->count; position++)
-            worker->input_rows[position] = sv_replica_row(&worker->inputs, stretch->words[position]);
-        return;
-    }
+    const sv_residence *residences = worker->trainer->cache.of_word;
+    const sv_bags bags = worker->trainer->bags;
     sv_random random = {sv_random_next(&worker->random)};
-    for (size_t position = 0; position < stretch->count; position++) {
-        const uint32_t word = stretch->words[position];
-        const sv_residence residence = trainer->cache.of_word[word];
+    for (uint32_t position = 0; position < stretch->count; position++) {
+        const uint32_t later = stretch->words[sv_min(position + WORDS_AHEAD, stretch->count - 1)];
+        __builtin_prefetch(&residences[later]);
+        __builtin_prefetch(&bags.of_word[later]);
+        const sv_residence residence = residences[stretch->words[position]];
+        const sv_bag bag = bags.of_word[stretch->words[position]];
         const bool cached = residence.row != SV_NO_ROW;
         float *const homes[] = {visitor_at(worker, position).now,
                                 sv_replica_row(&worker->inputs, residence.row * cached)};
         worker->input_rows[position] = homes[cached];
-        worker->visits[position] = (sv_visit){
-            .bag = trainer->bags.of_word[word],
-            .cache_row = residence.row,
-            .syncs = (uint32_t)sv_random_next(&random) <= residence.sync_chance,
-        };
+        worker->sizes[position] = worker->plan.textbook ? 1 : bag.size;
+        worker->gains[position] = bag.gain < worker->pace.most_gain ? bag.gain : worker->pace.most_gain;
+        *sync = (sv_sync){position, residence.row, bags.members + bag.first, bag.count};
+        sync += (uint32_t)sv_random_next(&random) <= residence.sync_chance;
     }
+    return sync;
 }
 
-static void announce_bag(sv_worker *worker, const sv_visit *visit)
+void sv_visits_plan(sv_worker *worker)
 {
-    const sv_trainer *trainer = worker->trainer;
-    const sv_member *members = trainer->bags.members + visit->bag.first;
-    for (uint32_t i = 0; i < visit->bag.count; i++)
-        sv_worker_expect(worker, sv_rows_at(&trainer->model->input, members[i].row));
-    if (visit->cache_row != SV_NO_ROW)
-        sv_worker_expect(worker, sv_cache_at(&trainer->cache, visit->cache_row).before);
+    sv_sync *syncs = worker->visits.syncs;
+    worker->visits = (sv_visits){syncs, syncs, syncs, syncs, syncs};
+    if (worker->plan.subwords)
+        syncs = plan_composed(worker, syncs);
+    else
+        for (size_t position = 0; position < worker->stretch.count; position++)
+            worker->input_rows[position] =
+                sv_replica_row(&worker->inputs, worker->stretch.words[position]);
+    syncs->position = UINT32_MAX;
 }
 
 void sv_visits_announce(sv_worker *worker, size_t first, size_t end)
 {
-    for (size_t position = first; position < end; position++) {
+    const sv_trainer *trainer = worker->trainer;
+    sv_visits *visits = &worker->visits;
+    for (size_t position = first; position < end; position++)
         sv_worker_expect(worker, worker->input_rows[position]);
-        if (!worker->plan.subwords)
-            continue;
-        if (worker->visits[position].syncs)
-            announce_bag(worker, &worker->visits[position]);
 
-        const sv_visit *later = &worker->visits[sv_min(position + MEMBERS_AHEAD, worker->stretch.count - 1)];
-        const char *members =
-            (const char *)(worker->trainer->bags.members + (size_t)later->bag.first * later->syncs);
+    /* The list of a bag's rows has to be fetched before the rows can be. */
+    for (; visits->scouted->position < end + MEMBERS_AHEAD; visits->scouted++)
         for (size_t line = 0; line < 4; line++)
-            __builtin_prefetch(members + line * SV_CACHE_LINE);
+            __builtin_prefetch((const char *)visits->scouted->members + line * SV_CACHE_LINE);
+    for (; visits->announced->position < end; visits->announced++) {
+        const sv_sync *sync = visits->announced;
+        for (size_t i = 0; i < sync->member_count; i++)
+            sv_worker_expect(worker, sv_rows_at(&trainer->model->input, sync->members[i].row));
+        if (sync->cache_row != SV_NO_ROW)
+            sv_worker_expect(worker, sv_cache_at(&trainer->cache, sync->cache_row).before);
     }
 }
 
-void sv_visits_arrive(sv_worker *worker, size_t first, size_t end)
+void sv_visits_arrive(sv_worker *worker, size_t end)
 {
     const sv_trainer *trainer = worker->trainer;
-    for (size_t position = first; position < end && worker->plan.subwords; position++) {
-        const sv_visit *visit = &worker->visits[position];
-        if (!visit->syncs)
-            continue;
-        const uint32_t word = worker->stretch.words[position];
-        sv_composed vector = visitor_at(worker, position);
-        if (visit->cache_row != SV_NO_ROW) {
-            vector = sv_cache_at(&trainer->cache, visit->cache_row);
-            sv_composed_push(vector, &trainer->bags, trainer->model, word, worker->plan.width);
-        }
-        sv_composed_pull(vector, &trainer->bags, trainer->model, word, worker->plan.width);
+    for (const sv_sync *sync; (sync = worker->visits.arrived)->position < end;
+         worker->visits.arrived++) {
+        const uint32_t word = worker->stretch.words[sync->position];
+        if (sync->cache_row == SV_NO_ROW)
+            sv_composed_pull(visitor_at(worker, sync->position), &trainer->bags, trainer->model,
+                             word, worker->plan.width);
+        else
+            sv_cache_sync(&trainer->cache, &trainer->bags, trainer->model, word,
+                          worker->pace.settling_per_use, worker->plan.width);
     }
 }
 
-void sv_visits_leave(sv_worker *worker, size_t first, size_t end)
+void sv_visits_leave(sv_worker *worker, size_t end)
 {
     const sv_trainer *trainer = worker->trainer;
-    for (size_t position = first; position < end && worker->plan.subwords; position++)
-        if (worker->visits[position].cache_row == SV_NO_ROW)
-            sv_composed_push(visitor_at(worker, position), &trainer->bags, trainer->model,
-                             worker->stretch.words[position], worker->plan.width);
+    for (const sv_sync *sync; (sync = worker->visits.left)->position < end; worker->visits.left++)
+        if (sync->cache_row == SV_NO_ROW)
+            sv_composed_push(visitor_at(worker, sync->position), &trainer->bags, trainer->model,
+                             worker->stretch.words[sync->position], worker->plan.width);
 }

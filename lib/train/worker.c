@@ -47,7 +47,6 @@ static bool allocate_scratch(sv_worker *worker)
         .gradient = take(&whole, plan->height, row_size),
         .scratch = take(&whole, sv_tile_scratch_size(plan->height, plan->width, most_targets),
                         sizeof(float)),
-        .step_limit = plan->step_limit,
         .upcoming = take(&whole, SV_MOST_UPCOMING * plan->height, sizeof(float *)),
     };
     worker->contexts = take_panel(&whole, span, plan->height);
@@ -56,10 +55,13 @@ static bool allocate_scratch(sv_worker *worker)
     worker->masses = take(&whole, plan->height, sizeof(float));
     worker->hidden = take(&whole, plan->height, row_size);
     worker->scores = take(&whole, plan->height * sv_padded_stride(scored), sizeof(float));
-    worker->drawn =
-        take(&whole, SV_DRAWN_AT_ONCE + (SV_TILES_AHEAD + 1) * plan->negatives, sizeof(float *));
+    worker->negatives.drawn = take(&whole, sv_negatives_capacity(plan), sizeof(float *));
     worker->input_rows = take(&whole, positions, sizeof(float *));
-    worker->visits = take(&whole, plan->subwords ? positions : 0, sizeof(sv_visit));
+    worker->sizes = take(&whole, positions, sizeof(float));
+    worker->gains = take(&whole, positions, sizeof(float));
+    for (size_t position = 0; whole && position < positions; position++)
+        worker->sizes[position] = worker->gains[position] = 1;
+    worker->visits.syncs = take(&whole, positions, sizeof(sv_sync));
     worker->visitor_mask = power_of_two_from(plan->cbow ? span : plan->height) - 1;
     worker->visitors = take(&whole, 2 * (worker->visitor_mask + 1), row_size);
     return whole;
@@ -70,13 +72,12 @@ static bool open_views(sv_worker *worker)
     const sv_trainer *trainer = worker->trainer;
     const sv_model *model = trainer->model;
     const sv_plan *plan = &worker->plan;
-    const uint64_t epochs = (uint64_t)model->options.epochs;
     const bool cached = plan->subwords && plan->tiled;
     const float *uses = plan->tiled ? trainer->replay.uses : NULL;
     return sv_replica_init(&worker->inputs, cached ? &trainer->cache.rows : &model->input,
-                           cached ? trainer->cache.uses : uses, plan, epochs) &&
+                           cached ? trainer->cache.uses : uses, plan) &&
            sv_replica_init(&worker->outputs, &model->output,
-                           model->options.loss == SV_LOSS_SAMPLED ? uses : NULL, plan, epochs);
+                           model->options.loss == SV_LOSS_SAMPLED ? uses : NULL, plan);
 }
 
 sv_worker *sv_worker_create(const sv_trainer *trainer)
@@ -102,8 +103,8 @@ void sv_worker_destroy(sv_worker *worker)
         worker->tile.hidden,   worker->tile.gradient,  worker->tile.scratch,
         worker->tile.upcoming, worker->contexts.rows,  worker->contexts.weights,
         worker->targets.rows,  worker->targets.weights, worker->masses,
-        worker->hidden,        worker->scores,         worker->drawn,
-        worker->input_rows,    worker->visits,         worker->visitors, worker->context_steps,
+        worker->hidden,        worker->scores,         worker->negatives.drawn, worker->sizes, worker->gains,
+        worker->input_rows,    worker->visits.syncs,         worker->visitors, worker->context_steps,
     };
     for (size_t i = 0; i < SV_COUNT_OF(owned); i++)
         free(owned[i]);

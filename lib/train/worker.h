@@ -2,27 +2,22 @@
 #ifndef SV_TRAIN_WORKER_H
 #define SV_TRAIN_WORKER_H
 
+#include "train/negatives.h"
 #include "train/replica.h"
 #include "train/trainer.h"
+#include "train/visits.h"
 
 enum {
     SV_TILES_AHEAD = 2,    /* how long before its tile a row is fetched */
     SV_MOST_UPCOMING = 96, /* rows fetched for each quad of a tile */
-    SV_DRAWN_AT_ONCE = 256,
 };
-
-/* How a word of the stretch reaches the tiles. */
-typedef struct sv_visit {
-    sv_bag bag;
-    uint32_t cache_row; /* SV_NO_ROW for a word that is composed just for this visit */
-    bool syncs;
-} sv_visit;
 
 typedef struct sv_worker {
     const sv_trainer *trainer;
     const sv_kernels *kernels;
     sv_plan plan;
     sv_random random;
+    sv_pace pace;
     sv_loss_total total;
 
     sv_stretch stretch;
@@ -37,12 +32,12 @@ typedef struct sv_worker {
     float *hidden; /* [height][stride] */
     float *scores; /* [height][words], for the softmax */
 
-    float **drawn; /* negatives, of which a tile uses a sliding window */
-    size_t drawn_next;
-    size_t drawn_end;
+    sv_negatives negatives;
 
     float **input_rows; /* by position in the stretch */
-    sv_visit *visits;
+    float *sizes;       /* and how much each counts in CBOW's average */
+    float *gains;       /* and how far each moves for a step of 1 */
+    sv_visits visits;
     float *visitors; /* a ring of composed rows for rare words, each with its copy */
     size_t visitor_mask;
 } sv_worker;

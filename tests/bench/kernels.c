@@ -5,7 +5,6 @@
 #include "base/system.h"
 #include "kernels/kernels.h"
 
-#include <math.h>
 #include <stdio.h>
 
 enum { ROWS = 30, TALLEST = 16, STRIDE = 112, DIM = 100, CALLS = 100000 };
@@ -40,7 +39,6 @@ static void time_provider(const sv_kernels *kernels)
         .gradient = values[ROWS + TALLEST],
         .scratch = scratch,
         .rate = 1e-3F,
-        .step_limit = INFINITY,
         .upcoming = rows,
     };
     printf("%s: %zu examples by %d rows\n", kernels->name, tile.height, ROWS);

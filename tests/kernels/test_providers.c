@@ -1,0 +1,248 @@
+/* Every provider that this processor can run, against the reference, on the same random input. */
+#include "base/options.h"
+#include "base/parallel.h"
+#include "kernels/kernels.h"
+#include "support.h"
+
+enum { MOST_ROWS = 23, TALLEST = 16, STRIDE = 304, SCORES = 9001 };
+
+static const size_t DIMS[] = {1, 7, 16, 33, 80, 100, 130, 300};
+
+/* Everything that a kernel reads or writes, so that a stray write shows up too. */
+typedef struct arena {
+    float rows[MOST_ROWS][STRIDE];
+    float hidden[TALLEST][STRIDE];
+    float gradient[TALLEST * STRIDE];
+    float weights[MOST_ROWS * TALLEST + SV_MOST_LANES];
+    float scores[SCORES];
+    float result;
+} arena;
+
+typedef struct setting {
+    const sv_kernels *kernels;
+    arena *arena;
+    size_t dim;
+    sv_tile tile;
+    sv_panel panel;
+} setting;
+
+typedef void (*trial_fn)(const setting *setting);
+
+static void run_trial(trial_fn trial, const sv_kernels *kernels, arena *arena, size_t dim,
+                      size_t width, size_t count)
+{
+    sv_random random = sv_random_stream(dim, count);
+    for (size_t i = 0; i < sizeof *arena / sizeof(float); i++)
+        ((float *)arena)[i] = sv_random_signed(&random);
+    const size_t height = count % 2 ? SV_QUAD : TALLEST;
+    memset(arena->weights + count * height, 0, SV_MOST_LANES * sizeof(float));
+    float *rows[MOST_ROWS];
+    float *hidden[TALLEST];
+    for (size_t j = 0; j < count; j++) /* Some rows stand twice. */
+        rows[j] = arena->rows[sv_random_below(&random, MOST_ROWS)];
+    for (size_t i = 0; i < height; i++)
+        hidden[i] = arena->hidden[i];
+    float *scratch = allocate(sv_tile_scratch_size(height, width, count), sizeof(float));
+    const sv_tile tile = {
+        .height = height,
+        .width = width,
+        .hidden = hidden,
+        .gradient = arena->gradient,
+        .scratch = scratch,
+        .rate = 0.5F,
+        .upcoming = rows,
+        .upcoming_count = count,
+    };
+    trial(&(setting){kernels, arena, dim, tile, {rows, arena->weights, count}});
+    free(scratch);
+}
+
+static void compare_provider(trial_fn trial, const sv_kernels *kernels)
+{
+    static const size_t counts[] = {1, 2, 5, 6, 14, MOST_ROWS};
+    static arena expected;
+    static arena actual;
+    sv_kernels reference;
+    OK(sv_kernels_select(SV_KERNELS_REFERENCE, &reference, &error));
+    for (size_t i = 0; i < SV_COUNT_OF(DIMS) * SV_COUNT_OF(counts); i++) {
+        const size_t dim = DIMS[i % SV_COUNT_OF(DIMS)];
+        const size_t count = counts[i / SV_COUNT_OF(DIMS)];
+        const size_t width = sv_round_up(dim, kernels->lanes);
+        run_trial(trial, &reference, &expected, dim, width, count);
+        run_trial(trial, kernels, &actual, dim, width, count);
+        for (size_t at = 0; at < sizeof(arena) / sizeof(float); at++) {
+            const float wanted = ((float *)&expected)[at];
+            NEAR(((float *)&actual)[at], wanted, 1e-4 * (1 + fabsf(wanted)));
+        }
+    }
+}
+
+static void compare(trial_fn trial)
+{
+    int compared = 0;
+    for (int choice = SV_KERNELS_OPENBLAS; choice <= SV_KERNELS_NEON; choice++) {
+        sv_kernels kernels;
+        if (sv_kernels_select(choice, &kernels, NULL) == SV_OK) {
+            compare_provider(trial, &kernels);
+            compared++;
+        }
+    }
+    assert_true(compared > 0);
+}
+
+static void try_sum_rows(const setting *s)
+{
+    s->kernels->sum_rows(s->arena->scores + 1, (const float *const *)s->panel.rows,
+                         s->panel.weights, s->panel.count, s->dim);
+}
+
+static void try_add_to_rows(const setting *s)
+{
+    s->kernels->add_to_rows(s->panel.rows, s->panel.weights, s->panel.count, s->arena->gradient,
+                            s->tile.width);
+}
+
+static void try_dot_rows(const setting *s)
+{
+    s->kernels->dot_rows(s->arena->scores, (const float *const *)s->panel.rows, s->panel.count,
+                         s->arena->gradient + 1, s->dim);
+}
+
+static void try_average(const setting *s)
+{
+    s->kernels->average(&s->tile, &s->panel);
+}
+
+static void try_scatter(const setting *s)
+{
+    s->kernels->scatter(&s->tile, &s->panel);
+}
+
+static void try_sampled_gradient(const setting *s)
+{
+    s->arena->result = s->kernels->sampled_gradient(&s->tile, &s->panel);
+}
+
+static void try_softmax_gradient(const setting *s)
+{
+    const size_t count = s->panel.count == MOST_ROWS ? SCORES : s->dim;
+    for (size_t j = 0; j < count; j++)
+        s->arena->scores[j] *= 10;
+    s->arena->result = s->kernels->softmax_gradient(s->arena->scores, count, -30);
+}
+
+static void try_multiply(const setting *s)
+{
+    const bool flipped = s->panel.count % 2;
+    s->kernels->multiply(&(sv_product){
+        .rows = TALLEST,
+        .columns = s->panel.count,
+        .depth = s->dim,
+        .left = {s->arena->gradient, flipped ? TALLEST : STRIDE, flipped},
+        .right = {s->arena->rows[0], flipped ? MOST_ROWS : STRIDE, !flipped},
+        .result = s->arena->scores,
+        .result_stride = MOST_ROWS,
+        .accumulate = s->dim % 2,
+    });
+}
+
+TEST(row_sums_agree)
+{
+    compare(try_sum_rows);
+    compare(try_add_to_rows);
+    compare(try_dot_rows);
+}
+
+TEST(averaging_agrees)
+{
+    compare(try_average);
+    compare(try_scatter);
+}
+
+TEST(sampled_gradients_agree)
+{
+    compare(try_sampled_gradient);
+}
+
+TEST(softmax_gradients_agree)
+{
+    compare(try_softmax_gradient);
+}
+
+TEST(products_agree)
+{
+    compare(try_multiply);
+}
+
+TEST(softmax_is_stable_for_large_scores)
+{
+    for (int choice = SV_KERNELS_REFERENCE; choice <= SV_KERNELS_NEON; choice++) {
+        sv_kernels kernels;
+        if (sv_kernels_select(choice, &kernels, NULL) != SV_OK)
+            continue;
+        float scores[] = {10000, -1e30F, 10001};
+        NEAR(kernels.softmax_gradient(scores, 3, 1), 10000 + log(1 + M_E), 1e-3);
+        NEAR(scores[0], 1 / (1 + M_E), 1e-5);
+        NEAR(scores[1], 0, 1e-12);
+        NEAR(scores[2], M_E / (1 + M_E), 1e-5);
+    }
+}
+
+enum { TALL = 64, DEEP = 100, WIDE = 600, THREADS = 8 };
+
+typedef struct contest {
+    sv_kernels kernels;
+    float left[TALL * DEEP];
+    float right[DEEP * WIDE];
+    float results[THREADS + 1][TALL * WIDE];
+    int wrong[THREADS];
+} contest;
+
+static void multiply_into(contest *contest, const sv_kernels *kernels, size_t place)
+{
+    kernels->multiply(&(sv_product){TALL, WIDE, DEEP, {contest->left, DEEP, false},
+                                    {contest->right, WIDE, false}, contest->results[place], WIDE});
+}
+
+static void multiply_often(void *context, uint32_t worker)
+{
+    contest *contest = context;
+    const int rounds = getenv("SUBVEC_EMULATED") ? 1 : 300;
+    for (int round = 0; round < rounds; round++) {
+        multiply_into(contest, &contest->kernels, worker);
+        for (size_t at = 0; at < (size_t)TALL * WIDE; at += 7)
+            contest->wrong[worker] += contest->results[worker][at] != contest->results[THREADS][at];
+    }
+}
+
+/* Unguarded, the serial build of OpenBLAS gets some of these wrong, and the OpenMP build stalls. */
+TEST(concurrent_products_are_right)
+{
+    static contest contest;
+    sv_random random = {3};
+    for (size_t at = 0; at < SV_COUNT_OF(contest.right); at++) /* Small integers add up exactly. */
+        contest.left[at % SV_COUNT_OF(contest.left)] = contest.right[at] =
+            (float)sv_random_below(&random, 9);
+    sv_kernels reference;
+    OK(sv_kernels_select(SV_KERNELS_REFERENCE, &reference, &error));
+    OK(sv_kernels_select(SV_KERNELS_OPENBLAS, &contest.kernels, &error));
+    multiply_into(&contest, &reference, THREADS);
+    OK(sv_parallel_run(THREADS, multiply_often, &contest, &error));
+    for (size_t worker = 0; worker < THREADS; worker++)
+        assert_int_equal(contest.wrong[worker], 0);
+}
+
+TEST(a_foreign_provider_is_refused)
+{
+#ifdef __aarch64__
+    const int foreign = SV_KERNELS_AVX2;
+#else
+    const int foreign = SV_KERNELS_NEON;
+#endif
+    sv_kernels kernels;
+    FAILS(SV_ERROR_UNSUPPORTED, "option kernels", sv_kernels_select(foreign, &kernels, &error));
+}
+
+RUN_TESTS(T(row_sums_agree), T(averaging_agrees), T(sampled_gradients_agree),
+          T(softmax_gradients_agree), T(products_agree), T(softmax_is_stable_for_large_scores),
+          T(concurrent_products_are_right), T(a_foreign_provider_is_refused))

@@ -1,0 +1,287 @@
+/*
+ * Training against the mathematics. The oracle here is a model in double precision, with a row of
+ * its own for every bucket, that shares no code with the library.
+ */
+#include "support.h"
+#include "train/matrices.h"
+#include "train/worker.h"
+
+enum { WORDS = 5, BUCKETS = 211, DIM = 7, NEGATIVES = 3, MOST_BAG = 32 };
+enum { OUTPUT = WORDS + BUCKETS, ROWS = OUTPUT + WORDS };
+
+/* "banana" repeats an n-gram and shares some with "bandana", and few buckets make others collide. */
+static const char *const SPELLINGS[WORDS] = {"a", "banana", "bandana", "her", "where"};
+static const char SENTENCE[] = "banana her a where bandana\n";
+static const uint32_t SENTENCE_IDS[WORDS] = {1, 3, 0, 4, 2};
+
+typedef struct oracle {
+    bool cbow;
+    bool subwords;
+    bool softmax;
+    double rows[ROWS][DIM]; /* words, buckets, outputs */
+    uint32_t negatives[2 * WORDS][NEGATIVES];
+} oracle;
+
+typedef struct example {
+    uint32_t inputs[2];
+    size_t input_count;
+    uint32_t target;
+    const uint32_t *negatives;
+} example;
+
+static size_t bag_of(const oracle *oracle, uint32_t word, size_t bag[MOST_BAG])
+{
+    char wrapped[16];
+    const size_t length = (size_t)snprintf(wrapped, sizeof wrapped, "<%s>", SPELLINGS[word]);
+    size_t count = 0;
+    bag[count++] = word;
+    for (size_t start = 0; oracle->subwords && start < length; start++) {
+        uint32_t hash = 2166136261U;
+        for (size_t n = 1; n <= 6 && start + n <= length; n++) {
+            hash = (hash ^ (uint8_t)wrapped[start + n - 1]) * 16777619U;
+            if (n >= 3)
+                bag[count++] = WORDS + hash % BUCKETS;
+        }
+    }
+    return count;
+}
+
+static void add(double *to, double scale, const double *from)
+{
+    for (size_t d = 0; d < DIM; d++)
+        to[d] += scale * from[d];
+}
+
+/* Returns the loss, and leaves its derivative by each word's score in `errors`. */
+static double forward(const oracle *oracle, const example *example, double hidden[DIM],
+                      double errors[WORDS])
+{
+    size_t bag[MOST_BAG];
+    for (size_t c = 0; c < example->input_count; c++)
+        for (size_t i = 0, size = bag_of(oracle, example->inputs[c], bag); i < size; i++)
+            add(hidden, 1.0 / (double)example->input_count, oracle->rows[bag[i]]);
+    double scores[WORDS] = {0};
+    double total = 0;
+    for (size_t j = 0; j < WORDS; j++) {
+        for (size_t d = 0; d < DIM; d++)
+            scores[j] += hidden[d] * oracle->rows[OUTPUT + j][d];
+        total += exp(scores[j]);
+    }
+    if (oracle->softmax) {
+        for (size_t j = 0; j < WORDS; j++)
+            errors[j] = exp(scores[j]) / total - (j == example->target);
+        return log(total) - scores[example->target];
+    }
+    double loss = log1p(exp(-scores[example->target]));
+    errors[example->target] = -1 / (1 + exp(scores[example->target]));
+    for (size_t n = 0; n < NEGATIVES; n++) {
+        loss += log1p(exp(scores[example->negatives[n]]));
+        errors[example->negatives[n]] += 1 / (1 + exp(-scores[example->negatives[n]]));
+    }
+    return loss;
+}
+
+static void descend(oracle *oracle, const example *example, const double hidden[DIM],
+                    const double errors[WORDS], double rate)
+{
+    double gradient[DIM] = {0};
+    for (size_t j = 0; j < WORDS; j++) {
+        add(gradient, errors[j], oracle->rows[OUTPUT + j]);
+        add(oracle->rows[OUTPUT + j], -rate * errors[j], hidden);
+    }
+    size_t bag[MOST_BAG];
+    for (size_t c = 0; c < example->input_count; c++)
+        for (size_t i = 0, size = bag_of(oracle, example->inputs[c], bag); i < size; i++)
+            add(oracle->rows[bag[i]], -rate / (double)example->input_count, gradient);
+}
+
+/* Trains on the sentence with a window of 1, and returns the sum of the losses on the way. */
+static double pass(oracle *oracle, double rate)
+{
+    double loss = 0;
+    for (size_t centre = 0, number = 0; centre < WORDS; centre++) {
+        example around = {.target = SENTENCE_IDS[centre]};
+        if (centre > 0)
+            around.inputs[around.input_count++] = SENTENCE_IDS[centre - 1];
+        if (centre + 1 < WORDS)
+            around.inputs[around.input_count++] = SENTENCE_IDS[centre + 1];
+        for (size_t c = 0; c < (oracle->cbow ? 1 : around.input_count); c++) {
+            example next = oracle->cbow ? around : (example){{around.target}, 1, around.inputs[c]};
+            next.negatives = oracle->negatives[number++];
+            double hidden[DIM] = {0};
+            double errors[WORDS] = {0};
+            loss += forward(oracle, &next, hidden, errors);
+            descend(oracle, &next, hidden, errors, rate);
+        }
+    }
+    return loss;
+}
+
+/* Where the library keeps a row of the oracle's, or NULL for a bucket that no word uses. */
+static float *library_row(const sv_model *model, const oracle *oracle, uint32_t row)
+{
+    if (row >= OUTPUT)
+        return sv_rows_at(&model->output, row - OUTPUT);
+    if (row < WORDS)
+        return sv_rows_at(&model->input, row);
+    const uint32_t place =
+        oracle->subwords ? sv_buckets_place(&model->buckets, row - WORDS) : SV_NO_ROW;
+    return place == SV_NO_ROW ? NULL : sv_rows_at(&model->input, model->buckets.rows[place]);
+}
+
+static void copy_rows(oracle *oracle, const sv_model *model)
+{
+    for (uint32_t row = 0; row < ROWS; row++) {
+        const float *values = library_row(model, oracle, row);
+        for (size_t d = 0; d < DIM; d++)
+            oracle->rows[row][d] = values ? values[d] : 0;
+    }
+}
+
+static oracle variant(unsigned number)
+{
+    return (oracle){.cbow = number & 1, .subwords = number & 2, .softmax = number & 4};
+}
+
+/* A trainer whose rows are all far from zero, as the oracle's then are too. */
+static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *more_options)
+{
+    const sv_options *options =
+        options_of("model %s maxn %d loss %s dim %d neg %d bucket %d minCount 1 t 0 thread 1 %s",
+                   oracle->cbow ? "cbow" : "skipgram", oracle->subwords ? 6 : 0,
+                   oracle->softmax ? "softmax" : "ns", DIM, NEGATIVES, BUCKETS, more_options);
+    sv_trainer *trainer = NULL;
+    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
+    sv_random random = {7};
+    for (uint32_t row = 0; row < ROWS; row++) {
+        float *values = library_row(trainer->model, oracle, row);
+        for (size_t d = 0; values && d < DIM; d++)
+            values[d] = 0.4F * sv_random_signed(&random);
+    }
+    OK(sv_matrices_load_cache(trainer, &error));
+    copy_rows(oracle, trainer->model);
+    return trainer;
+}
+
+/* One -exact pass by the library. `before` learns which negatives it drew. Returns its loss. */
+static double library_pass(oracle *before, oracle *after, float rate)
+{
+    sv_corpus *corpus = corpus_of(SENTENCE, NULL);
+    sv_trainer *trainer = start(before, corpus, "exact true ws 1");
+    sv_worker *worker = trainer->workers[0];
+    OK(sv_replay_read(&trainer->replay, 0, WORDS, &worker->random, &worker->stretch, &error));
+    sv_train_single(worker, (sv_rates){rate, 0});
+    for (size_t i = 0; !before->softmax && i < (size_t)2 * WORDS * NEGATIVES; i++)
+        before->negatives[i / NEGATIVES][i % NEGATIVES] =
+            (uint32_t)((size_t)(worker->negatives.drawn[i] - trainer->model->output.owned) /
+                       worker->plan.stride);
+    *after = *before;
+    copy_rows(after, trainer->model);
+    const double loss = worker->total.loss;
+    sv_trainer_destroy(trainer);
+    sv_corpus_destroy(corpus);
+    return loss;
+}
+
+TEST(exact_steps_follow_the_equations)
+{
+    for (unsigned number = 0; number < 8; number++) {
+        oracle expected = variant(number);
+        oracle actual;
+        const double loss = library_pass(&expected, &actual, 0.0625F);
+        NEAR(loss, pass(&expected, 0.0625), 1e-3);
+        for (size_t at = 0; at < (size_t)ROWS * DIM; at++)
+            NEAR(actual.rows[at / DIM][at % DIM], expected.rows[at / DIM][at % DIM], 1e-5);
+    }
+}
+
+TEST(gradients_match_finite_differences)
+{
+    const double rate = 0x1p-15;
+    const double nudge = 1e-5;
+    for (unsigned number = 0; number < 8; number++) {
+        oracle before = variant(number);
+        oracle after;
+        library_pass(&before, &after, (float)rate);
+        double steepest = 0;
+        for (size_t at = 0; at < (size_t)ROWS * DIM; at++) {
+            double *value = &before.rows[at / DIM][at % DIM];
+            const double gradient = (*value - after.rows[at / DIM][at % DIM]) / rate;
+            *value += nudge;
+            const double above = pass(&before, 0);
+            *value -= 2 * nudge;
+            const double below = pass(&before, 0);
+            *value += nudge;
+            NEAR(gradient, (above - below) / (2 * nudge), 0.01 + 0.003 * fabs(gradient));
+            steepest = fmax(steepest, fabs(gradient));
+        }
+        assert_true(steepest > 0.2);
+    }
+}
+
+/* Trains by many small steps, so that chance averages out, and leaves each row's change. */
+static void drift(oracle *change, const sv_corpus *corpus, const char *rule, const char *schedule,
+                  int epochs)
+{
+    char options[96];
+    (void)snprintf(options, sizeof options, "rule %s schedule %s ws 3 lr 0.000008 epoch %d", rule,
+                   schedule, epochs);
+    sv_trainer *trainer = start(change, corpus, options);
+    assert_int_equal(trainer->cache.rows.count > 0,
+                     change->subwords && trainer->plan.tiled && epochs < 1000);
+    const oracle before = *change;
+    sv_model *model = NULL;
+    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    OK(sv_trainer_finish(trainer, &model, &error));
+    copy_rows(change, model);
+    for (size_t row = 0; row < ROWS; row++)
+        add(change->rows[row], -1, before.rows[row]);
+    sv_model_destroy(model);
+    sv_trainer_destroy(trainer);
+}
+
+static double relative_gap(const oracle *a, const oracle *b, size_t first_row, size_t end_row)
+{
+    double gap = 0;
+    double size = 0;
+    for (size_t at = first_row * DIM; at < end_row * DIM; at++) {
+        gap += pow(a->rows[at / DIM][at % DIM] - b->rows[at / DIM][at % DIM], 2);
+        size += pow(b->rows[at / DIM][at % DIM], 2);
+    }
+    return sqrt(gap / size);
+}
+
+/* With many copies of the sentence its words are cached, and with few they are not. */
+static void compare_schedules(int copies)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < copies; i++)
+        append(&text, "%s", SENTENCE);
+    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    for (unsigned number = 0; number < 16; number++) {
+        const char *rule = number & 8 ? "textbook" : "fasttext";
+        oracle tiled = variant(number);
+        oracle single = variant(number);
+        drift(&tiled, corpus, rule, "tiled", 24000 / copies);
+        drift(&single, corpus, rule, "single", 24000 / copies);
+printf("%.3f,%.3f\n", relative_gap(&tiled, &single, 0, OUTPUT),relative_gap(&tiled, &single, OUTPUT, ROWS));
+        NEAR(relative_gap(&tiled, &single, 0, OUTPUT), 0, 0.04);
+        NEAR(relative_gap(&tiled, &single, OUTPUT, ROWS), 0, 0.04);
+    }
+    sv_corpus_destroy(corpus);
+    free(text.bytes);
+}
+
+TEST(tiles_match_single_steps_in_expectation)
+{
+    compare_schedules(3);
+}
+
+TEST(cached_tiles_match_single_steps_in_expectation)
+{
+    compare_schedules(200);
+}
+
+RUN_TESTS(T(exact_steps_follow_the_equations), T(gradients_match_finite_differences),
+          T(tiles_match_single_steps_in_expectation),
+          T(cached_tiles_match_single_steps_in_expectation))

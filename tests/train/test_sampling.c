@@ -1,0 +1,67 @@
+/* Which words reach the trainer, and which are drawn against them. */
+#include "support.h"
+#include "train/replay.h"
+#include "train/sampler.h"
+
+TEST(negatives_follow_a_power_of_the_counts)
+{
+    enum { DRAWS = 400000 };
+    static const uint64_t counts[] = {10000, 16, 0, 625, 1, 81};
+    static const double weights[] = {1000, 8, 0, 125, 1, 27};
+    sv_sampler sampler;
+    OK(sv_sampler_init(&sampler, counts, SV_COUNT_OF(counts), 0.75, &error));
+    sv_random random = {1};
+    double drawn[SV_COUNT_OF(counts)] = {0};
+    for (int i = 0; i < DRAWS; i++)
+        drawn[sv_sampler_at(&sampler, sv_random_next(&random))]++;
+    for (size_t word = 0; word < SV_COUNT_OF(counts); word++) {
+        const double expected = DRAWS * weights[word] / 1161;
+        NEAR(drawn[word], expected, 4 * sqrt(expected));
+    }
+    sv_sampler_release(&sampler);
+}
+
+/* The caller frees the stretch's words, and the rest goes with them. */
+static sv_stretch replay_all(const char *text, double subsampling)
+{
+    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_vocab *vocab = NULL;
+    sv_replay replay;
+    OK(sv_vocab_create(corpus, options_of("minCount 2"), &vocab, &error));
+    OK(sv_replay_init(&replay, corpus, vocab, subsampling, &error));
+    int32_t *arrays = allocate(3 * replay.length, sizeof *arrays);
+    sv_stretch stretch = {(uint32_t *)arrays, arrays + replay.length, arrays + 2 * replay.length};
+    OK(sv_replay_read(&replay, 0, replay.length, &(sv_random){1}, &stretch, &error));
+    sv_replay_release(&replay);
+    sv_vocab_destroy(vocab);
+    sv_corpus_destroy(corpus);
+    return stretch;
+}
+
+TEST(rare_words_vanish_and_line_ends_bound_the_window)
+{
+    const sv_stretch stretch = replay_all("a rare b a\nb\na b", 0);
+    assert_int_equal(stretch.count, 6);
+    assert_memory_equal(stretch.words, ((uint32_t[]){0, 1, 0, 1, 0, 1}), 6 * sizeof(uint32_t));
+    assert_memory_equal(stretch.before, ((int32_t[]){0, 1, 2, 0, 0, 1}), 6 * sizeof(int32_t));
+    assert_memory_equal(stretch.after, ((int32_t[]){2, 1, 0, 0, 1, 0}), 6 * sizeof(int32_t));
+    free(stretch.words);
+}
+
+TEST(subsampling_keeps_the_stated_share)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < 100000; i++)
+        append(&text, i % 100 ? "the " : "cat ");
+    const sv_stretch stretch = replay_all(text.bytes, 0.01);
+    double kept[2] = {0};
+    for (size_t i = 0; i < stretch.count; i++)
+        kept[stretch.words[i]]++;
+    NEAR(kept[0], 99000 * (sqrt(0.01 / 0.99) + 0.01 / 0.99), 400);
+    NEAR(kept[1], 1000, 0);
+    free(stretch.words);
+    free(text.bytes);
+}
+
+RUN_TESTS(T(negatives_follow_a_power_of_the_counts),
+          T(rare_words_vanish_and_line_ends_bound_the_window), T(subsampling_keeps_the_stated_share))
