@@ -20,7 +20,8 @@ typedef struct run {
     double report_time;
     uint64_t ranges_at_start;
     uint64_t round_start;
-    pthread_mutex_t lock; /* guards the trainer's totals */
+    pthread_mutex_t lock; /* guards the trainer's totals, and the workers' ranges */
+    pthread_cond_t range_ended;
 } run;
 
 static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
@@ -103,6 +104,19 @@ static sv_status report(run *run, sv_error *error)
     return SV_OK;
 }
 
+/* A thread that lost its processor would come back with stale rows, unless the others waited. */
+static void wait_for_stragglers(run *run, sv_worker *worker, uint64_t range)
+{
+    const sv_trainer *trainer = run->trainer;
+    const uint64_t longest_lead = 2 * (uint64_t)trainer->plan.threads + sv_trainer_range_total(trainer) / 256;
+    pthread_mutex_lock(&run->lock);
+    worker->range = range;
+    for (uint32_t i = 0; i < trainer->plan.threads; i++)
+        while (range > longest_lead && trainer->workers[i]->range < range - longest_lead)
+            pthread_cond_wait(&run->range_ended, &run->lock);
+    pthread_mutex_unlock(&run->lock);
+}
+
 static sv_status take_range(void *context, size_t index, size_t end, uint32_t number,
                             sv_error *error)
 {
@@ -110,9 +124,12 @@ static sv_status take_range(void *context, size_t index, size_t end, uint32_t nu
     run *run = context;
     sv_trainer *trainer = run->trainer;
     sv_worker *worker = trainer->workers[number];
+    wait_for_stragglers(run, worker, run->round_start + index);
     const sv_status status = train_range(worker, run->round_start + index, error);
 
     pthread_mutex_lock(&run->lock);
+    worker->range = UINT64_MAX;
+    pthread_cond_broadcast(&run->range_ended);
     if (status == SV_OK) {
         trainer->ranges_done++;
         trainer->epoch_total.loss += worker->total.loss;
@@ -169,7 +186,7 @@ sv_status sv_trainer_run(sv_trainer *trainer, sv_progress_fn progress, void *use
         .start_time = now,
         .report_time = now,
         .ranges_at_start = trainer->ranges_done,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER, .range_ended = PTHREAD_COND_INITIALIZER,
     };
     sv_status status = SV_OK;
     while (status == SV_OK && trainer->ranges_done < sv_trainer_range_total(trainer))

@@ -87,7 +87,7 @@ sv_worker *sv_worker_create(const sv_trainer *trainer)
         return NULL;
     worker->trainer = trainer;
     worker->kernels = &trainer->model->kernels;
-    worker->plan = trainer->plan;
+    worker->plan = trainer->plan; worker->range = UINT64_MAX;
     if (allocate_scratch(worker) && open_views(worker))
         return worker;
     sv_worker_destroy(worker);

@@ -16,7 +16,8 @@ typedef struct sv_worker {
     const sv_trainer *trainer;
     const sv_kernels *kernels;
     sv_plan plan;
-    sv_random random;
+    uint64_t range; /* that it is at work on, or UINT64_MAX */
+ sv_random random;
     sv_pace pace;
     sv_loss_total total;
 

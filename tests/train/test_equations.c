@@ -264,7 +264,6 @@ static void compare_schedules(int copies)
         oracle single = variant(number);
         drift(&tiled, corpus, rule, "tiled", 24000 / copies);
         drift(&single, corpus, rule, "single", 24000 / copies);
-printf("%.3f,%.3f\n", relative_gap(&tiled, &single, 0, OUTPUT),relative_gap(&tiled, &single, OUTPUT, ROWS));
         NEAR(relative_gap(&tiled, &single, 0, OUTPUT), 0, 0.04);
         NEAR(relative_gap(&tiled, &single, OUTPUT, ROWS), 0, 0.04);
     }

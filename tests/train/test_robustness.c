@@ -28,11 +28,10 @@ static void assert_level(planting planting, int threads, const char *settings)
             sv_model *model = try_on_corpus(
                 corpus, options_of("dim 16 epoch 3 t 0 model %s maxn %d thread %d schedule %s %s",
                                    mode & 1 ? "cbow" : "skipgram", mode & 2 ? 6 : 0,
-                                   tiled ? (getenv("TH") ? atoi(getenv("TH")) : threads) : 1, tiled ? "tiled" : "single", settings));
+                                   tiled ? threads : 1, tiled ? "tiled" : "single", settings));
             scores[tiled] = !model ? 0 : planted_score(model, planting);
             sv_model_destroy(model);
         }
-        if (getenv("V")) printf("%s th%d a%d w%d mode %d: single %.3f tiled %.3f %s\n", settings, threads, planting.arrangement, planting.words_per_topic, mode, scores[0], scores[1], scores[1] < scores[0] - 0.03 ? "<<<<" : ""); else
         if (scores[1] < scores[0] - 0.03)
             fail_msg("mode %d, %s: %.3f against %.3f", mode, settings, scores[1], scores[0]);
     }

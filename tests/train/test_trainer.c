@@ -39,7 +39,7 @@ TEST(extreme_shapes_give_finite_vectors)
                                          "ws 1 neg 1",      "neg 1000 dim 3", "bucket 1",
                                          "minn 1 maxn 64",  "minn 30 maxn 30", "ws 100 exact true lr 0.001"};
     char *text = planted_text((planting){3, 5, 30, ONE_LINE});
-    for (size_t i = 0; i < 2 * SV_COUNT_OF(shapes); i++) { printf("%zu\n", i);
+    for (size_t i = 0; i < 2 * SV_COUNT_OF(shapes); i++) {
         sv_model *model = train_on(
             text, options_of("t 0 epoch 2 model %s %s", i & 1 ? "cbow" : "skipgram", shapes[i / 2]));
         float *words = matrix_of(model, SV_MATRIX_WORDS);
