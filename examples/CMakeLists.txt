@@ -1,5 +1,20 @@
-file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
-add_executable(subvec_program ${program_sources})
-set_target_properties(subvec_program PROPERTIES OUTPUT_NAME subvec
-                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(subvec_program PRIVATE subvec m)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/main.c$")
+add_library(subvec_commands OBJECT ${command_sources})
+target_link_libraries(subvec_commands PUBLIC subvec m)
+
+function(add_program target name main)
+  add_executable(${target} ${main})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(${target} PRIVATE subvec_commands ${ARGN})
+endfunction()
+
+add_program(subvec_program subvec cli/main.c)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
+  add_program(subvec_mpi subvec-mpi mpi/main.c MPI::MPI_C)
+endif()

@@ -2,7 +2,7 @@
  * libsubvec: learn word vectors from text, and serve them.
  *
  * Text goes into an sv_corpus. An sv_trainer replays it and yields an sv_model, which answers
- * queries. An sv_vocab lists the words of either, and sv_options configures them all.
+ * queries and can be saved and opened. An sv_vocab lists words, and sv_options configures them all.
  *
  * These rules hold for every call.
  *
@@ -18,6 +18,7 @@
  *            Paths and the names and values of options are C strings.
  * Buffers    Results go into the caller's buffers. A capacity counts elements, and one that is too
  *            small is SV_ERROR_ARGUMENT.
+ * Structs    A struct that starts with `size` can grow. Zero it, and set `size` to its sizeof.
  * Threads    Any number of threads may use one handle through const pointers. A call that takes a
  *            non-const handle needs it to itself. Callbacks run on the calling thread, and the
  *            library's own threads end before the call that started them returns.
@@ -84,6 +85,8 @@ enum {
     SV_OPTION_REAL = 2,
     SV_OPTION_CHOICE = 3,
     SV_OPTION_SWITCH = 4, /* "true" or "false" */
+    SV_OPTION_BYTES = 5,  /* a number, alone or followed by kB, MB or GB */
+    SV_OPTION_TEXT = 6,
 };
 
 /* The work that an option bears on. */
@@ -91,16 +94,19 @@ enum {
     SV_SCOPE_CORPUS = 1,
     SV_SCOPE_TRAIN = 2,
     SV_SCOPE_SAVE = 4,
+    SV_SCOPE_OPEN = 8,
+    SV_SCOPE_EVALUATE = 16,
+    SV_SCOPE_SHRINK = 32,
 };
 
 /* The strings are static. */
 typedef struct sv_option_info {
-    uint32_t size; /* set by the caller to sizeof (sv_option_info) */
-    int32_t type;  /* SV_OPTION_... */
+    uint32_t size;
+    int32_t type; /* SV_OPTION_... */
     const char *name;
     const char *help;
     const char *default_value; /* where this is "auto", so may the value be */
-    const char *choices;       /* separated by '|'; NULL for a number */
+    const char *choices;       /* separated by '|', or NULL */
     double minimum;
     double maximum;
     uint64_t scopes; /* SV_SCOPE_... bits */
@@ -120,6 +126,15 @@ SV_API sv_status sv_options_set(sv_options *options, const char *name, const cha
 /* Writes a C string that sv_options_set would accept. 64 bytes hold any value. */
 SV_API sv_status sv_options_get(const sv_options *options, const char *name, char *value,
                                 size_t capacity, sv_error *error);
+
+/* The threads that the option asks for, or else the processors that this process may use. */
+SV_API uint32_t sv_options_threads(const sv_options *options);
+
+/*
+ * For training on from a model: wherever `options` has not been set, takes the shape of the model
+ * and its treatment of text from `parent`, which sv_model_options gives.
+ */
+SV_API sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_error *error);
 
 /* ---- Corpus ---------------------------------------------------------------------------------- */
 
@@ -141,28 +156,65 @@ SV_API sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus,
 SV_API void sv_corpus_destroy(sv_corpus *corpus);
 
 /*
- * Each of these reads one source to its end, once, and appends it. White space separates the words
- * of raw text, and a line is a sentence, of any length. If a source fails part of the way through,
- * the corpus refuses further use, so that nothing is trained on half a text.
+ * Each of these reads one source to its end, once, and appends it. Raw text may be compressed or in
+ * an archive, and a path may be a folder. White space separates its words, and a line is a
+ * sentence, of any length. Ready-made tokens are normalised but never split. If a source fails part
+ * of the way through, the corpus refuses further use, so that nothing is trained on half a text.
  */
 SV_API sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *error);
 SV_API sv_status sv_corpus_add_memory(sv_corpus *corpus, const char *text, size_t length,
                                       sv_error *error);
-SV_API sv_status sv_corpus_add_text(sv_corpus *corpus, sv_read_fn read, void *user,
-                                    sv_error *error);
+SV_API sv_status sv_corpus_add_stream(sv_corpus *corpus, sv_read_fn read, void *user,
+                                      sv_error *error);
 SV_API sv_status sv_corpus_add_sentences(sv_corpus *corpus, sv_sentence_fn next, void *user,
                                          sv_error *error);
 
+/*
+ * Ends the text, joins its phrases and adds up a cluster's counts. A corpus that has neither can do
+ * without this call. The phrases are those of `parent`, which may be NULL, or else are learnt.
+ */
+SV_API sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *error);
+
 typedef struct sv_corpus_info {
-    uint64_t size; /* set by the caller to sizeof (sv_corpus_info) */
+    uint64_t size;
     uint64_t tokens;
     uint64_t sentences; /* not counting empty ones */
     uint64_t distinct_words;
+    uint64_t phrases;
     uint64_t forgotten_tokens; /* uses of rare words dropped to stay within vocabMemory */
     uint64_t spilled_bytes;    /* the size of the temporary file */
+    uint64_t invalid_tokens;   /* not UTF-8, and kept byte for byte */
+    uint64_t first_invalid_line;
+    const char *first_invalid_source; /* belongs to the corpus */
 } sv_corpus_info;
 
 SV_API sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_error *error);
+
+/*
+ * Sends outgoing[r] to each other rank r, and fills incoming[r] from it. Every rank makes the call,
+ * and both sides know each size, which may be 0. Returns non-zero to fail.
+ */
+typedef int32_t (*sv_exchange_fn)(void *user, const void *const *outgoing,
+                                  const size_t *outgoing_sizes, void *const *incoming,
+                                  const size_t *incoming_sizes);
+
+typedef struct sv_cluster {
+    uint64_t size;
+    uint32_t rank; /* from 0 */
+    uint32_t ranks;
+    sv_exchange_fn exchange;
+    void *user;
+} sv_cluster;
+
+/*
+ * Makes an empty corpus one rank's share of a larger text, and keeps the callback. Every rank names
+ * the same paths to sv_corpus_add_file, and reads its part; other sources are the rank's own.
+ *
+ * All ranks must call this, sv_corpus_finish and the trainer's create, run, save and restore in the
+ * same order. All end with the same model. If one is cancelled, all are. After any other failure
+ * the host must end the job, because the other ranks are waiting for this one.
+ */
+SV_API sv_status sv_corpus_share(sv_corpus *corpus, const sv_cluster *cluster, sv_error *error);
 
 /* ---- Vocabulary ------------------------------------------------------------------------------ */
 
@@ -175,7 +227,7 @@ SV_API sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *inf
 SV_API sv_status sv_vocab_create(const sv_corpus *corpus, const sv_options *options,
                                  sv_vocab **vocab, sv_error *error);
 
-/* A vocabulary of the caller's own distinct words, in the given order. `counts` may be NULL. */
+/* The caller's own distinct words, normalised, in the given order. `counts` may be NULL. */
 SV_API sv_status sv_vocab_create_from_words(const char *text, const size_t *offsets,
                                             const uint64_t *counts, size_t count,
                                             const sv_options *options, sv_vocab **vocab,
@@ -184,13 +236,15 @@ SV_API void sv_vocab_destroy(sv_vocab *vocab);
 
 SV_API uint32_t sv_vocab_size(const sv_vocab *vocab);
 
-/* Gives a word's id, or SV_NO_WORD. */
+/* Gives the id of a word, which is treated as the corpus was, or SV_NO_WORD. */
 SV_API sv_status sv_vocab_find(const sv_vocab *vocab, const char *word, size_t length, uint32_t *id,
                                sv_error *error);
 
 /* Points into the vocabulary at a word's bytes, which are not terminated. */
 SV_API sv_status sv_vocab_word(const sv_vocab *vocab, uint32_t id, const char **word,
                                size_t *length, sv_error *error);
+
+/* Gives 0 where the model has no counts. */
 SV_API sv_status sv_vocab_count(const sv_vocab *vocab, uint32_t id, uint64_t *count,
                                 sv_error *error);
 
@@ -199,10 +253,11 @@ SV_API sv_status sv_vocab_count(const sv_vocab *vocab, uint32_t id, uint64_t *co
 typedef struct sv_progress {
     uint64_t size;
     double fraction;         /* of the whole job, from 0 to 1 */
-    double words_per_second; /* over all threads, before subsampling */
-    double loss;             /* the mean for each prediction of this epoch, over all threads */
+    double words_per_second; /* over all threads and ranks, before subsampling */
+    double loss;             /* the mean for each prediction of this epoch */
     double seconds_left;
     double learning_rate;
+    uint64_t bytes_sent; /* by this rank to others, in training */
 } sv_progress;
 
 /* Called about ten times a second, and at the end of each epoch. Returns non-zero to cancel. */
@@ -216,40 +271,105 @@ typedef int32_t (*sv_progress_fn)(void *user, const sv_progress *progress);
 SV_API sv_status sv_trainer_create(const sv_corpus *corpus, const sv_vocab *vocab,
                                    const sv_options *options, sv_trainer **trainer,
                                    sv_error *error);
+
+/*
+ * Prepares to train on from a copy of any model. The corpus's new words join its own, and ids
+ * follow the merged counts. Options are inherited as by sv_options_inherit.
+ */
+SV_API sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent,
+                                        const sv_options *options, sv_trainer **trainer,
+                                        sv_error *error);
 SV_API void sv_trainer_destroy(sv_trainer *trainer);
 
 /*
  * Trains to the last epoch. `progress` may be NULL. After SV_ERROR_CANCELLED, another call goes on
- * from the same place. On one thread, the same seed and kernels give the same bits.
+ * from the same place. On one thread, or with the option deterministic, a run can be repeated bit
+ * for bit, however it is interrupted.
  */
 SV_API sv_status sv_trainer_run(sv_trainer *trainer, sv_progress_fn progress, void *user,
                                 sv_error *error);
 
+/* Trains to the end of the present epoch, if any is left. */
+SV_API sv_status sv_trainer_run_epoch(sv_trainer *trainer, sv_progress_fn progress, void *user,
+                                      sv_error *error);
+SV_API uint32_t sv_trainer_epochs_left(const sv_trainer *trainer);
+
+/* Gives a copy of the model as trained so far. */
+SV_API sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_error *error);
+
 /* Hands over the model as trained so far, without copying it. The trainer is then spent. */
 SV_API sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error);
 
-/* ---- Models ---------------------------------------------------------------------------------- */
+/* Writes a checkpoint, whole or not at all. In a cluster, rank 0 writes it. */
+SV_API sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error *error);
 
+/* Goes on from a checkpoint. One of another corpus or other options is refused. */
+SV_API sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *error);
+
+/* ---- Files ----------------------------------------------------------------------------------- */
+
+/*
+ * These open .sv, fastText's .bin and .ftz, word2vec's text and binary, and GloVe's text, going by
+ * content, compressed or not. They read and verify the whole input, and the model then stands
+ * alone. With the option map, a .sv or .bin file is used where it lies and verified as it is
+ * touched; it may then be replaced or removed, but nobody may write into it.
+ */
+SV_API sv_status sv_model_open(const char *path, const sv_options *options, sv_model **model,
+                               sv_error *error);
+SV_API sv_status sv_model_open_memory(const void *bytes, size_t length, const sv_options *options,
+                                      sv_model **model, sv_error *error);
+SV_API sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *options,
+                                      sv_model **model, sv_error *error);
 SV_API void sv_model_destroy(sv_model *model);
+
+/* Writes the format that the option or the extension names. It appears whole or not at all. */
+SV_API sv_status sv_model_save(const sv_model *model, const char *path, const sv_options *options,
+                               sv_error *error);
+
+/* Checks, before any training, that a model trained with `options` could be saved at `path`. */
+SV_API sv_status sv_options_check_save(const sv_options *options, const char *path,
+                                       sv_error *error);
+
+/*
+ * Writes each number as "%.*g" does in the C locale, with a space after it and no terminator. It
+ * needs room for 16 bytes a number and 32 more.
+ */
+SV_API sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digits, char *text,
+                                  size_t capacity, size_t *length, sv_error *error);
+
+/* ---- Models ---------------------------------------------------------------------------------- */
 
 SV_API uint32_t sv_model_dim(const sv_model *model);
 
-/* These two belong to the model. The options are those that it was trained with. */
+/* These belong to the model. Only fastText's models have labels; for others this gives NULL. */
 SV_API const sv_vocab *sv_model_vocab(const sv_model *model);
+SV_API const sv_vocab *sv_model_labels(const sv_model *model);
 SV_API const sv_options *sv_model_options(const sv_model *model);
 
-/* Writes `dim` floats. A word outside the vocabulary is built from its n-grams, or else is zero. */
-SV_API sv_status sv_model_word_vector(const sv_model *model, const char *word, size_t length,
-                                      float *vector, size_t capacity, sv_error *error);
+typedef struct sv_model_info {
+    uint64_t size;
+    const char *format;  /* that it was read from, as the option spells it; "" if made here */
+    const char *storage; /* of its rows, as the option spells it */
+    uint64_t tokens;     /* in the text that it was trained on */
+    uint64_t stored_buckets;
+    uint64_t phrases;
+    uint64_t dropped_rows; /* of words that the file had already given */
+    uint32_t has_output;
+    uint32_t is_mapped;
+} sv_model_info;
+
+SV_API sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error *error);
 
 typedef int32_t sv_matrix;
 enum {
-    SV_MATRIX_WORDS = 0,  /* the words' vectors, composed with their n-grams */
-    SV_MATRIX_INPUT = 1,  /* the words' own input rows, without their n-grams */
-    SV_MATRIX_OUTPUT = 2, /* the output vectors */
+    SV_MATRIX_WORDS = 0,   /* the words' vectors, composed with their n-grams */
+    SV_MATRIX_INPUT = 1,   /* the words' own input rows, without their n-grams */
+    SV_MATRIX_OUTPUT = 2,  /* the output vectors; under hs, those of the tree's nodes */
+    SV_MATRIX_SUM = 3,     /* each word's vector plus its output vector */
+    SV_MATRIX_BUCKETS = 4, /* the n-grams' rows, by bucket */
 };
 
-/* Writes count * dim floats: the rows of the words with ids from `first`. */
+/* Writes count * dim floats: the rows from `first` on. */
 SV_API sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
                                uint32_t count, float *rows, size_t capacity, sv_error *error);
 
@@ -261,27 +381,138 @@ typedef int32_t (*sv_ngram_fn)(void *user, const char *ngram, size_t length, uin
 SV_API sv_status sv_model_visit_ngrams(const sv_model *model, const char *word, size_t length,
                                        sv_ngram_fn visit, void *user, sv_error *error);
 
+typedef struct sv_shrink_info {
+    uint64_t size;
+    uint64_t bytes;     /* of the model as a .sv file */
+    double mean_cosine; /* between each original word's vector and what the new model gives */
+} sv_shrink_info;
+
+/* Makes a smaller model, which answers all queries but prediction. `progress`, `info` may be NULL.
+ */
+SV_API sv_status sv_model_shrink(const sv_model *model, const sv_options *options,
+                                 sv_progress_fn progress, void *user, sv_model **shrunk,
+                                 sv_shrink_info *info, sv_error *error);
+
+/* ---- Queries: each treats its text as the model's corpus was ----------------------------------
+ */
+
+typedef int32_t sv_origin;
+enum {
+    SV_ORIGIN_KNOWN = 0,
+    SV_ORIGIN_COMPOSED =
+        1, /* from n-grams that training saw, or from the words that it splits into */
+    SV_ORIGIN_NOTHING = 2, /* The vector is what fastText would give: zero, or noise. */
+};
+
+/* These write `dim` floats for each word. `origin` and `origins` may be NULL. */
+SV_API sv_status sv_model_word_vector(const sv_model *model, const char *word, size_t length,
+                                      float *vector, size_t capacity, sv_origin *origin,
+                                      sv_error *error);
+SV_API sv_status sv_model_word_vectors(const sv_model *model, const char *text,
+                                       const size_t *offsets, size_t count, float *vectors,
+                                       size_t capacity, sv_origin *origins, sv_error *error);
+
+/* A sentence's vector is the mean of its words' unit vectors, leaving out those that are zero. */
+SV_API sv_status sv_model_sentence_vector(const sv_model *model, const char *sentence,
+                                          size_t length, float *vector, size_t capacity,
+                                          sv_error *error);
+SV_API sv_status sv_model_sentence_vectors(const sv_model *model, const char *text,
+                                           const size_t *offsets, size_t count, float *vectors,
+                                           size_t capacity, sv_error *error);
+
+/* The cosine between two words. One with nothing to go on is SV_ERROR_NOT_FOUND. */
+SV_API sv_status sv_model_similarity(const sv_model *model, const char *a, size_t a_length,
+                                     const char *b, size_t b_length, float *cosine,
+                                     sv_error *error);
+
+/*
+ * Takes 2 * count words, pair by pair. A pair has the worse origin of its two, and a cosine of 0 if
+ * that is SV_ORIGIN_NOTHING. `origins` may be NULL.
+ */
+SV_API sv_status sv_model_similarities(const sv_model *model, const char *text,
+                                       const size_t *offsets, size_t count, float *cosines,
+                                       size_t capacity, sv_origin *origins, sv_error *error);
+
+enum {
+    SV_ANALOGY_ADD = 0, /* 3CosAdd */
+    SV_ANALOGY_MUL = 1, /* 3CosMul */
+};
+
+typedef struct sv_search {
+    uint64_t size;
+    uint32_t k;               /* the matches wanted for each query */
+    uint32_t limit;           /* search only this many of the most frequent words; 0 for all */
+    uint32_t threads;         /* 0 is the same as 1, and starts none */
+    int32_t analogy;          /* SV_ANALOGY_... */
+    const uint32_t *excluded; /* ids that must not match */
+    size_t excluded_count;
+} sv_search;
+
 typedef struct sv_match {
     uint32_t id;
     float score;
 } sv_match;
 
 /*
- * Writes the `k` other words nearest to `word` by cosine, best first. Places that the vocabulary
- * cannot fill have the id SV_NO_WORD.
+ * The searches are exact. Each writes k matches a query, best first, never the query's own words.
+ * A place that cannot be filled has the id SV_NO_WORD, as have all those of a query with nothing to
+ * go on, except that sv_model_neighbours then fails with SV_ERROR_NOT_FOUND.
  */
 SV_API sv_status sv_model_neighbours(const sv_model *model, const char *word, size_t length,
-                                     sv_match *matches, size_t k, sv_error *error);
+                                     const sv_search *search, sv_match *matches, size_t capacity,
+                                     sv_error *error);
+SV_API sv_status sv_model_search_words(const sv_model *model, const char *text,
+                                       const size_t *offsets, size_t count, const sv_search *search,
+                                       sv_match *matches, size_t capacity, sv_error *error);
 
-/* ---- Files ----------------------------------------------------------------------------------- */
+/* Takes count * dim floats. */
+SV_API sv_status sv_model_search_vectors(const sv_model *model, const float *vectors, size_t count,
+                                         const sv_search *search, sv_match *matches,
+                                         size_t capacity, sv_error *error);
 
-/* Writes word2vec text. The file appears whole or not at all. */
-SV_API sv_status sv_model_save(const sv_model *model, const char *path, const sv_options *options,
-                               sv_error *error);
+/* Takes 3 * count words, each three meaning "a is to b as c is to what?" */
+SV_API sv_status sv_model_search_analogies(const sv_model *model, const char *text,
+                                           const size_t *offsets, size_t count,
+                                           const sv_search *search, sv_match *matches,
+                                           size_t capacity, sv_error *error);
 
-/* Checks, before any training, that a model trained with `options` could be saved at `path`. */
-SV_API sv_status sv_options_check_save(const sv_options *options, const char *path,
-                                       sv_error *error);
+/*
+ * Takes `count` contexts, each a run of words, and writes the k most probable words for each, with
+ * their probabilities among all words. Here a context's own words can match.
+ */
+SV_API sv_status sv_model_predict(const sv_model *model, const char *text, const size_t *offsets,
+                                  size_t count, const sv_search *search, sv_match *matches,
+                                  size_t capacity, sv_error *error);
+
+/* Writes x and y for each word: its unit vector along the first two principal axes of them all. */
+SV_API sv_status sv_model_project(const sv_model *model, const char *text, const size_t *offsets,
+                                  size_t count, float *points, size_t capacity, sv_error *error);
+
+enum {
+    SV_SCORE_SIMILARITY = 0, /* of a file of word pairs */
+    SV_SCORE_SECTION = 1,    /* of a section of a file of analogies */
+    SV_SCORE_ANALOGIES = 2,  /* of all its sections */
+};
+
+typedef struct sv_score {
+    uint64_t size;
+    int32_t kind;     /* SV_SCORE_... */
+    const char *name; /* of the section */
+    size_t name_length;
+    uint64_t questions;
+    uint64_t answered; /* those whose words the model has */
+    uint64_t correct;  /* among analogies */
+    double spearman;   /* These two are 0 where nothing varies. */
+    double pearson;
+} sv_score;
+
+/* The score lasts until it returns. It returns non-zero to fail. */
+typedef int32_t (*sv_score_fn)(void *user, const sv_score *score);
+
+/* Scores the model on a file of word pairs or of analogies, going by content. */
+SV_API sv_status sv_model_evaluate(const sv_model *model, const char *path,
+                                   const sv_options *options, sv_score_fn report, void *user,
+                                   sv_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas)
+pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas libarchive libutf8proc)
 pkg_check_modules(SUBVEC_XXHASH REQUIRED libxxhash) # used as a header alone
 
 # Both libraries are made from the same objects.
@@ -10,25 +10,26 @@ function(add_objects name)
   target_include_directories(${name} PRIVATE . ../include)
   target_include_directories(${name} SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS}
                                                     ${SUBVEC_XXHASH_INCLUDE_DIRS})
-  target_compile_definitions(${name} PRIVATE SV_VERSION="${PROJECT_VERSION}")
+  target_compile_definitions(${name} PRIVATE SV_VERSION="${PROJECT_VERSION}" XXH_INLINE_ALL)
   # Unoptimised, training is thirty times slower, whatever a parent project's build type.
   target_compile_options(${name} PRIVATE -fno-math-errno $<$<NOT:$<CONFIG:Debug>>:-O3>)
   set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
 macro(add_vector_kernels target)
-  add_objects(subvec_${target} kernels/vector.c)
+  add_objects(subvec_${target} kernels/vector.c kernels/vector_serving.c)
   target_compile_definitions(subvec_${target} PRIVATE SV_USE_TARGET=sv_kernels_use_${target}
+                                                      SV_SERVE_TARGET=sv_kernels_serve_${target}
                                                       SV_TARGET_NAME="${target}")
   target_compile_options(subvec_${target} PRIVATE -ffp-contract=fast ${ARGN})
 endmacro()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(FILTER sources EXCLUDE REGEX "kernels/vector.c$")
+list(FILTER sources EXCLUDE REGEX "kernels/vector[^/]*$")
 add_objects(subvec_portable ${sources})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
-  add_vector_kernels(avx2 -mavx2 -mfma -mf16c -mprfchw)
-  add_vector_kernels(avx512 -mavx512f -mfma -mf16c -mprfchw)
+  add_vector_kernels(avx2 -mavx2 -mfma -mprfchw)
+  add_vector_kernels(avx512 -mavx512f -mfma -mprfchw)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   add_vector_kernels(neon)
 endif()

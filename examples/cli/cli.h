@@ -5,6 +5,7 @@
 #include <subvec.h>
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -16,21 +17,36 @@
             return tried;                                                                          \
     } while (0)
 
-/* One run of the program. main() frees whatever a command leaves here. */
+enum {
+    SCOPE_SEARCH = 1 << 14, /* the program's own, beside the library's */
+    SCOPE_ANALOGY = 1 << 15,
+    MOST_DIM = 4096,
+};
+
+/* One run of the program. Whatever a command leaves here is freed at the end. */
 typedef struct session {
+    const sv_cluster *cluster; /* NULL but in subvec-mpi */
     const struct command *command;
     char **operands;
     int operand_count;
+
     const char **inputs;
     size_t input_count;
     const char *output;
-    int verbose;
+    const char *from;
+    const char *checkpoint;
+    double checkpoint_seconds;
+    double verbose;
+    double limit;
+    bool save_output;
     bool wants_help;
 
     sv_options *options;
     sv_corpus *corpus;
     sv_trainer *trainer;
     sv_model *model;
+    sv_model *source; /* of `model` */
+    void *scratch[3];
     sv_error error;
 } session;
 
@@ -40,15 +56,35 @@ typedef struct command {
     const char *summary;
     int least_operands;
     int most_operands;
-    uint64_t scopes; /* of the library's options that it takes */
+    uint64_t scopes; /* of the flags that it takes */
     sv_status (*run)(session *session);
 } command;
+
+/* program.c */
+int run_program(int argc, char **argv, const sv_cluster *cluster);
 
 __attribute__((format(printf, 2, 3))) void set_message(session *session, const char *format, ...);
 #define fail(session, status, ...) (set_message((session), __VA_ARGS__), (status))
 
+/* Prints on standard error, unless -verbose is 0. */
+__attribute__((format(printf, 2, 3))) void remark(const session *session, const char *format, ...);
+
+/* Resizes one of the session's scratch arrays, and stores its address. */
+sv_status reserve(session *session, size_t slot, size_t count, size_t size, void *array_address);
+
+sv_status open_model(session *session, const char *path, sv_model **model);
+
+typedef struct option_value {
+    char text[64];
+} option_value;
+
+option_value value_of(const sv_options *options, const char *name);
+bool option_is(const sv_options *options, const char *name, const char *value);
+
 /* flags.c */
 sv_status parse_flags(session *session, int argc, char **argv);
+sv_status parse_number(session *session, const char *name, const char *text, double least,
+                       double *number);
 void print_flags(const command *command);
 
 /* progress.c */
@@ -62,7 +98,39 @@ progress_bar progress_bar_make(const session *session);
 int32_t progress_bar_draw(void *user, const sv_progress *progress);
 void progress_bar_erase(progress_bar *bar);
 
+/* pipe.c: reading queries from standard input, and printing results. */
+typedef struct batch {
+    const char *text;
+    const size_t *offsets;
+    size_t count; /* of queries, each of one string or more */
+} batch;
+
+typedef struct query_form {
+    size_t words; /* in a query; 0 for a whole line */
+    const char *prompt;
+    sv_status (*answer)(session *session, batch batch);
+} query_form;
+
+/* Answers whatever has arrived before it waits for more, so that it can serve as a coprocess. */
+sv_status answer_input(session *session, query_form form);
+
+void print_word(const char *word, size_t length);
+sv_status print_vector(session *session, const float *vector, uint32_t digits);
+
 /* The commands. */
 sv_status run_training(session *session);
+sv_status run_convert(session *session);
+sv_status run_quantize(session *session);
+sv_status run_info(session *session);
+sv_status run_dump(session *session);
+sv_status run_print_ngrams(session *session);
+sv_status run_word_vectors(session *session);
+sv_status run_sentence_vectors(session *session);
+sv_status run_neighbours(session *session);
+sv_status run_analogies(session *session);
+sv_status run_predict_word(session *session);
+sv_status run_similarity(session *session);
+sv_status run_evaluate(session *session);
+sv_status run_project(session *session);
 
 #endif

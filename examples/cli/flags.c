@@ -2,56 +2,65 @@
 #include "cli.h"
 
 #include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 96, FIRST_FLAG = 256 };
+enum {
+    MOST_FLAGS = 96,
+    FIRST_FLAG = 256
+};
+
+typedef enum kind {
+    LIBRARYS,
+    INPUT,
+    PATH,
+    NUMBER,
+    SWITCH
+} kind;
 
 typedef struct flag {
     sv_option_info info;
-    sv_status (*take)(session *session, const char *value); /* NULL for the library's */
+    kind kind;
+    size_t offset; /* in the session */
 } flag;
 
-static sv_status take_input(session *session, const char *value)
-{
-    session->inputs[session->input_count++] = value;
-    return SV_OK;
-}
-
-static sv_status take_output(session *session, const char *value)
-{
-    session->output = value;
-    return SV_OK;
-}
-
-static sv_status take_verbose(session *session, const char *value)
-{
-    if (value[0] < '0' || value[0] > '9' || value[1] != '\0')
-        return fail(session, SV_ERROR_OPTION, "option verbose takes 0, 1 or 2, not '%s'", value);
-    session->verbose = value[0] - '0';
-    return SV_OK;
-}
-
-static sv_status take_help(session *session, const char *value)
-{
-    (void)value;
-    session->wants_help = true;
-    return SV_OK;
-}
+#define OWN(flag_name, its_scopes, its_kind, field, default_text, help_text)                       \
+    {                                                                                              \
+        {.name = (flag_name),                                                                      \
+         .help = (help_text),                                                                      \
+         .default_value = (default_text),                                                          \
+         .type = (its_kind) == SWITCH ? SV_OPTION_SWITCH : SV_OPTION_TEXT,                         \
+         .scopes = (its_scopes)},                                                                  \
+            (its_kind), offsetof(session, field)                                                   \
+    }
 
 static const flag OWN_FLAGS[] = {
-    {{.name = "input", .help = "text to train on; - is standard input", .scopes = SV_SCOPE_TRAIN},
-     take_input},
-    {{.name = "output", .help = "where to write the vectors", .scopes = SV_SCOPE_TRAIN},
-     take_output},
-    {{.name = "verbose",
-      .help = "0 is silent, 1 gives a summary, 2 also a progress bar",
-      .default_value = "2",
-      .scopes = SV_SCOPE_TRAIN},
-     take_verbose},
-    {{.name = "help", .help = "show this", .type = SV_OPTION_SWITCH}, take_help},
+    OWN("input", SV_SCOPE_TRAIN, INPUT, inputs, "",
+        "a file or folder of text, or - for standard input; may be repeated"),
+    OWN("output", SV_SCOPE_TRAIN, PATH, output, "",
+        "NAME.sv, .bin, .vec, .w2v or .glove, or a prefix for .sv, .bin and .vec"),
+    OWN("saveOutput", SV_SCOPE_TRAIN, SWITCH, save_output, "",
+        "also write the output vectors, to .output"),
+    OWN("from", SV_SCOPE_TRAIN, PATH, from, "", "a model to train on from"),
+    OWN("pretrainedVectors", SV_SCOPE_TRAIN, PATH, from, "", "fastText's name for -from"),
+    OWN("checkpoint", SV_SCOPE_TRAIN, PATH, checkpoint, "",
+        "save the run here at intervals and on Ctrl-C, and resume from it"),
+    OWN("checkpointEvery", SV_SCOPE_TRAIN, NUMBER, checkpoint_seconds, "600",
+        "seconds between checkpoints"),
+    OWN("limit", SCOPE_SEARCH, NUMBER, limit, "0", "use only this many of the most frequent words"),
+    OWN("verbose", 0, NUMBER, verbose, "2",
+        "0 is silent, 1 gives a summary, 2 also a progress bar"),
+    OWN("help", 0, SWITCH, wants_help, "", "show this"),
 };
+
+static bool takes(const command *command, const sv_option_info *info)
+{
+    /* The command says what the model is, and the program always maps. */
+    if (strcmp(info->name, "model") == 0 || strcmp(info->name, "map") == 0)
+        return false;
+    const uint64_t scopes = info->scopes | (strcmp(info->name, "analogy") == 0 ? SCOPE_ANALOGY : 0);
+    return scopes == 0 || (scopes & command->scopes);
+}
 
 static size_t list_flags(const command *command, flag flags[MOST_FLAGS])
 {
@@ -62,8 +71,7 @@ static size_t list_flags(const command *command, flag flags[MOST_FLAGS])
             next = OWN_FLAGS[i];
         else if (sv_option_describe(i - COUNT_OF(OWN_FLAGS), &next.info, NULL) != SV_OK)
             continue;
-        const bool is_the_command = strcmp(next.info.name, "model") == 0;
-        if (!is_the_command && (!next.info.scopes || (next.info.scopes & command->scopes)))
+        if (takes(command, &next.info))
             flags[count++] = next;
     }
     return count;
@@ -77,22 +85,57 @@ void print_flags(const command *command)
         printf("  -%-18s%s", info->name, info->help);
         if (info->type == SV_OPTION_CHOICE)
             printf(": %s", info->choices);
-        if (info->type != SV_OPTION_SWITCH && info->default_value && *info->default_value)
+        if (info->type != SV_OPTION_SWITCH && *info->default_value)
             printf(" [%s]", info->default_value);
         printf("\n");
     }
+}
+
+sv_status parse_number(session *session, const char *name, const char *text, double least,
+                       double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end == text || *end != '\0' || !(*number >= least && *number <= INT32_MAX))
+        return fail(session, SV_ERROR_OPTION, "%s takes a number from %g to %d, not '%s'", name,
+                    least, INT32_MAX, text);
+    return SV_OK;
+}
+
+static sv_status take(session *session, const flag *flag, const char *value)
+{
+    void *field = (char *)session + flag->offset;
+    switch (flag->kind) {
+    case LIBRARYS:
+        return sv_options_set(session->options, flag->info.name, value, &session->error);
+    case NUMBER:
+        return parse_number(session, flag->info.name, value, 0, field);
+    case INPUT:
+        session->inputs[session->input_count++] = value;
+        break;
+    case PATH:
+        *(const char **)field = value;
+        break;
+    case SWITCH:
+        *(bool *)field = true;
+        break;
+    }
+    return SV_OK;
 }
 
 sv_status parse_flags(session *session, int argc, char **argv)
 {
     flag flags[MOST_FLAGS];
     struct option table[MOST_FLAGS + 1] = {0};
-    for (size_t i = 0, count = list_flags(session->command, flags); i < count; i++)
+    for (size_t i = 0, count = list_flags(session->command, flags); i < count; i++) {
         table[i] = (struct option){
             .name = flags[i].info.name,
             .has_arg = flags[i].info.type == SV_OPTION_SWITCH ? no_argument : required_argument,
             .val = FIRST_FLAG + (int)i,
         };
+        if (flags[i].kind == NUMBER)
+            TRY(take(session, &flags[i], flags[i].info.default_value));
+    }
     session->inputs = calloc((size_t)argc, sizeof *session->inputs);
     if (!session->inputs)
         return fail(session, SV_ERROR_MEMORY, "out of memory");
@@ -101,12 +144,10 @@ sv_status parse_flags(session *session, int argc, char **argv)
         if (found == ':')
             return fail(session, SV_ERROR_OPTION, "option %s needs a value", argv[optind - 1]);
         if (found < FIRST_FLAG)
-            return fail(session, SV_ERROR_OPTION, "there is no option %s; 'subvec %s -help' lists them",
-                        argv[optind - 1], session->command->name);
-        const flag *flag = &flags[found - FIRST_FLAG];
-        const char *value = optarg ? optarg : "true";
-        TRY(flag->take ? flag->take(session, value)
-                       : sv_options_set(session->options, flag->info.name, value, &session->error));
+            return fail(session, SV_ERROR_OPTION,
+                        "there is no option %s; 'subvec %s -help' lists them", argv[optind - 1],
+                        session->command->name);
+        TRY(take(session, &flags[found - FIRST_FLAG], optarg ? optarg : "true"));
     }
     session->operands = argv + optind;
     session->operand_count = argc - optind;

@@ -6,7 +6,8 @@
 
 progress_bar progress_bar_make(const session *session)
 {
-    return (progress_bar){.on_terminal = session->verbose >= 2 && isatty(STDERR_FILENO)};
+    return (progress_bar){.on_terminal =
+                              session->verbose >= 2 && !session->cluster && isatty(STDERR_FILENO)};
 }
 
 int32_t progress_bar_draw(void *user, const sv_progress *progress)

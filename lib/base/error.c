@@ -88,9 +88,20 @@ sv_status sv_copy_sized(void *destination, size_t its_size, const void *source, 
     return SV_OK;
 }
 
+sv_status sv_take_sized(void *destination, size_t our_size, const void *source, sv_error *error)
+{
+    uint64_t its_size = 0;
+    memcpy(&its_size, source, sizeof its_size);
+    memset(destination, 0, our_size);
+    return sv_copy_sized(destination, its_size, source, our_size, error);
+}
+
 sv_quoted sv_quote(const char *bytes, size_t length)
 {
-    enum { SHORT_ENOUGH = 64, LONGEST = 80 };
+    enum {
+        SHORT_ENOUGH = 64,
+        LONGEST = 80
+    };
     sv_quoted quoted = {"'"};
     size_t used = 1;
     size_t i = 0;

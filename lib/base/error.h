@@ -4,6 +4,8 @@
 
 #include "subvec.h"
 
+#include <stdbool.h>
+
 /* Passes a failure up. Only for functions that have nothing of their own to release. */
 #define SV_TRY(call)                                                                               \
     do {                                                                                           \
@@ -12,7 +14,8 @@
             return tried;                                                                          \
     } while (0)
 
-/* Fills `error` and yields `status`. A macro, so that analysers see that the result is not SV_OK. */
+/* Fills `error` and yields `status`. A macro, so that analysers see that the result is not SV_OK.
+ */
 #define sv_fail(error, status, ...) (sv_error_set((error), (status), __VA_ARGS__), (status))
 
 /* Refuses a null argument by name. */
@@ -26,6 +29,14 @@ __attribute__((format(printf, 3, 4))) void sv_error_set(sv_error *error, sv_stat
 /* Puts "place: " before the message that a callee left. */
 __attribute__((format(printf, 2, 3))) void sv_error_locate(sv_error *error, const char *format,
                                                            ...);
+
+/* Keeps the message that a callee left, under another status, and returns that. */
+static inline sv_status sv_error_recast(sv_error *error, sv_status status)
+{
+    if (error && error->size >= sizeof *error)
+        error->status = status;
+    return status;
+}
 
 /* "cannot <action> '<path>': <the system's words for errno>" */
 void sv_error_set_system(sv_error *error, const char *action, const char *path);
@@ -41,6 +52,11 @@ static inline sv_status sv_fail_memory(sv_error *error, const char *purpose)
     return sv_fail(error, SV_ERROR_MEMORY, "out of memory for %s", purpose);
 }
 
+static inline sv_status sv_check_memory(bool allocated, const char *purpose, sv_error *error)
+{
+    return allocated ? SV_OK : sv_fail_memory(error, purpose);
+}
+
 static inline sv_status sv_check_capacity(size_t capacity, size_t needed, sv_error *error)
 {
     if (capacity >= needed)
@@ -49,9 +65,20 @@ static inline sv_status sv_check_capacity(size_t capacity, size_t needed, sv_err
                    capacity, needed);
 }
 
+/* For `count` results of `each` elements, a product that may not fit in a size_t. */
+static inline sv_status sv_check_batch(size_t capacity, size_t count, size_t each, sv_error *error)
+{
+    size_t needed = 0;
+    return sv_check_capacity(
+        capacity, __builtin_mul_overflow(count, each, &needed) ? SIZE_MAX : needed, error);
+}
+
 /* Fills a caller's struct that starts with its size, as far as both sides know its fields. */
 sv_status sv_copy_sized(void *destination, size_t its_size, const void *source, size_t our_size,
                         sv_error *error);
+
+/* The reverse: takes a caller's struct, with zeros for the fields that it is too old to have. */
+sv_status sv_take_sized(void *destination, size_t our_size, const void *source, sv_error *error);
 
 /* Users' bytes made fit for a message: quoted, cut short, with control characters escaped. */
 typedef struct sv_quoted {

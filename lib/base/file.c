@@ -20,7 +20,8 @@ bool sv_file_write(int file, const void *bytes, size_t length)
 bool sv_file_read_at(int file, void *bytes, size_t length, uint64_t offset)
 {
     for (size_t done = 0; done < length;) {
-        const ssize_t got = pread(file, (char *)bytes + done, length - done, (off_t)(offset + done));
+        const ssize_t got =
+            pread(file, (char *)bytes + done, length - done, (off_t)(offset + done));
         if (got == 0)
             errno = EIO;
         if (got <= 0 && errno != EINTR)

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20
+};
 
 void *sv_allocate(size_t count, size_t size)
 {
@@ -31,6 +33,12 @@ void *sv_allocate_private(size_t count, size_t size)
 {
     void *memory = sv_allocate_aligned(count, size);
     return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *sv_duplicate(const void *array, size_t count, size_t size)
+{
+    void *memory = sv_allocate_aligned(count, size);
+    return memory && count > 0 ? memcpy(memory, array, count * size) : memory;
 }
 
 bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size)

@@ -23,6 +23,9 @@ void *sv_allocate_aligned(size_t count, size_t size);
 /* Zeroed, and with no cache line in common with anything else: for a thread's own scratch. */
 void *sv_allocate_private(size_t count, size_t size);
 
+/* A copy, or NULL on failure. */
+void *sv_duplicate(const void *array, size_t count, size_t size);
+
 bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size);
 
 /* Makes room for `needed` elements in the array whose address is given. Failure leaves it whole. */

@@ -1,5 +1,8 @@
 #include "base/number.h"
 
+#include "base/error.h"
+
+#include <float.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,7 +13,9 @@
 static const double TENS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                               1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                               1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-enum { MOST_TENS = 22 };
+enum {
+    MOST_TENS = 22
+};
 
 static double times_ten_to(double value, int power)
 {
@@ -88,6 +93,30 @@ char *sv_format_float(char *text, float value, int digits)
         return write_with_point(text, &number, number.exponent + 1);
     text = write_with_point(text, &number, 1);
     return text + snprintf(text, 8, "e%+03d", number.exponent);
+}
+
+sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digits, char *text,
+                           size_t capacity, size_t *length, sv_error *error)
+{
+    enum {
+        LONGEST = 16
+    };
+    SV_REQUIRE(vector, error);
+    SV_REQUIRE(text, error);
+    SV_REQUIRE(length, error);
+    if (digits < 1 || digits > SV_EXACT_DIGITS)
+        return sv_fail(error, SV_ERROR_ARGUMENT, "digits must be from 1 to %d", SV_EXACT_DIGITS);
+    SV_TRY(sv_check_batch(capacity, dim, LONGEST, error));
+    SV_TRY(sv_check_capacity(capacity, dim * LONGEST + SV_FLOAT_ROOM, error));
+    char *end = text;
+    for (size_t d = 0; d < dim; d++) {
+        if (!isfinite(vector[d]))
+            return sv_fail(error, SV_ERROR_ARGUMENT, "number %zu of the vector is not finite", d);
+        end = sv_format_float(end, vector[d], (int)digits);
+        *end++ = ' ';
+    }
+    *length = (size_t)(end - text);
+    return SV_OK;
 }
 
 static bool is_digit(char byte)
@@ -176,4 +205,40 @@ const char *sv_parse_double(const char *text, const char *end, double *value)
     }
     *value = negative ? -magnitude : magnitude;
     return isfinite(magnitude) ? next : NULL;
+}
+
+/* The value of eight digits, one in each byte, the first in the lowest. */
+static uint32_t join_digits(uint64_t digits)
+{
+    const uint64_t twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFU;
+    const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFFU;
+    return (uint32_t)(fours * 10000 + (fours >> 32));
+}
+
+/* Nearly every number in a file of vectors is like -0.12345, and needs no loop and no guess. */
+static const char *parse_short(const char *text, float *value)
+{
+    const bool negative = *text == '-';
+    text += negative;
+    uint64_t eight = 0;
+    memcpy(&eight, text + 2, sizeof eight);
+    eight ^= 0x3030303030303030U;
+    const uint64_t others = (eight | (eight + 0x7676767676767676U)) & 0x8080808080808080U;
+    const int count = others ? __builtin_ctzll(others) / 8 : 8;
+    if (!is_digit(text[0]) || text[1] != '.' || count == 0 || (unsigned char)text[2 + count] > ' ')
+        return NULL;
+    const double whole = (text[0] - '0') * TENS[count] + join_digits(eight << (64 - 8 * count));
+    *value = (float)(whole / TENS[count]) * (float)(1 - 2 * negative);
+    return text + 2 + count;
+}
+
+const char *sv_parse_float(const char *text, const char *end, float *value)
+{
+    const char *stop = end - text >= 12 ? parse_short(text, value) : NULL;
+    if (stop)
+        return stop;
+    double precise = 0;
+    stop = sv_parse_double(text, end, &precise);
+    *value = fabs(precise) <= FLT_MAX ? (float)precise : INFINITY;
+    return stop;
 }

@@ -22,4 +22,7 @@ void sv_format_double(char text[SV_FLOAT_ROOM], double value);
  */
 const char *sv_parse_double(const char *text, const char *end, double *value);
 
+/* The same, with the result rounded to a float, which may then be infinite. */
+const char *sv_parse_float(const char *text, const char *end, float *value);
+
 #endif

@@ -45,13 +45,28 @@ static sv_status parse_choice(const sv_option_entry *entry, const char *text, do
                    entry->choices, sv_quote(text, length).text);
 }
 
+/* Takes a unit of bytes off the end of the text, and returns what it multiplies by. */
+static double strip_unit(const char *text, const char **end)
+{
+    static const char PREFIXES[] = "kKmMgG";
+    if (*end > text && ((*end)[-1] | ' ') == 'b')
+        --*end;
+    const char *prefix = *end > text ? strchr(PREFIXES, (*end)[-1]) : NULL;
+    *end -= prefix != NULL;
+    const ptrdiff_t power = prefix ? 1 + (prefix - PREFIXES) / 2 : 0;
+    return pow(1000, (double)power);
+}
+
 static sv_status parse_number(const sv_option_entry *entry, const char *text, double *value,
                               sv_error *error)
 {
     const char *end = strchr(text, '\0');
     const bool whole = entry->type == SV_OPTION_INTEGER;
-    if (sv_parse_double(text, end, value) == end && *value >= entry->minimum &&
-        *value <= entry->maximum && (!whole || *value == floor(*value)))
+    const double unit = entry->type == SV_OPTION_BYTES ? strip_unit(text, &end) : 1;
+    const bool parsed = sv_parse_double(text, end, value) == end;
+    *value *= unit;
+    if (parsed && *value >= entry->minimum && *value <= entry->maximum &&
+        (!whole || *value == floor(*value)))
         return SV_OK;
 
     char minimum[SV_FLOAT_ROOM];
@@ -66,10 +81,17 @@ static sv_status parse_number(const sv_option_entry *entry, const char *text, do
 static sv_status assign(sv_options *options, const sv_option_entry *entry, const char *text,
                         sv_error *error)
 {
+    void *field = (char *)options + entry->offset;
+    if (entry->type == SV_OPTION_TEXT) {
+        if (strlen(text) >= SV_VALUE_ROOM)
+            return sv_fail(error, SV_ERROR_OPTION, "option %s takes at most %d bytes", entry->name,
+                           SV_VALUE_ROOM - 1);
+        memcpy(field, text, strlen(text) + 1);
+        return SV_OK;
+    }
     double value = SV_AUTO;
     if (strcmp(text, "auto") != 0 || strcmp(entry->default_value, "auto") != 0)
         SV_TRY((entry->choices ? parse_choice : parse_number)(entry, text, &value, error));
-    void *field = (char *)options + entry->offset;
     if (entry->type == SV_OPTION_REAL)
         *(double *)field = value;
     else
@@ -77,9 +99,13 @@ static sv_status assign(sv_options *options, const sv_option_entry *entry, const
     return SV_OK;
 }
 
-static void spell(const sv_options *options, const sv_option_entry *entry, char text[SV_FLOAT_ROOM])
+static void spell(const sv_options *options, const sv_option_entry *entry, char text[SV_VALUE_ROOM])
 {
     const void *field = (const char *)options + entry->offset;
+    if (entry->type == SV_OPTION_TEXT) {
+        memcpy(text, field, SV_VALUE_ROOM);
+        return;
+    }
     const double value =
         entry->type == SV_OPTION_REAL ? *(const double *)field : (double)*(const int64_t *)field;
     const char *choice = value == SV_AUTO ? "auto" : nth_choice(entry->choices, (int64_t)value);
@@ -101,7 +127,7 @@ sv_options sv_options_or_defaults(const sv_options *options)
 
 uint32_t sv_options_threads(const sv_options *options)
 {
-    if (options->threads == SV_AUTO)
+    if (!options || options->threads == SV_AUTO)
         return (uint32_t)sv_min(sv_cpu_count(), SV_MOST_THREADS);
     return (uint32_t)options->threads;
 }
@@ -121,7 +147,7 @@ sv_status sv_option_describe(size_t index, sv_option_info *info, sv_error *error
         .choices = entry->choices,
         .minimum = entry->minimum,
         .maximum = entry->maximum,
-        .scopes = entry->scopes,
+        .scopes = entry->scopes % SV_ROLE_STORED,
     };
     return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
 }
@@ -148,7 +174,9 @@ sv_status sv_options_set(sv_options *options, const char *name, const char *valu
     SV_REQUIRE(value, error);
     const sv_option_entry *entry = NULL;
     SV_TRY(find_entry(name, &entry, error));
-    return assign(options, entry, value, error);
+    SV_TRY(assign(options, entry, value, error));
+    options->given |= 1ULL << (entry - sv_option_table);
+    return SV_OK;
 }
 
 sv_status sv_options_get(const sv_options *options, const char *name, char *value, size_t capacity,
@@ -159,7 +187,7 @@ sv_status sv_options_get(const sv_options *options, const char *name, char *valu
     const sv_option_entry *entry = NULL;
     SV_TRY(find_entry(name, &entry, error));
     const sv_options values = sv_options_or_defaults(options);
-    char text[SV_FLOAT_ROOM];
+    char text[SV_VALUE_ROOM];
     spell(&values, entry, text);
     SV_TRY(sv_check_capacity(capacity, strlen(text) + 1, error));
     memcpy(value, text, strlen(text) + 1);

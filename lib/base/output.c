@@ -14,7 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 256 << 10, FLUSH_INTERVAL = 4 << 20 };
+enum {
+    BUFFER_SIZE = 256 << 10,
+    FLUSH_INTERVAL = 4 << 20
+};
 
 typedef struct folder_path {
     char text[PATH_MAX];

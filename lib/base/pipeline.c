@@ -7,7 +7,10 @@
 #include <pthread.h>
 
 /* More threads than this would only wait for the calling one, and hold memory meanwhile. */
-enum { MOST_THREADS = 16, JOBS_PER_THREAD = 2 };
+enum {
+    MOST_THREADS = 16,
+    JOBS_PER_THREAD = 2
+};
 
 typedef struct slot {
     void *job;
@@ -23,6 +26,7 @@ typedef struct flow {
     size_t begun;
     size_t claimed;
     size_t ended;
+    bool exhausted; /* No more will be begun. */
     bool closed;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -32,16 +36,14 @@ typedef struct flow {
 
 /* The three steps are entered and left with the lock held, and drop it to do their work. */
 
-static bool begin_next(flow *flow)
+static void begin_next(flow *flow)
 {
-    bool exhausted = false;
     void *job = flow->slots[flow->begun % flow->slot_count].job;
     pthread_mutex_unlock(&flow->lock);
-    flow->status = flow->pipeline->begin(flow->context, job, &exhausted, flow->error);
+    flow->status = flow->pipeline->begin(flow->context, job, &flow->exhausted, flow->error);
     pthread_mutex_lock(&flow->lock);
-    flow->begun += flow->status == SV_OK && !exhausted;
+    flow->begun += flow->status == SV_OK && !flow->exhausted;
     pthread_cond_broadcast(&flow->changed);
-    return !exhausted;
 }
 
 static void work_or_wait(flow *flow)
@@ -71,12 +73,17 @@ static void end_oldest(flow *flow)
     pthread_mutex_lock(&flow->lock);
 }
 
+static bool can_begin(const flow *flow)
+{
+    return flow->status == SV_OK && !flow->exhausted &&
+           flow->begun - flow->ended < flow->slot_count;
+}
+
 static void lead(flow *flow)
 {
-    bool more = true;
-    while (flow->status == SV_OK && (more || flow->ended < flow->begun)) {
-        if (more && flow->begun - flow->ended < flow->slot_count)
-            more = begin_next(flow);
+    while (flow->status == SV_OK && (!flow->exhausted || flow->ended < flow->begun)) {
+        if (can_begin(flow))
+            begin_next(flow);
         else if (flow->slots[flow->ended % flow->slot_count].worked)
             end_oldest(flow);
         else
@@ -95,6 +102,16 @@ static void take_part(void *context, uint32_t worker)
     while (!flow->closed)
         work_or_wait(flow);
     pthread_mutex_unlock(&flow->lock);
+}
+
+/* A stream of one job, such as each of many small files, is not worth starting threads for. */
+static sv_status start(flow *flow, uint32_t threads)
+{
+    pthread_mutex_lock(&flow->lock);
+    while (flow->begun < 2 && can_begin(flow))
+        begin_next(flow);
+    pthread_mutex_unlock(&flow->lock);
+    return sv_parallel_run(flow->begun < 2 ? 1 : threads, take_part, flow, flow->error);
 }
 
 sv_status sv_pipeline_run(const sv_pipeline *pipeline, uint32_t threads, void *context,
@@ -117,7 +134,7 @@ sv_status sv_pipeline_run(const sv_pipeline *pipeline, uint32_t threads, void *c
     if (status == SV_OK) {
         for (size_t i = 0; i < flow.slot_count; i++)
             flow.slots[i].job = jobs + i * job_size;
-        status = sv_parallel_run(threads, take_part, &flow, error);
+        status = start(&flow, threads);
         for (size_t i = 0; i < flow.slot_count; i++)
             pipeline->release(flow.slots[i].job);
     }

@@ -58,23 +58,57 @@ sv_memory_source sv_memory_source_make(const void *bytes, size_t length)
     return (sv_memory_source){{read_memory}, bytes, length};
 }
 
+static sv_status read_peeked(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                             sv_error *error)
+{
+    sv_peek_source *self = (sv_peek_source *)source;
+    if (self->next == self->length)
+        return self->rest->read(self->rest, buffer, capacity, length, error);
+    *length = sv_min(capacity, self->length - self->next);
+    memcpy(buffer, self->head + self->next, *length);
+    self->next += *length;
+    return SV_OK;
+}
+
+sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t length,
+                              sv_error *error)
+{
+    *peek = (sv_peek_source){{read_peeked}, source, sv_allocate(length + 1, 1)};
+    SV_TRY(sv_check_memory(peek->head, "reading", error));
+    return sv_source_fill(source, peek->head, length, &peek->length, error);
+}
+
+sv_status sv_source_drain(sv_source *source, sv_buffer *bytes, sv_error *error)
+{
+    enum {
+        STEP = 1 << 16
+    };
+    for (size_t got = 1; got > 0; bytes->length += got) {
+        SV_TRY(sv_check_memory(sv_buffer_reserve(bytes, STEP), "the contents of a file", error));
+        SV_TRY(source->read(source, bytes->bytes + bytes->length, bytes->capacity - bytes->length,
+                            &got, error));
+    }
+    return SV_OK;
+}
+
 static sv_status read_file(sv_source *source, char *buffer, size_t capacity, size_t *length,
                            sv_error *error)
 {
-    const sv_file_source *self = (sv_file_source *)source;
+    sv_file_source *self = (sv_file_source *)source;
     ssize_t got = 0;
     do
-        got = read(self->file, buffer, capacity);
+        got = read(self->file, buffer, sv_min(capacity, self->left));
     while (got < 0 && errno == EINTR);
     if (got < 0)
         return sv_fail_system(error, "read", self->path);
+    self->left -= (uint64_t)got;
     *length = (size_t)got;
     return SV_OK;
 }
 
 sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error)
 {
-    *source = (sv_file_source){{read_file}, path, open(path, O_RDONLY | O_CLOEXEC)};
+    *source = (sv_file_source){{read_file}, path, open(path, O_RDONLY | O_CLOEXEC), UINT64_MAX};
     return source->file >= 0 ? SV_OK : sv_fail_system(error, "open", path);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SV_BASE_SOURCE_H
 #define SV_BASE_SOURCE_H
 
+#include "base/memory.h"
 #include "subvec.h"
 
 #include <stdbool.h>
@@ -34,10 +35,27 @@ typedef struct sv_memory_source {
 
 sv_memory_source sv_memory_source_make(const void *bytes, size_t length);
 
+/* A source whose first bytes can be looked at before it is read. */
+typedef struct sv_peek_source {
+    sv_source source;
+    sv_source *rest;
+    char *head;
+    size_t length; /* of the head, which is followed by a terminator */
+    size_t next;
+} sv_peek_source;
+
+/* Free `head` afterwards, even if this fails. */
+sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t length,
+                              sv_error *error);
+
+/* Appends all that is left. */
+sv_status sv_source_drain(sv_source *source, sv_buffer *bytes, sv_error *error);
+
 typedef struct sv_file_source {
     sv_source source;
     const char *path;
     int file;
+    uint64_t left; /* before it ends, whatever the file has */
 } sv_file_source;
 
 /* Keeps `path`. Close the source only if this succeeds. */

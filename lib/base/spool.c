@@ -10,7 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_SIZE = 4 << 20 };
+enum {
+    CHUNK_SIZE = 4 << 20
+};
 
 sv_spool sv_spool_make(uint64_t budget)
 {

@@ -1,16 +1,21 @@
 #include "corpus/corpus.h"
 
 #include "base/error.h"
+#include "base/random.h"
 
-#include <string.h>
+#include <xxhash.h>
 
 sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_error *error)
 {
     SV_REQUIRE(corpus, error);
+    *corpus = NULL;
+    const sv_options values = sv_options_or_defaults(options);
+    sv_text_rules rules;
+    SV_TRY(sv_text_rules_of(&values, &rules, error));
     sv_corpus *made = *corpus = sv_allocate(1, sizeof *made);
-    if (!made)
-        return sv_fail_memory(error, "a corpus");
-    made->options = sv_options_or_defaults(options);
+    SV_TRY(sv_check_memory(made, "a corpus", error));
+    made->options = values;
+    made->rules = rules;
     made->tally = sv_tally_make((uint64_t)made->options.vocab_megabytes << 20);
     made->codes = sv_spool_make((uint64_t)made->options.corpus_megabytes << 20);
     return SV_OK;
@@ -21,14 +26,50 @@ void sv_corpus_destroy(sv_corpus *corpus)
     if (!corpus)
         return;
     sv_tally_release(&corpus->tally);
+    sv_tally_release(&corpus->shared_tally);
     sv_spool_release(&corpus->codes);
+    sv_vocab_destroy(corpus->phrases);
+    sv_mail_release(&corpus->mail);
     free(corpus);
 }
 
-sv_status sv_corpus_check_whole(const sv_corpus *corpus, sv_error *error)
+static sv_status check_whole(const sv_corpus *corpus, sv_error *error)
 {
     if (corpus->broken)
         return sv_fail(error, SV_ERROR_STATE, "the corpus is incomplete, because a source failed");
+    return SV_OK;
+}
+
+sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error)
+{
+    SV_TRY(check_whole(corpus, error));
+    return corpus->finished ? sv_fail(error, SV_ERROR_STATE, "the corpus is finished") : SV_OK;
+}
+
+sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
+{
+    SV_TRY(check_whole(corpus, error));
+    if (!corpus->finished && (corpus->is_shared || corpus->options.phrase_passes > 0))
+        return sv_fail(error, SV_ERROR_STATE,
+                       "a corpus with phrases or ranks needs sv_corpus_finish");
+    return SV_OK;
+}
+
+sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    SV_TRY(sv_corpus_check_open(corpus, error));
+    corpus->finished = corpus->broken = true;
+    SV_TRY(sv_corpus_share_counts(corpus, error));
+    const bool learning = !parent || !parent->phrases;
+    if (corpus->options.phrase_passes > 0)
+        SV_TRY(learning ? sv_vocab_create_empty(&corpus->phrases, error)
+                        : sv_vocab_copy(parent->phrases, SIZE_MAX, &corpus->phrases, error));
+    for (int pass = 0; pass < corpus->options.phrase_passes; pass++) {
+        SV_TRY(sv_corpus_join_phrases(corpus, pass, learning, error));
+        SV_TRY(sv_corpus_share_counts(corpus, error));
+    }
+    corpus->broken = false;
     return SV_OK;
 }
 
@@ -38,9 +79,13 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
     SV_REQUIRE(info, error);
     const sv_corpus_info filled = {
         .size = info->size,
-        .tokens = corpus->tokens,
-        .sentences = corpus->sentences,
+        .tokens = sv_corpus_total_tokens(corpus),
+        .sentences = sv_corpus_total_sentences(corpus),
         .distinct_words = corpus->tally.words.count,
+        .phrases = sv_vocab_size(corpus->phrases),
+        .invalid_tokens = corpus->invalid_tokens,
+        .first_invalid_line = corpus->first_invalid_line,
+        .first_invalid_source = corpus->first_invalid_source,
         .forgotten_tokens = corpus->tally.forgotten_tokens,
         .spilled_bytes = corpus->codes.size - sv_min(corpus->codes.size, corpus->codes.budget),
     };
@@ -70,14 +115,17 @@ sv_status sv_block_prepare(sv_block *block, sv_error *error)
 
 static sv_status tally_words(sv_corpus *corpus, sv_block *block, sv_error *error)
 {
-    enum { LOOK_AHEAD = 8 };
+    enum {
+        LOOK_AHEAD = 8
+    };
     const sv_word_table *table = &block->tokens.words;
     sv_block_word *words = block->words + SV_FIRST_WORD_CODE;
     for (uint32_t i = 0; i < table->count; i++) {
         if (i + LOOK_AHEAD < table->count)
             sv_word_table_prefetch(&corpus->tally.words, words[i + LOOK_AHEAD].hash);
-        words[i].corpus_code = sv_tally_add(&corpus->tally, sv_word_table_at(table, i),
-                                            words[i].hash, words[i].count, sv_corpus_length(corpus));
+        words[i].corpus_code =
+            sv_tally_add(&corpus->tally, sv_word_table_at(table, i), words[i].hash, words[i].count,
+                         sv_corpus_length(corpus));
         if (words[i].corpus_code == SV_CODE_FORGOTTEN)
             return sv_fail_memory(error, "counting words");
         corpus->tokens += words[i].count;
@@ -104,6 +152,7 @@ static size_t recode(sv_corpus *corpus, sv_block *block)
 static sv_status store(sv_corpus *corpus, const uint32_t *codes, size_t count, sv_error *error)
 {
     SV_TRY(sv_spool_append(&corpus->codes, codes, count * sizeof *codes, error));
+    corpus->checksum = sv_scramble(corpus->checksum) + XXH3_64bits(codes, count * sizeof *codes);
     corpus->sentences = sv_corpus_length(corpus) - corpus->tokens;
     return SV_OK;
 }
@@ -126,7 +175,8 @@ sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error)
 sv_status sv_corpus_read(const sv_corpus *corpus, uint64_t first, size_t count, uint32_t *codes,
                          sv_error *error)
 {
-    SV_TRY(sv_spool_read(&corpus->codes, first * sizeof *codes, codes, count * sizeof *codes, error));
+    SV_TRY(
+        sv_spool_read(&corpus->codes, first * sizeof *codes, codes, count * sizeof *codes, error));
     if (corpus->tally.forgotten_tokens > 0)
         for (size_t i = 0; i < count; i++)
             if (codes[i] >= SV_FIRST_WORD_CODE && first + i < corpus->tally.births[codes[i]])

@@ -2,9 +2,10 @@
 #ifndef SV_CORPUS_CORPUS_H
 #define SV_CORPUS_CORPUS_H
 
-#include "base/options.h"
+#include "base/cluster.h"
 #include "base/spool.h"
 #include "corpus/tally.h"
+#include "corpus/vocab.h"
 
 struct sv_corpus {
     sv_options options;
@@ -12,8 +13,23 @@ struct sv_corpus {
     sv_spool codes;
     uint64_t tokens;
     uint64_t sentences;
+    uint64_t checksum; /* of the codes as they were read */
     bool in_sentence;
     bool broken; /* A source failed, and the text is only partly here. */
+    bool finished;
+
+    sv_text_rules rules;
+    sv_vocab *phrases;
+    uint64_t invalid_tokens;
+    uint64_t first_invalid_line;
+    char first_invalid_source[256];
+
+    bool is_shared;
+    sv_mail mail;
+    uint64_t files_dealt;
+    sv_tally shared_tally; /* the words that reach minCount over all ranks */
+    uint64_t shared_tokens;
+    uint64_t shared_sentences;
 };
 
 /* What a block has of one of its words. */
@@ -39,7 +55,40 @@ sv_status sv_block_prepare(sv_block *block, sv_error *error);
 sv_status sv_corpus_append(sv_corpus *corpus, sv_block *block, sv_error *error);
 sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error);
 
-sv_status sv_corpus_check_whole(const sv_corpus *corpus, sv_error *error);
+/* Whether it can take more text, and whether it can be used. */
+sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error);
+sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error);
+
+/* Appends text that has been unpacked and decoded. */
+sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
+                             sv_error *error);
+
+/* Makes pass `number`, from 0, with the corpus's phrases, to which it may first add. */
+sv_status sv_corpus_join_phrases(sv_corpus *corpus, int number, bool learning, sv_error *error);
+
+/* Replaces `totals` by the words whose counts reach `least` over all ranks, alike on each. */
+sv_status sv_tally_share(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *totals,
+                         sv_error *error);
+sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error);
+
+static inline const sv_tally *sv_corpus_totals(const sv_corpus *corpus)
+{
+    return corpus->is_shared ? &corpus->shared_tally : &corpus->tally;
+}
+
+static inline uint64_t sv_corpus_total_tokens(const sv_corpus *corpus)
+{
+    return corpus->is_shared ? corpus->shared_tokens : corpus->tokens;
+}
+
+static inline uint64_t sv_corpus_total_sentences(const sv_corpus *corpus)
+{
+    return corpus->is_shared ? corpus->shared_sentences : corpus->sentences;
+}
+
+/* sv_vocab_create, which also takes however rare a word that `parent`, unless NULL, has. */
+sv_status sv_corpus_rank(const sv_corpus *corpus, const sv_options *options, const sv_vocab *parent,
+                         sv_vocab **vocab, sv_error *error);
 
 /* The number of codes: the words, and one line end after each sentence. */
 static inline uint64_t sv_corpus_length(const sv_corpus *corpus)

@@ -1,7 +1,9 @@
 #include "corpus/tally.h"
 
 /* A word's entry, birth, offset and share of the slots. */
-enum { BYTES_PER_WORD = 56 };
+enum {
+    BYTES_PER_WORD = 56
+};
 
 sv_tally sv_tally_make(uint64_t budget)
 {

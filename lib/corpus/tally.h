@@ -2,8 +2,8 @@
  * The distinct words of a corpus, with their counts and their codes, in bounded memory.
  *
  * When the words outgrow the budget, the rarest are forgotten and their codes are given out again.
- * Each code records where in the corpus its present meaning began, so earlier uses can be told apart
- * without rewriting them.
+ * Each code records where in the corpus its present meaning began, so earlier uses can be told
+ * apart without rewriting them.
  */
 #ifndef SV_CORPUS_TALLY_H
 #define SV_CORPUS_TALLY_H

@@ -1,33 +1,24 @@
+/* Storing and finding words. ranking.c makes vocabularies from counts. */
 #include "corpus/vocab.h"
 
 #include "base/error.h"
-#include "corpus/corpus.h"
-
-#include <inttypes.h>
-#include <string.h>
 
 sv_status sv_vocab_create_empty(sv_vocab **vocab, sv_error *error)
 {
     *vocab = sv_allocate(1, sizeof **vocab);
-    return *vocab ? SV_OK : sv_fail_memory(error, "a vocabulary");
+    return sv_check_memory(*vocab, "a vocabulary", error);
 }
 
 void sv_vocab_destroy(sv_vocab *vocab)
 {
     if (!vocab)
         return;
-    sv_word_table_release(&vocab->words);
-    free(vocab->counts);
-    free(vocab);
-}
-
-static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
-{
-    if (status != SV_OK) {
-        sv_vocab_destroy(*vocab);
-        *vocab = NULL;
+    if (!vocab->image) {
+        sv_word_table_release(&vocab->words);
+        free(vocab->counts);
     }
-    return status;
+    sv_vocab_destroy(vocab->phrases);
+    free(vocab);
 }
 
 sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *error)
@@ -44,116 +35,33 @@ sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *
     return SV_OK;
 }
 
-static sv_status add_all(sv_vocab *vocab, const sv_vocab *source, sv_error *error)
+sv_status sv_vocab_copy_wording(sv_vocab *vocab, sv_text_rules rules, const sv_vocab *phrases,
+                                sv_error *error)
 {
-    for (uint32_t id = 0; id < source->words.count; id++)
-        SV_TRY(sv_vocab_add(vocab, sv_word_table_at(&source->words, id), source->counts[id], error));
-    return SV_OK;
+    sv_vocab_destroy(vocab->phrases);
+    vocab->phrases = NULL;
+    vocab->rules = rules;
+    return phrases ? sv_vocab_copy(phrases, SIZE_MAX, &vocab->phrases, error) : SV_OK;
 }
 
-sv_status sv_vocab_copy(const sv_vocab *source, sv_vocab **copy, sv_error *error)
+sv_status sv_vocab_copy(const sv_vocab *source, size_t count, sv_vocab **copy, sv_error *error)
 {
     SV_TRY(sv_vocab_create_empty(copy, error));
-    return keep_if_whole(add_all(*copy, source, error), copy);
-}
-
-typedef struct candidate {
-    uint64_t count;
-    sv_word word;
-} candidate;
-
-static int by_count_then_bytes(const void *left, const void *right)
-{
-    const candidate *a = left;
-    const candidate *b = right;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    const int order = memcmp(a->word.bytes, b->word.bytes, sv_min(a->word.length, b->word.length));
-    return order ? order : (a->word.length > b->word.length) - (a->word.length < b->word.length);
-}
-
-static sv_status add_frequent(sv_vocab *vocab, const sv_tally *tally, const sv_options *options,
-                              candidate *candidates, sv_error *error)
-{
-    size_t count = 0;
-    uint64_t highest = 0;
-    for (uint32_t i = 0; i < tally->words.count; i++) {
-        highest = sv_max(highest, tally->entries[i].count);
-        if (tally->entries[i].count >= (uint64_t)options->min_count)
-            candidates[count++] =
-                (candidate){tally->entries[i].count, sv_word_table_at(&tally->words, i)};
+    for (uint32_t id = 0; id < sv_min(count, source->words.count); id++) {
+        sv_word word;
+        uint64_t uses = 0;
+        SV_TRY(sv_vocab_at(source, id, &word, error));
+        SV_TRY(sv_vocab_count(source, id, &uses, error));
+        SV_TRY(sv_vocab_add(*copy, word, uses, error));
+        if ((*copy)->words.count == id)
+            return sv_fail(error, SV_ERROR_DATA, "word %u of the model is a repeat", id);
     }
-    if (count == 0)
-        return sv_fail(error, SV_ERROR_DATA,
-                       "no word reaches minCount %" PRId64 ": the highest count is %" PRIu64,
-                       options->min_count, highest);
-    qsort(candidates, count, sizeof *candidates, by_count_then_bytes);
-    if (options->max_vocab > 0)
-        count = sv_min(count, (size_t)options->max_vocab);
-    for (size_t i = 0; i < count; i++)
-        SV_TRY(sv_vocab_add(vocab, candidates[i].word, candidates[i].count, error));
-    return SV_OK;
-}
-
-sv_status sv_vocab_create(const sv_corpus *corpus, const sv_options *options, sv_vocab **vocab,
-                          sv_error *error)
-{
-    SV_REQUIRE(vocab, error);
-    *vocab = NULL;
-    SV_REQUIRE(corpus, error);
-    SV_TRY(sv_corpus_check_whole(corpus, error));
-    if (corpus->tokens == 0)
-        return sv_fail(error, SV_ERROR_DATA, "the corpus is empty");
-    SV_TRY(sv_vocab_create_empty(vocab, error));
-
-    const sv_options values = sv_options_or_defaults(options);
-    candidate *candidates = sv_allocate(corpus->tally.words.count, sizeof *candidates);
-    const sv_status status = candidates
-                                 ? add_frequent(*vocab, &corpus->tally, &values, candidates, error)
-                                 : sv_fail_memory(error, "sorting words");
-    free(candidates);
-    return keep_if_whole(status, vocab);
-}
-
-static sv_status add_listed(sv_vocab *vocab, const char *text, const size_t *offsets,
-                            const uint64_t *counts, size_t count, sv_error *error)
-{
-    for (size_t i = 0; i < count; i++) {
-        const sv_word word = sv_packed_at(text, offsets, i);
-        SV_TRY(sv_vocab_add(vocab, word, counts ? counts[i] : 0, error));
-        if (word.length == 0 || vocab->words.count == i)
-            return sv_fail(error, SV_ERROR_ARGUMENT, "word %zu of the list, %s, is %s", i,
-                           sv_quote(word.bytes, word.length).text,
-                           word.length ? "a repeat" : "empty");
-    }
-    return SV_OK;
-}
-
-sv_status sv_vocab_create_from_words(const char *text, const size_t *offsets,
-                                     const uint64_t *counts, size_t count,
-                                     const sv_options *options, sv_vocab **vocab, sv_error *error)
-{
-    (void)options;
-    SV_REQUIRE(vocab, error);
-    *vocab = NULL;
-    SV_TRY(sv_packed_check(text, offsets, count, error));
-    SV_TRY(sv_vocab_create_empty(vocab, error));
-    return keep_if_whole(add_listed(*vocab, text, offsets, counts, count, error), vocab);
+    return sv_vocab_copy_wording(*copy, source->rules, source->phrases, error);
 }
 
 uint32_t sv_vocab_size(const sv_vocab *vocab)
 {
     return vocab ? vocab->words.count : 0;
-}
-
-sv_status sv_vocab_find(const sv_vocab *vocab, const char *word, size_t length, uint32_t *id,
-                        sv_error *error)
-{
-    SV_REQUIRE(vocab, error);
-    SV_REQUIRE(word, error);
-    SV_REQUIRE(id, error);
-    *id = sv_word_table_find(&vocab->words, (sv_word){word, length});
-    return SV_OK;
 }
 
 static sv_status check_id(const sv_vocab *vocab, uint32_t id, sv_error *error)
@@ -164,6 +72,42 @@ static sv_status check_id(const sv_vocab *vocab, uint32_t id, sv_error *error)
     return SV_OK;
 }
 
+sv_status sv_vocab_at(const sv_vocab *vocab, uint32_t id, sv_word *word, sv_error *error)
+{
+    const sv_word_table *table = &vocab->words;
+    if (id < table->count)
+        SV_TRY(
+            sv_image_check(vocab->image, table->offsets + id, 2 * sizeof *table->offsets, error));
+    if (id >= table->count || table->offsets[id] > table->offsets[id + 1] ||
+        table->offsets[id + 1] > table->text.length)
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: word %u is out of bounds", id);
+    *word = sv_word_table_at(table, id);
+    return sv_image_check(vocab->image, word->bytes, word->length, error);
+}
+
+sv_status sv_vocab_lookup(const sv_vocab *vocab, sv_word word, uint32_t *id, sv_error *error)
+{
+    const sv_word_table *table = &vocab->words;
+    const uint32_t hash = sv_word_hash(word);
+    *id = SV_NO_WORD;
+    /* Bounded, because a file's table might have no empty slot. */
+    for (size_t step = 0; step < table->slot_count; step++) {
+        const sv_slot *slot = &table->slots[(hash + step) & (table->slot_count - 1)];
+        SV_TRY(sv_image_check(vocab->image, slot, sizeof *slot, error));
+        if (slot->number == 0)
+            break;
+        if (slot->hash != hash)
+            continue;
+        sv_word held;
+        SV_TRY(sv_vocab_at(vocab, slot->number - 1, &held, error));
+        if (sv_word_equals(held, word)) {
+            *id = slot->number - 1;
+            break;
+        }
+    }
+    return SV_OK;
+}
+
 sv_status sv_vocab_word(const sv_vocab *vocab, uint32_t id, const char **word, size_t *length,
                         sv_error *error)
 {
@@ -171,7 +115,8 @@ sv_status sv_vocab_word(const sv_vocab *vocab, uint32_t id, const char **word, s
     SV_REQUIRE(word, error);
     SV_REQUIRE(length, error);
     SV_TRY(check_id(vocab, id, error));
-    const sv_word found = sv_word_table_at(&vocab->words, id);
+    sv_word found;
+    SV_TRY(sv_vocab_at(vocab, id, &found, error));
     *word = found.bytes;
     *length = found.length;
     return SV_OK;
@@ -182,6 +127,8 @@ sv_status sv_vocab_count(const sv_vocab *vocab, uint32_t id, uint64_t *count, sv
     SV_REQUIRE(vocab, error);
     SV_REQUIRE(count, error);
     SV_TRY(check_id(vocab, id, error));
-    *count = vocab->counts[id];
+    if (vocab->counts)
+        SV_TRY(sv_image_check(vocab->image, vocab->counts + id, sizeof *count, error));
+    *count = vocab->counts ? vocab->counts[id] : 0;
     return SV_OK;
 }

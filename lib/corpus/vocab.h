@@ -1,20 +1,38 @@
-/* sv_vocab: words, their ids and their counts. */
+/* sv_vocab: words, their ids and their counts, and how text becomes those words. */
 #ifndef SV_CORPUS_VOCAB_H
 #define SV_CORPUS_VOCAB_H
 
-#include "base/options.h"
-#include "text/word_table.h"
+#include "base/image.h"
+#include "text/normalise.h"
 
 struct sv_vocab {
     sv_word_table words;
-    uint64_t *counts;
+    uint64_t *counts; /* NULL in a model that has none */
     size_t count_capacity;
+    /* Where the arrays lie, if they are not ours. Read those only through the checked calls. */
+    const sv_image *image;
+
+    sv_text_rules rules;
+    /* Pairs "left right", or NULL. Each one's count has a bit for each pass that joins it. */
+    sv_vocab *phrases;
 };
 
 sv_status sv_vocab_create_empty(sv_vocab **vocab, sv_error *error);
-sv_status sv_vocab_copy(const sv_vocab *source, sv_vocab **copy, sv_error *error);
+
+/* Copies the first `count` words. On failure the caller must still destroy the copy. */
+sv_status sv_vocab_copy(const sv_vocab *source, size_t count, sv_vocab **copy, sv_error *error);
+sv_status sv_vocab_copy_wording(sv_vocab *vocab, sv_text_rules rules, const sv_vocab *phrases,
+                                sv_error *error);
 
 /* Gives the word the next id. One that is there already is left alone, and the size stays. */
 sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *error);
+
+/* Checked access. The look-up takes the word as it stands. */
+sv_status sv_vocab_at(const sv_vocab *vocab, uint32_t id, sv_word *word, sv_error *error);
+sv_status sv_vocab_lookup(const sv_vocab *vocab, sv_word word, uint32_t *id, sv_error *error);
+
+/* Adds the words of `parent` to a vocabulary from a corpus, and sorts by the summed counts. */
+sv_status sv_vocab_merge(const sv_vocab *parent, const sv_vocab *fresh, sv_vocab **merged,
+                         sv_error *error);
 
 #endif

@@ -18,8 +18,9 @@ INLINE floats decay(floats x)
     const floats shifted = power + rounder;
     const floats f = power - (shifted - rounder);
     const floats two_to_f =
-        1 + f * (0.693147181F +
-                 f * (0.240226507F + f * (0.0555041087F + f * (0.00961812911F + f * 0.00133335581F))));
+        1 +
+        f * (0.693147181F +
+             f * (0.240226507F + f * (0.0555041087F + f * (0.00961812911F + f * 0.00133335581F))));
     return two_to_f * (floats)(((bits)shifted + 127) << 23);
 }
 
@@ -61,9 +62,7 @@ static inline float exponentiate(float *scores, size_t count, float *highest)
     floats lowest_negated = -rest;
     for (size_t at = 0; at < whole; at += LANES)
         lowest_negated = lesser(lowest_negated, -load(scores + at));
-    float top = -INFINITY;
-    for (int lane = 0; lane < LANES; lane++)
-        top = -lowest_negated[lane] > top ? -lowest_negated[lane] : top;
+    const float top = -least_across(lowest_negated);
 
     floats total = decay(top - rest);
     memcpy(scores + whole, &total, (count - whole) * sizeof(float));

@@ -76,6 +76,20 @@ typedef struct sv_kernels {
     void (*dot_rows)(float *products, const float *const *rows, size_t count, const float *vector,
                      size_t dim);
 
+    /* The same for `count` rows of signed bytes, `stride` apart. */
+    void (*dot_bytes)(float *products, const int8_t *rows, size_t stride, size_t count,
+                      const float *vector, size_t dim);
+
+    /* values[d] = scale * codes[d], for signed bytes and for halves that are normal or zero. */
+    void (*widen_bytes)(float *values, const void *codes, float scale, size_t dim);
+    void (*widen_halves)(float *values, const void *codes, float scale, size_t dim);
+
+    /* The place of the first of the least of `count` values, a multiple of SV_MOST_LANES. */
+    size_t (*find_least)(const float *values, size_t count);
+
+    /* A bit for each value that is above its threshold. Up to 64, a multiple of SV_MOST_LANES. */
+    uint64_t (*mark_above)(const float *values, const float *thresholds, size_t count);
+
     /* CBOW's averaging: hidden[i] = the sum over j of weights[j][i] * rows[j]. */
     void (*average)(const sv_tile *tile, const sv_panel *contexts);
     /* Its transpose: rows[j] += the sum over i of weights[j][i] * gradient[i]. */
@@ -92,10 +106,19 @@ typedef struct sv_kernels {
     float (*softmax_gradient)(float *scores, size_t count, float scale);
 
     void (*multiply)(const sv_product *product);
+    /* The same, where neither side is transposed and the columns are a multiple of SV_MOST_LANES.
+     */
+    void (*multiply_padded)(const sv_product *product);
 } sv_kernels;
 
 /* `choice` is a value of the option "kernels". Fails if this processor cannot run that provider. */
 sv_status sv_kernels_select(int64_t choice, sv_kernels *kernels, sv_error *error);
+
+/*
+ * Replaces a symmetric matrix by its eigenvectors, one in each row, by rising eigenvalue. `scratch`
+ * holds 4 * dim floats. Returns false if they do not converge.
+ */
+bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch);
 
 /* Each provider overrides the entries that it does better. */
 void sv_kernels_use_reference(sv_kernels *kernels);
@@ -103,5 +126,10 @@ void sv_kernels_use_openblas(sv_kernels *kernels);
 void sv_kernels_use_avx2(sv_kernels *kernels);
 void sv_kernels_use_avx512(sv_kernels *kernels);
 void sv_kernels_use_neon(sv_kernels *kernels);
+
+/* Overrides the entries that only queries and shrinking use. */
+void sv_kernels_serve_avx2(sv_kernels *kernels);
+void sv_kernels_serve_avx512(sv_kernels *kernels);
+void sv_kernels_serve_neon(sv_kernels *kernels);
 
 #endif

@@ -36,10 +36,32 @@ static const float *corner(const sv_operand *matrix, size_t row, size_t column)
            (matrix->transposed ? column * matrix->stride + row : row * matrix->stride + column);
 }
 
-static void call_sgemm(const sv_product *p)
+static void enter(void)
 {
     while (sem_wait(&callers) != 0)
         continue; /* interrupted by a signal */
+}
+
+/* LAPACK, which OpenBLAS carries but gives no header for. */
+void ssyev_(const char *job, const char *triangle, const int *order, float *matrix,
+            const int *stride, float *eigenvalues, float *work, const int *work_size, int *outcome,
+            size_t job_length, size_t triangle_length);
+
+bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
+{
+    const int order = (int)dim;
+    const int work_size = 3 * order;
+    int outcome = 0;
+    pthread_once(&callers_once, prepare_callers);
+    enter();
+    ssyev_("V", "U", &order, matrix, &order, scratch, scratch + dim, &work_size, &outcome, 1, 1);
+    sem_post(&callers);
+    return outcome == 0;
+}
+
+static void call_sgemm(const sv_product *p)
+{
+    enter();
     cblas_sgemm(CblasRowMajor, p->left.transposed ? CblasTrans : CblasNoTrans,
                 p->right.transposed ? CblasTrans : CblasNoTrans, (int)p->rows, (int)p->columns,
                 (int)p->depth, 1, p->left.values, (int)p->left.stride, p->right.values,
@@ -217,4 +239,5 @@ void sv_kernels_use_openblas(sv_kernels *kernels)
     kernels->sampled_gradient = sampled_gradient;
     kernels->softmax_gradient = softmax_gradient;
     kernels->multiply = multiply;
+    kernels->multiply_padded = multiply;
 }

@@ -40,6 +40,49 @@ static void dot_rows(float *products, const float *const *rows, size_t count, co
         products[j] = dot(rows[j], vector, dim);
 }
 
+static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t count,
+                      const float *vector, size_t dim)
+{
+    for (size_t j = 0; j < count; j++) {
+        products[j] = 0;
+        for (size_t d = 0; d < dim; d++)
+            products[j] += (float)rows[j * stride + d] * vector[d];
+    }
+}
+
+static void widen_bytes(float *values, const void *codes, float scale, size_t dim)
+{
+    for (size_t d = 0; d < dim; d++)
+        values[d] = scale * (float)((const int8_t *)codes)[d];
+}
+
+static void widen_halves(float *values, const void *codes, float scale, size_t dim)
+{
+    for (size_t d = 0; d < dim; d++) {
+        uint16_t half = 0;
+        memcpy(&half, (const char *)codes + d * sizeof half, sizeof half);
+        const int exponent = half >> 10 & 31;
+        const float size = exponent ? ldexpf((float)(1024 + half % 1024), exponent - 25) : 0;
+        values[d] = scale * (half >> 15 ? -size : size);
+    }
+}
+
+static size_t find_least(const float *values, size_t count)
+{
+    size_t least = 0;
+    for (size_t i = 1; i < count; i++)
+        least = values[i] < values[least] ? i : least;
+    return least;
+}
+
+static uint64_t mark_above(const float *values, const float *thresholds, size_t count)
+{
+    uint64_t marks = 0;
+    for (size_t i = 0; i < count; i++)
+        marks |= (uint64_t)(values[i] > thresholds[i]) << i;
+    return marks;
+}
+
 static void gather_example(float *sum, const sv_tile *tile, const sv_panel *panel, size_t i)
 {
     memset(sum, 0, tile->width * sizeof *sum);
@@ -128,10 +171,16 @@ void sv_kernels_use_reference(sv_kernels *kernels)
         .sum_rows = sum_rows,
         .add_to_rows = add_to_rows,
         .dot_rows = dot_rows,
+        .dot_bytes = dot_bytes,
+        .widen_bytes = widen_bytes,
+        .widen_halves = widen_halves,
+        .find_least = find_least,
+        .mark_above = mark_above,
         .average = average,
         .scatter = scatter,
         .sampled_gradient = sampled_gradient,
         .softmax_gradient = softmax_gradient,
         .multiply = multiply,
+        .multiply_padded = multiply,
     };
 }

@@ -8,15 +8,27 @@
 
 #if defined(__AVX512F__)
 #include <immintrin.h>
-enum { LANES = 16, REGISTERS = 32 };
+enum {
+    LANES = 16,
+    REGISTERS = 32
+};
 #elif defined(__AVX2__)
 #include <immintrin.h>
-enum { LANES = 8, REGISTERS = 16 };
+enum {
+    LANES = 8,
+    REGISTERS = 16
+};
 #elif defined(__aarch64__)
 #include <arm_neon.h>
-enum { LANES = 4, REGISTERS = 32 };
+enum {
+    LANES = 4,
+    REGISTERS = 32
+};
 #else
-enum { LANES = 4, REGISTERS = 16 };
+enum {
+    LANES = 4,
+    REGISTERS = 16
+};
 #endif
 
 /* Block sizes reach the kernels as constants only by inlining, and only then stay in registers. */
@@ -52,6 +64,28 @@ INLINE floats load_some(const float *address, size_t count, float filler)
     return value;
 }
 
+INLINE floats load_bytes(const void *address)
+{
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128(address)));
+#elif defined(__AVX2__)
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64(address)));
+#else
+    const int8_t *bytes = address;
+    return (floats){bytes[0], bytes[1], bytes[2], bytes[3]};
+#endif
+}
+
+/* Moves the bits into a float's places, and then corrects the exponent's bias. */
+INLINE floats load_halves(const void *address)
+{
+    uint16_t __attribute__((vector_size(LANES * sizeof(uint16_t)))) halves;
+    memcpy(&halves, address, sizeof halves);
+    const bits wide = __builtin_convertvector(halves, bits);
+    const bits normal = (bits)((wide & 0x7C00U) != 0);
+    return (floats)((wide & 0x8000U) << 16 | ((wide & 0x7FFFU) << 13 & normal)) * 0x1p112F;
+}
+
 INLINE floats choose(bits condition, floats yes, floats no)
 {
     return (floats)((condition & (bits)yes) | (~condition & (bits)no));
@@ -75,6 +109,31 @@ INLINE floats lesser(floats a, floats b)
     return _mm256_min_ps(a, b);
 #else
     return choose((bits)(a < b), a, b);
+#endif
+}
+
+/* A bit for each lane. */
+INLINE uint64_t mark_greater(floats a, floats b)
+{
+#if defined(__AVX512F__)
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+#elif defined(__AVX2__)
+    return (uint64_t)_mm256_movemask_ps((floats)(a > b));
+#else
+    const bits marks = (bits)(a > b) & (bits){1, 2, 4, 8};
+    return marks[0] | marks[1] | marks[2] | marks[3];
+#endif
+}
+
+INLINE float least_across(floats value)
+{
+#if defined(__AVX512F__)
+    return _mm512_reduce_min_ps(value);
+#else
+    float least = value[0];
+    for (int lane = 1; lane < LANES; lane++)
+        least = value[lane] < least ? value[lane] : least;
+    return least;
 #endif
 }
 

@@ -1,29 +1,11 @@
 /*
- * The vector kernels, compiled once for each instruction set.
+ * The vector kernels of training, compiled once for each instruction set.
  *
  * A tile's three products each hold a block of SV_QUAD by BLOCK vectors in registers and stream the
  * panel's rows past it, straight from wherever they lie.
  */
-#include "base/memory.h"
 #include "kernels/activation.h"
-
-enum {
-    BLOCK = REGISTERS == 32 ? 4 : 3,
-    ROW_BLOCK = 8, /* vectors of a single row held at once */
-};
-
-/* Splits what is left so as to avoid a block of one, which would wait on its own additions. */
-INLINE size_t next_block(size_t left)
-{
-    return left == BLOCK + 1 ? BLOCK - 1 : sv_min(left, BLOCK);
-}
-
-/* Calls `kernel` with the block size as a constant. */
-#define WITH_BLOCK(size, kernel, ...)                                                              \
-    ((size) == BLOCK ? kernel(BLOCK, __VA_ARGS__)                                                  \
-     : (size) == 3   ? kernel(3, __VA_ARGS__)                                                      \
-     : (size) == 2   ? kernel(2, __VA_ARGS__)                                                      \
-                     : kernel(1, __VA_ARGS__))
+#include "kernels/blocks.h"
 
 /* Fetches upcoming rows a few at a time. All at once, they would fill the queue and stall. */
 typedef struct fetcher {
@@ -48,15 +30,15 @@ INLINE void score_block(size_t size, float *scores, size_t height, float *const 
     floats sums[BLOCK][SV_QUAD] = {0};
     for (size_t d = 0; d < width; d += LANES) {
         floats row[BLOCK];
-        UNROLLED for (size_t j = 0; j < size; j++)
-            row[j] = load(rows[j] + d);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
+        UNROLLED for (size_t j = 0; j < size; j++) row[j] = load(rows[j] + d);
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        {
             const floats example = load(hidden[i] + d);
-            UNROLLED for (size_t j = 0; j < size; j++)
-                sums[j][i] += example * row[j];
+            UNROLLED for (size_t j = 0; j < size; j++) sums[j][i] += example * row[j];
         }
     }
-    UNROLLED for (size_t j = 0; j < size; j++) {
+    UNROLLED for (size_t j = 0; j < size; j++)
+    {
         const quad four = sum_each(sums[j][0], sums[j][1], sums[j][2], sums[j][3]);
         memcpy(scores + j * height, &four, sizeof four);
     }
@@ -68,18 +50,17 @@ INLINE void gather_block(size_t size, float *const *examples, size_t d, sv_panel
     floats sums[SV_QUAD][BLOCK] = {0};
     for (size_t j = 0; j < panel.count; j++) {
         floats row[BLOCK];
-        UNROLLED for (size_t v = 0; v < size; v++)
-            row[v] = load(panel.rows[j] + d + v * LANES);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
+        UNROLLED for (size_t v = 0; v < size; v++) row[v] = load(panel.rows[j] + d + v * LANES);
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        {
             const floats weight = splat(panel.weights[j * height + i]);
-            UNROLLED for (size_t v = 0; v < size; v++)
-                sums[i][v] += weight * row[v];
+            UNROLLED for (size_t v = 0; v < size; v++) sums[i][v] += weight * row[v];
         }
     }
-    UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
+    UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+    {
         float *example = examples[i] + d;
-        UNROLLED for (size_t v = 0; v < size; v++)
-            store(example + v * LANES, sums[i][v]);
+        UNROLLED for (size_t v = 0; v < size; v++) store(example + v * LANES, sums[i][v]);
     }
 }
 
@@ -87,21 +68,18 @@ INLINE void spread_block(size_t size, float *const *examples, size_t d, sv_panel
                          size_t height)
 {
     floats held[SV_QUAD][BLOCK];
-    UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-        UNROLLED for (size_t v = 0; v < size; v++)
-            held[i][v] = load(examples[i] + d + v * LANES);
+    UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
+        held[i][v] = load(examples[i] + d + v * LANES);
     for (size_t j = 0; j < panel.count; j++) {
         float *address = panel.rows[j] + d;
         floats row[BLOCK];
-        UNROLLED for (size_t v = 0; v < size; v++)
-            row[v] = load(address + v * LANES);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
+        UNROLLED for (size_t v = 0; v < size; v++) row[v] = load(address + v * LANES);
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        {
             const floats weight = splat(panel.weights[j * height + i]);
-            UNROLLED for (size_t v = 0; v < size; v++)
-                row[v] += weight * held[i][v];
+            UNROLLED for (size_t v = 0; v < size; v++) row[v] += weight * held[i][v];
         }
-        UNROLLED for (size_t v = 0; v < size; v++)
-            store(address + v * LANES, row[v]);
+        UNROLLED for (size_t v = 0; v < size; v++) store(address + v * LANES, row[v]);
     }
 }
 
@@ -117,7 +95,10 @@ static void score(const sv_tile *tile, const sv_panel *panel, float *scores, fet
     }
 }
 
-typedef enum direction { GATHER, SPREAD } direction;
+typedef enum direction {
+    GATHER,
+    SPREAD
+} direction;
 
 /* Moves weighted sums between a panel's rows and the examples' `hidden` rows, or their gradient. */
 INLINE void exchange(direction direction, const sv_tile *tile, bool hidden, const sv_panel *panel,
@@ -154,8 +135,8 @@ static void scatter(const sv_tile *tile, const sv_panel *contexts)
 
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 {
-    const size_t turns = sv_divide_up(outputs->count, BLOCK) +
-                         2 * sv_divide_up(tile->width, (size_t)BLOCK * LANES);
+    const size_t turns =
+        sv_divide_up(outputs->count, BLOCK) + 2 * sv_divide_up(tile->width, (size_t)BLOCK * LANES);
     fetcher fetcher = {
         .next = tile->upcoming,
         .end = tile->upcoming + tile->upcoming_count,
@@ -175,11 +156,10 @@ INLINE void sum_block(size_t size, float *sum, size_t d, const float *const *row
 {
     floats sums[ROW_BLOCK] = {0};
     for (size_t j = 0; j < count; j++) {
-        UNROLLED for (size_t v = 0; v < size; v++)
-            sums[v] += weights[j] * load(rows[j] + d + v * LANES);
+        UNROLLED for (size_t v = 0; v < size; v++) sums[v] +=
+            weights[j] * load(rows[j] + d + v * LANES);
     }
-    UNROLLED for (size_t v = 0; v < size; v++)
-        store(sum + d + v * LANES, sums[v]);
+    UNROLLED for (size_t v = 0; v < size; v++) store(sum + d + v * LANES, sums[v]);
 }
 
 static void sum_rows(float *sum, const float *const *rows, const float *weights, size_t count,
@@ -209,8 +189,7 @@ INLINE void add_block(size_t size, float *const *rows, const float *weights, siz
                       const float *step, size_t d)
 {
     floats held[BLOCK];
-    UNROLLED for (size_t v = 0; v < size; v++)
-        held[v] = load(step + d + v * LANES);
+    UNROLLED for (size_t v = 0; v < size; v++) held[v] = load(step + d + v * LANES);
     for (size_t j = 0; j < count; j++) {
         float *row = rows[j] + d;
         const float weight = weights[j];
@@ -225,37 +204,6 @@ static void add_to_rows(float *const *rows, const float *weights, size_t count, 
     for (size_t d = 0, size; d < width; d += size * LANES) {
         size = next_block((width - d) / LANES);
         WITH_BLOCK(size, add_block, rows, weights, count, step, d);
-    }
-}
-
-/* A vector that ends with the row, and so holds the floats after the last whole one. */
-INLINE floats load_tail(const float *row, size_t dim)
-{
-    return dim < LANES ? load_some(row, dim, 0) : load(row + dim - LANES);
-}
-
-static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
-                     size_t dim)
-{
-    const size_t whole = dim - dim % LANES;
-    floats tail = load_tail(vector, dim);
-    for (size_t lane = 0; dim >= LANES && whole < dim && lane < LANES - dim % LANES; lane++)
-        tail[lane] = 0;
-    for (size_t j = 0; j < count; j += SV_QUAD) {
-        const float *four[SV_QUAD];
-        floats sums[SV_QUAD] = {0};
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) {
-            four[i] = rows[sv_min(j + i, count - 1)];
-            if (whole < dim)
-                sums[i] = tail * load_tail(four[i], dim);
-        }
-        for (size_t d = 0; d < whole; d += LANES)
-            UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-                sums[i] += load(vector + d) * load(four[i] + d);
-        const quad totals = sum_each(sums[0], sums[1], sums[2], sums[3]);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-            if (j + i < count)
-                products[j + i] = totals[i];
     }
 }
 
@@ -276,9 +224,9 @@ void SV_USE_TARGET(sv_kernels *kernels)
     kernels->tile_height = SV_QUAD;
     kernels->sum_rows = sum_rows;
     kernels->add_to_rows = add_to_rows;
-    kernels->dot_rows = dot_rows;
     kernels->average = average;
     kernels->scatter = scatter;
     kernels->sampled_gradient = sampled_gradient;
     kernels->softmax_gradient = softmax_gradient;
+    SV_SERVE_TARGET(kernels);
 }

@@ -5,13 +5,14 @@
 #ifndef SV_MODEL_BUCKETS_H
 #define SV_MODEL_BUCKETS_H
 
-#include "subvec.h"
-
-#include <stdbool.h>
+#include "base/error.h"
+#include "base/image.h"
 
 #define SV_NO_ROW UINT32_MAX
 
-enum { SV_GROUP_BUCKETS = 32 };
+enum {
+    SV_GROUP_BUCKETS = 32
+};
 
 typedef struct sv_bucket_group {
     uint32_t used;        /* a bit for each bucket */
@@ -19,6 +20,8 @@ typedef struct sv_bucket_group {
 } sv_bucket_group;
 
 typedef struct sv_buckets {
+    uint32_t first_row; /* With no groups, as in fastText, every bucket has a row from here on. */
+    const sv_image *image; /* where the arrays lie, if they are not ours */
     sv_bucket_group *groups;
     size_t group_count;
     uint32_t *rows; /* for each bucket in use, in order */
@@ -50,5 +53,42 @@ static inline uint32_t sv_buckets_place(const sv_buckets *buckets, uint32_t buck
     const uint32_t bit = 1U << bucket % SV_GROUP_BUCKETS;
     return group.used & bit ? group.used_before + sv_count_bits(group.used & (bit - 1)) : SV_NO_ROW;
 }
+
+/* A bucket's input row, or SV_NO_ROW, wherever the arrays came from. */
+static inline sv_status sv_buckets_find(const sv_buckets *buckets, uint32_t bucket, uint32_t *row,
+                                        sv_error *error)
+{
+    if (!buckets->groups) {
+        *row = buckets->first_row + bucket;
+        return SV_OK;
+    }
+    SV_TRY(sv_image_check(buckets->image, &buckets->groups[bucket / SV_GROUP_BUCKETS],
+                          sizeof *buckets->groups, error));
+    const uint32_t place = *row = sv_buckets_place(buckets, bucket);
+    if (place == SV_NO_ROW)
+        return SV_OK;
+    if (place >= buckets->used_count)
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: bucket %u is out of bounds",
+                       bucket);
+    SV_TRY(sv_image_check(buckets->image, &buckets->rows[place], sizeof *row, error));
+    *row = buckets->rows[place];
+    return SV_OK;
+}
+
+/* Some of a matrix's rows, and the buckets as they are when only those are left. Zero is empty. */
+typedef struct sv_selection {
+    uint32_t *rows; /* in rising order */
+    size_t count;
+    sv_buckets buckets;
+} sv_selection;
+
+/* `kept` has a flag for each of the `row_count` rows. Release the selection even if this fails. */
+sv_status sv_buckets_select(const sv_buckets *buckets, size_t bucket_count, const bool *kept,
+                            size_t row_count, sv_selection *selection, sv_error *error);
+void sv_selection_release(sv_selection *selection);
+
+/* sv_buckets_find, which also checks the row against the matrix. */
+sv_status sv_buckets_find_within(const sv_buckets *buckets, uint32_t bucket, size_t row_count,
+                                 uint32_t *row, sv_error *error);
 
 #endif

@@ -1,53 +1,169 @@
-/* A word's vector from its bag of rows. */
+/* A word's vector from its bag of rows, and the matrices that follow from that. */
 #include "base/error.h"
 #include "model/model.h"
-#include "text/ngrams.h"
+
+enum {
+    MOST_ROWS = 48
+};
+
+/* Adds up input rows a batch at a time, so that their fetches from memory overlap. */
+typedef struct summer {
+    const sv_model *model;
+    float *sum;
+    size_t most;
+    size_t added;
+    size_t waiting;
+    uint32_t rows[MOST_ROWS];
+} summer;
+
+static sv_status add_waiting(summer *summer, sv_error *error)
+{
+    const sv_model *model = summer->model;
+    const size_t dim = sv_model_dim(model);
+    float scratch[SV_SCRATCH_FLOATS];
+    const float *rows[MOST_ROWS + 1];
+    float weights[MOST_ROWS + 1];
+    size_t count = 0;
+    if (summer->added > 0)
+        rows[count++] = memcpy(scratch, summer->sum, dim * sizeof(float));
+    for (size_t i = 0; i < summer->waiting; i++) {
+        sv_view view;
+        SV_TRY(sv_rows_view(&model->input, &model->kernels, summer->rows[i], 1,
+                            scratch + count * dim, &view, error));
+        rows[count++] = view.values;
+    }
+    for (size_t i = 0; i < count; i++)
+        weights[i] = 1;
+    model->kernels.sum_rows(summer->sum, rows, weights, count, dim);
+    summer->added += summer->waiting;
+    summer->waiting = 0;
+    return SV_OK;
+}
+
+static sv_status add_row(summer *summer, uint32_t row, sv_error *error)
+{
+    if (summer->waiting == summer->most)
+        SV_TRY(add_waiting(summer, error));
+    if (row < summer->model->input.count)
+        sv_rows_prefetch(&summer->model->input, row);
+    summer->rows[summer->waiting++] = row;
+    return SV_OK;
+}
+
+/* Gives the sum of a bag, and the number that it is to be divided by. */
+static sv_status sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
+                         float *divisor, sv_error *error)
+{
+    summer summer = {model, sum, sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / sv_model_dim(model) - 1)};
+    size_t missing = 0;
+    if (id != SV_NO_WORD)
+        SV_TRY(add_row(&summer, id, error));
+    sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
+    for (size_t count = MOST_ROWS; count == MOST_ROWS;) {
+        uint32_t rows[MOST_ROWS];
+        for (count = 0; count < MOST_ROWS && sv_ngrams_next(&ngrams); count++)
+            rows[count] = sv_ngrams_bucket(&ngrams);
+        for (size_t i = 0; i < count; i++)
+            SV_TRY(sv_buckets_find(&model->buckets, rows[i], &rows[i], error));
+        for (size_t i = 0; i < count; i++) {
+            if (rows[i] != SV_NO_ROW)
+                SV_TRY(add_row(&summer, rows[i], error));
+            missing += rows[i] == SV_NO_ROW;
+        }
+    }
+    SV_TRY(add_waiting(&summer, error));
+    *divisor = (float)(summer.added + (model->skips_missing ? 0 : missing));
+    return SV_OK;
+}
+
+sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
+                           sv_error *error)
+{
+    float divisor = 0;
+    SV_TRY(sum_bag(model, word, id, vector, &divisor, error));
+    if (divisor > 1 && !sv_model_sums_bags(model))
+        sv_scale(vector, 1 / divisor, sv_model_dim(model));
+    return SV_OK;
+}
+
+static sv_status read_word(const sv_model *model, uint32_t id, float *vector, sv_error *error)
+{
+    if (model->words.bytes)
+        return sv_rows_read(&model->words, &model->kernels, id, 1, vector, error);
+    sv_word word;
+    SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
+    return sv_model_compose(model, word, id, vector, error);
+}
+
+/* Where a word's own row is not stored, this is the one that would give it its vector. */
+static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
+{
+    if (model->has_own_rows)
+        return sv_rows_read(&model->input, &model->kernels, id, 1, row, error);
+    sv_word word;
+    float ngrams[SV_MOST_DIM];
+    float others = 0;
+    SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
+    SV_TRY(sum_bag(model, word, SV_NO_WORD, ngrams, &others, error));
+    SV_TRY(read_word(model, id, row, error));
+    const float size = sv_model_sums_bags(model) ? 1 : others + 1;
+    for (size_t d = 0; d < sv_model_dim(model); d++)
+        row[d] = size * row[d] - ngrams[d];
+    return SV_OK;
+}
+
+static sv_status read_output(const sv_model *model, uint32_t id, float *row, sv_error *error)
+{
+    return sv_rows_read(&model->output, &model->kernels, id, 1, row, error);
+}
+
+static sv_status read_sum(const sv_model *model, uint32_t id, float *row, sv_error *error)
+{
+    float output[SV_MOST_DIM];
+    SV_TRY(read_word(model, id, row, error));
+    SV_TRY(read_output(model, id, output, error));
+    for (size_t d = 0; d < sv_model_dim(model); d++)
+        row[d] += output[d];
+    return SV_OK;
+}
 
 static sv_status read_bucket(const sv_model *model, uint32_t bucket, float *vector, sv_error *error)
 {
-    const uint32_t place = sv_buckets_place(&model->buckets, bucket);
-    if (place != SV_NO_ROW)
-        return sv_rows_read(&model->input, model->buckets.rows[place], 1, vector, error);
+    uint32_t row = 0;
+    SV_TRY(sv_buckets_find(&model->buckets, bucket, &row, error));
+    if (row != SV_NO_ROW)
+        return sv_rows_read(&model->input, &model->kernels, row, 1, vector, error);
     memset(vector, 0, sv_model_dim(model) * sizeof *vector);
     return SV_OK;
 }
 
-sv_status sv_model_word_vector(const sv_model *model, const char *word, size_t length,
-                               float *vector, size_t capacity, sv_error *error)
+sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, size_t count,
+                        float *rows, sv_error *error)
 {
-    SV_REQUIRE(model, error);
-    SV_REQUIRE(vector, error);
-    const size_t dim = sv_model_dim(model);
-    SV_TRY(sv_check_capacity(capacity, dim, error));
-    uint32_t id = 0;
-    SV_TRY(sv_vocab_find(model->vocab, word, length, &id, error));
-    if (id != SV_NO_WORD)
-        return sv_rows_read(&model->words, id, 1, vector, error);
-
-    float row[SV_MOST_DIM];
-    size_t count = 0;
-    memset(vector, 0, dim * sizeof *vector);
-    for (sv_ngrams ngrams = sv_ngrams_of(word, length, &model->options); sv_ngrams_next(&ngrams);
-         count++) {
-        SV_TRY(read_bucket(model, sv_ngrams_bucket(&ngrams), row, error));
-        for (size_t d = 0; d < dim; d++)
-            vector[d] += row[d];
-    }
-    for (size_t d = 0; d < dim && count > 0 && !sv_model_sums_bags(model); d++)
-        vector[d] /= (float)count;
+    static sv_status (*const READERS[])(const sv_model *, uint32_t, float *, sv_error *) = {
+        [SV_MATRIX_WORDS] = read_word,     [SV_MATRIX_INPUT] = read_own_row,
+        [SV_MATRIX_OUTPUT] = read_output,  [SV_MATRIX_SUM] = read_sum,
+        [SV_MATRIX_BUCKETS] = read_bucket,
+    };
+    for (size_t i = 0; i < count; i++)
+        SV_TRY(
+            READERS[matrix](model, (uint32_t)(first + i), rows + i * sv_model_dim(model), error));
     return SV_OK;
 }
 
-static sv_status visit_wrapped(const sv_model *model, const char *wrapped, size_t length,
-                               sv_ngram_fn visit, void *user, sv_error *error)
+static sv_status visit_word(const sv_model *model, sv_word word, sv_buffer *wrapped,
+                            sv_ngram_fn visit, void *user, sv_error *error)
 {
+    if (!sv_buffer_append(wrapped, "<", 1) || !sv_buffer_append(wrapped, word.bytes, word.length) ||
+        !sv_buffer_append(wrapped, ">", 1))
+        return sv_fail_memory(error, "a word");
     float row[SV_MOST_DIM];
-    for (sv_ngrams ngrams = sv_ngrams_of(wrapped + 1, length, &model->options);
+    for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
          sv_ngrams_next(&ngrams);) {
         const uint32_t bucket = sv_ngrams_bucket(&ngrams);
         SV_TRY(read_bucket(model, bucket, row, error));
         const int32_t result =
-            visit(user, wrapped + ngrams.start, ngrams.end - ngrams.start, bucket, row);
+            visit(user, wrapped->bytes + ngrams.start, ngrams.end - ngrams.start, bucket, row);
         if (result != 0)
             return sv_fail(error, SV_ERROR_CALLBACK, "the n-gram callback returned %d", result);
     }
@@ -60,11 +176,14 @@ sv_status sv_model_visit_ngrams(const sv_model *model, const char *word, size_t 
     SV_REQUIRE(model, error);
     SV_REQUIRE(word, error);
     SV_REQUIRE(visit, error);
+    sv_wording wording = {0};
     sv_buffer wrapped = {0};
-    const bool made = sv_buffer_append(&wrapped, "<", 1) &&
-                      sv_buffer_append(&wrapped, word, length) && sv_buffer_append(&wrapped, ">", 1);
-    const sv_status status = made ? visit_wrapped(model, wrapped.bytes, length, visit, user, error)
-                                  : sv_fail_memory(error, "a word");
+    sv_term term;
+    sv_status status =
+        sv_wording_of_word(&wording, model->vocab, (sv_word){word, length}, &term, error);
+    if (status == SV_OK)
+        status = visit_word(model, term.form, &wrapped, visit, user, error);
+    sv_wording_release(&wording);
     free(wrapped.bytes);
     return status;
 }

@@ -7,11 +7,10 @@ sv_status sv_model_create(const sv_options *options, sv_model **model, sv_error 
     sv_kernels kernels;
     SV_TRY(sv_kernels_select(options->kernels, &kernels, error));
     *model = sv_allocate(1, sizeof **model);
-    if (!*model)
-        return sv_fail_memory(error, "a model");
-    (*model)->options = *options;
-    (*model)->kernels = kernels;
-    return SV_OK;
+    SV_TRY(sv_check_memory(*model, "a model", error));
+    **model = (sv_model){
+        .options = *options, .kernels = kernels, .format = "", .derived = sv_derived_create()};
+    return sv_model_keep_if_whole(sv_check_memory((*model)->derived, "a model", error), model);
 }
 
 void sv_model_destroy(sv_model *model)
@@ -19,11 +18,32 @@ void sv_model_destroy(sv_model *model)
     if (!model)
         return;
     sv_vocab_destroy(model->vocab);
+    sv_vocab_destroy(model->labels);
     sv_rows_release(&model->input);
     sv_buckets_release(&model->buckets);
     sv_rows_release(&model->output);
     sv_rows_release(&model->words);
+    sv_fingerprints_release(&model->fingerprints);
+    sv_derived_destroy(model->derived);
+    sv_image_release(&model->image);
     free(model);
+}
+
+sv_status sv_model_keep_if_whole(sv_status status, sv_model **model)
+{
+    if (status != SV_OK) {
+        sv_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+void sv_model_alias_words(sv_model *model)
+{
+    if (sv_options_have_subwords(&model->options) || !model->has_own_rows || model->words.bytes)
+        return;
+    model->words = sv_rows_borrow(&model->input);
+    model->words.count = sv_vocab_size(model->vocab);
 }
 
 uint32_t sv_model_dim(const sv_model *model)
@@ -36,9 +56,47 @@ const sv_vocab *sv_model_vocab(const sv_model *model)
     return model ? model->vocab : NULL;
 }
 
+const sv_vocab *sv_model_labels(const sv_model *model)
+{
+    return model ? model->labels : NULL;
+}
+
 const sv_options *sv_model_options(const sv_model *model)
 {
     return model ? &model->options : NULL;
+}
+
+sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error *error)
+{
+    static const char *const STORAGES[] = {"float", "half", "int8", "pq"};
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(info, error);
+    const sv_model_info filled = {
+        .size = info->size,
+        .format = model->format,
+        .storage = STORAGES[model->input.bytes ? model->input.storage : model->words.storage],
+        .tokens = model->tokens,
+        .stored_buckets =
+            model->buckets.groups ? model->buckets.used_count : (uint64_t)model->options.buckets,
+        .phrases = sv_vocab_size(model->vocab->phrases),
+        .dropped_rows = model->dropped_rows,
+        .has_output = sv_model_has_output(model),
+        .is_mapped = model->image.mapped,
+    };
+    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+}
+
+sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error)
+{
+    if (matrix < SV_MATRIX_WORDS || matrix > SV_MATRIX_BUCKETS)
+        return sv_fail(error, SV_ERROR_ARGUMENT, "there is no matrix number %d", matrix);
+    if ((matrix == SV_MATRIX_OUTPUT || matrix == SV_MATRIX_SUM) && !sv_model_has_output(model))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "this model has no output vectors for its words");
+    if (matrix == SV_MATRIX_SUM && model->options.loss == SV_LOSS_TREE)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "under loss hs, output vectors belong to no word");
+    return SV_OK;
 }
 
 sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first, uint32_t count,
@@ -46,12 +104,12 @@ sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
 {
     SV_REQUIRE(model, error);
     SV_REQUIRE(rows, error);
-    const sv_rows *const matrices[] = {&model->words, &model->input, &model->output};
-    if (matrix < 0 || (size_t)matrix >= SV_COUNT_OF(matrices))
-        return sv_fail(error, SV_ERROR_ARGUMENT, "there is no matrix number %d", matrix);
-    if ((uint64_t)first + count > sv_vocab_size(model->vocab))
-        return sv_fail(error, SV_ERROR_ARGUMENT, "%u rows from id %u go past the %u words", count,
-                       first, sv_vocab_size(model->vocab));
-    SV_TRY(sv_check_capacity(capacity, (size_t)count * sv_model_dim(model), error));
-    return sv_rows_read(matrices[matrix], first, count, rows, error);
+    SV_TRY(sv_model_check_matrix(model, matrix, error));
+    const bool buckets = matrix == SV_MATRIX_BUCKETS;
+    const uint32_t total = buckets ? (uint32_t)model->options.buckets : sv_vocab_size(model->vocab);
+    if ((uint64_t)first + count > total)
+        return sv_fail(error, SV_ERROR_ARGUMENT, "%u rows from %u go past the %u %s", count, first,
+                       total, buckets ? "buckets" : "words");
+    SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
+    return sv_model_read(model, matrix, first, count, rows, error);
 }

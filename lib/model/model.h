@@ -2,27 +2,89 @@
 #ifndef SV_MODEL_MODEL_H
 #define SV_MODEL_MODEL_H
 
-#include "corpus/vocab.h"
-#include "kernels/kernels.h"
+#include "corpus/wording.h"
 #include "model/buckets.h"
+#include "model/fingerprints.h"
 #include "model/rows.h"
+#include "model/tree.h"
 
 struct sv_model {
-    sv_options options;
+    sv_options options; /* Those that are known to describe it are marked as set. */
     sv_kernels kernels;
     sv_vocab *vocab;
-    sv_rows input; /* a row for each word, and then the n-grams' */
+    sv_rows input; /* a row for each word, if it has those, and the n-grams' rows */
+    bool has_own_rows;
     sv_buckets buckets;
     sv_rows output;
-    sv_rows words; /* each word's bag, composed; without subwords, the input rows again */
+    sv_rows words; /* each word's bag, composed, if that is stored; it may borrow the input rows */
+    sv_fingerprints fingerprints;
+    uint64_t tokens;
+
+    sv_vocab *labels;   /* fastText's, kept so that converting loses nothing */
+    bool skips_missing; /* As in a pruned .ftz, a bucket with no row does not count in a mean. */
+
+    sv_image image;
+    const char *format;
+    uint64_t dropped_rows;
+    struct sv_derived *derived;
 };
 
 /* A model with nothing in it yet. */
 sv_status sv_model_create(const sv_options *options, sv_model **model, sv_error *error);
 
+/* Hands over a model if `status` is SV_OK, and otherwise destroys it. Returns `status`. */
+sv_status sv_model_keep_if_whole(sv_status status, sv_model **model);
+
 static inline bool sv_model_sums_bags(const sv_model *model)
 {
     return model->options.rule == SV_RULE_TEXTBOOK;
 }
+
+static inline bool sv_model_has_output(const sv_model *model)
+{
+    return model->output.bytes && model->options.model != SV_CLASSIFIER;
+}
+
+/* Without subwords, a word's vector is its own row. */
+void sv_model_alias_words(sv_model *model);
+
+/* compose.c */
+
+/* A word's vector from its bag, which has its own row unless `id` is SV_NO_WORD. */
+sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
+                           sv_error *error);
+
+/* sv_model_rows, for a range that is known to be right. */
+sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, size_t count,
+                        float *rows, sv_error *error);
+sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error);
+
+/* lookup.c */
+
+/* Finds a query's word, and its vector. With a NULL `origin`, the fingerprints are not needed. */
+sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
+                           uint32_t *id, sv_origin *origin, sv_error *error);
+
+/* The same for a word that has been normalised already. */
+sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vector, uint32_t *id,
+                                sv_origin *origin, sv_error *error);
+
+sv_status sv_model_fail_unknown(sv_word word, sv_error *error);
+
+/* derived.c: what is worked out from a model the first time that any thread needs it. */
+
+struct sv_derived *sv_derived_create(void);
+void sv_derived_destroy(struct sv_derived *derived);
+
+typedef struct sv_search_index {
+    sv_rows words;
+    float *inverse_norms;
+} sv_search_index;
+
+sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
+                                const sv_search_index **index, sv_error *error);
+sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **set,
+                                sv_error *error);
+sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error);
 
 #endif

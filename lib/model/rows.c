@@ -2,40 +2,210 @@
 
 #include "base/error.h"
 
+#include <math.h>
 #include <string.h>
+
+size_t sv_rows_row_size(const sv_rows *rows)
+{
+    switch (rows->storage) {
+    case SV_STORAGE_HALF:
+        return sizeof(float) + rows->dim * sizeof(uint16_t);
+    case SV_STORAGE_INT8:
+        return sizeof(float) + rows->dim;
+    case SV_STORAGE_PRODUCT:
+        return sizeof(float) + sv_divide_up(rows->dim, rows->part_dim);
+    default:
+        return rows->dim * sizeof(float);
+    }
+}
+
+size_t sv_rows_codebook_size(const sv_rows *rows)
+{
+    return rows->storage == SV_STORAGE_PRODUCT
+               ? sv_round_up(rows->dim, rows->part_dim) * SV_CENTROIDS
+               : 0;
+}
+
+static sv_status allocate(sv_rows *rows, sv_error *error)
+{
+    rows->bytes = rows->owned = sv_allocate_aligned(rows->count, rows->stride);
+    if (!rows->owned)
+        return sv_fail(error, SV_ERROR_MEMORY, "out of memory for %zu rows of dimension %zu",
+                       rows->count, rows->dim);
+    return SV_OK;
+}
 
 sv_status sv_rows_allocate(sv_rows *rows, size_t count, size_t dim, sv_error *error)
 {
-    const size_t stride = sv_padded_stride(dim) * sizeof(float);
-    float *values = sv_allocate_aligned(count, stride);
-    if (!values)
-        return sv_fail(error, SV_ERROR_MEMORY, "out of memory for %zu rows of dimension %zu", count,
-                       dim);
-    *rows = (sv_rows){(const char *)values, count, dim, stride, values};
-    return SV_OK;
+    *rows = (sv_rows){.count = count, .dim = dim, .stride = sv_padded_stride(dim) * sizeof(float)};
+    return allocate(rows, error);
+}
+
+sv_status sv_rows_allocate_packed(sv_rows *rows, sv_error *error)
+{
+    rows->stride = sv_rows_row_size(rows);
+    rows->codebook = rows->owned_codebook = sv_allocate(sv_rows_codebook_size(rows), sizeof(float));
+    SV_TRY(sv_check_memory(rows->codebook, "a codebook", error));
+    return allocate(rows, error);
 }
 
 void sv_rows_release(sv_rows *rows)
 {
     free(rows->owned);
+    free(rows->owned_codebook);
     *rows = (sv_rows){0};
 }
 
-sv_status sv_rows_view(const sv_rows *rows, size_t first, size_t count, float *scratch,
-                       sv_view *view, sv_error *error)
+sv_rows sv_rows_borrow(const sv_rows *rows)
 {
-    (void)count, (void)scratch, (void)error;
-    *view = (sv_view){(const float *)(rows->bytes + first * rows->stride),
-                      rows->stride / sizeof(float)};
+    sv_rows view = *rows;
+    view.owned = view.owned_codebook = NULL;
+    return view;
+}
+
+bool sv_floats_are_sound(const void *values, size_t count)
+{
+    const int32_t limit = (127 + 50) << 23; /* the bits of 2^50, whose square can be summed */
+    int32_t unsound = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t bits = 0;
+        memcpy(&bits, (const char *)values + i * sizeof bits, sizeof bits);
+        unsound |= (bits & INT32_MAX) >= limit;
+    }
+    return !unsound;
+}
+
+sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error)
+{
+    for (size_t row = first; row < first + count; row++)
+        if (!sv_floats_are_sound(rows->bytes + row * rows->stride, rows->dim))
+            return sv_fail(error, SV_ERROR_DATA,
+                           "the model is damaged: row %zu holds a number that is not finite", row);
     return SV_OK;
 }
 
-sv_status sv_rows_read(const sv_rows *rows, size_t first, size_t count, float *values,
-                       sv_error *error)
+static sv_status check(const sv_rows *rows, size_t first, size_t count, sv_error *error)
 {
-    sv_view view;
-    SV_TRY(sv_rows_view(rows, first, count, values, &view, error));
-    for (size_t i = 0; i < count && view.values != values; i++)
-        memcpy(values + i * rows->dim, view.values + i * view.stride, rows->dim * sizeof(float));
+    if (first + count > rows->count)
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: it has no row %zu",
+                       first + count - 1);
+    SV_TRY(sv_image_check(rows->image, rows->bytes + first * rows->stride, count * rows->stride,
+                          error));
+    return rows->suspect ? sv_rows_check_sound(rows, first, count, error) : SV_OK;
+}
+
+static float scale_of(const char *row)
+{
+    float scale = 0;
+    memcpy(&scale, row, sizeof scale);
+    return scale;
+}
+
+static inline void decode_parts(const sv_rows *rows, size_t part_dim, const char *row,
+                                float *values)
+{
+    const uint8_t *codes = (const uint8_t *)row + sizeof(float);
+    const float *centroids = rows->codebook;
+    const float scale = scale_of(row);
+    size_t d = 0;
+    for (; d + part_dim <= rows->dim; d += part_dim, centroids += SV_CENTROIDS * part_dim)
+        memcpy(values + d, centroids + *codes++ * part_dim, part_dim * sizeof *values);
+    if (d < rows->dim)
+        memcpy(values + d, centroids + *codes * part_dim, (rows->dim - d) * sizeof *values);
+    sv_scale(values, scale, rows->dim);
+}
+
+static void decode(const sv_rows *rows, const sv_kernels *kernels, const char *row, float *values)
+{
+    if (rows->storage == SV_STORAGE_FLOAT)
+        memcpy(values, row, rows->dim * sizeof *values);
+    else if (rows->storage == SV_STORAGE_HALF)
+        kernels->widen_halves(values, row + sizeof(float), scale_of(row), rows->dim);
+    else if (rows->storage == SV_STORAGE_INT8)
+        kernels->widen_bytes(values, row + sizeof(float), scale_of(row), rows->dim);
+    else if (rows->part_dim == 2) /* The usual sizes are spelt out, so that no copy is a call. */
+        decode_parts(rows, 2, row, values);
+    else if (rows->part_dim == 4)
+        decode_parts(rows, 4, row, values);
+    else
+        decode_parts(rows, rows->part_dim, row, values);
+}
+
+sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                       float *scratch, sv_view *view, sv_error *error)
+{
+    SV_TRY(check(rows, first, count, error));
+    const char *start = rows->bytes + first * rows->stride;
+    if (rows->storage == SV_STORAGE_FLOAT && (uintptr_t)start % sizeof(float) == 0) {
+        *view = (sv_view){(const float *)start, rows->stride / sizeof(float)};
+        return SV_OK;
+    }
+    for (size_t i = 0; i < count; i++)
+        decode(rows, kernels, start + i * rows->stride, scratch + i * rows->dim);
+    *view = (sv_view){scratch, rows->dim};
     return SV_OK;
+}
+
+sv_status sv_rows_read(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                       float *values, sv_error *error)
+{
+    SV_TRY(check(rows, first, count, error));
+    for (size_t i = 0; i < count; i++)
+        decode(rows, kernels, rows->bytes + (first + i) * rows->stride, values + i * rows->dim);
+    return SV_OK;
+}
+
+sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                      const float *vector, float *products, sv_error *error)
+{
+    enum {
+        MOST_ROWS = 64
+    };
+    if (rows->storage == SV_STORAGE_INT8) {
+        SV_TRY(check(rows, first, count, error));
+        const char *start = rows->bytes + first * rows->stride;
+        kernels->dot_bytes(products, (const int8_t *)start + sizeof(float), rows->stride, count,
+                           vector, rows->dim);
+        for (size_t i = 0; i < count; i++)
+            products[i] *= scale_of(start + i * rows->stride);
+        return SV_OK;
+    }
+    float scratch[SV_SCRATCH_FLOATS];
+    const size_t step = sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / rows->dim);
+    for (size_t done = 0; done < count; done += step) {
+        const size_t size = sv_min(step, count - done);
+        const float *pointers[MOST_ROWS];
+        sv_view view;
+        SV_TRY(sv_rows_view(rows, kernels, first + done, size, scratch, &view, error));
+        for (size_t i = 0; i < size; i++)
+            pointers[i] = view.values + i * view.stride;
+        kernels->dot_rows(products + done, pointers, size, vector, rows->dim);
+    }
+    return SV_OK;
+}
+
+float sv_norm(const sv_kernels *kernels, const float *vector, size_t dim)
+{
+    float square = 0;
+    kernels->dot_rows(&square, &vector, 1, vector, dim);
+    return sqrtf(square);
+}
+
+float sv_inverse_norm(const sv_kernels *kernels, const float *vector, size_t dim)
+{
+    const float norm = sv_norm(kernels, vector, dim);
+    return norm > 0 ? 1 / norm : 0;
+}
+
+void sv_scale(float *vector, float factor, size_t dim)
+{
+    for (size_t d = 0; d < dim; d++)
+        vector[d] *= factor;
+}
+
+float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim)
+{
+    float product = 0;
+    kernels->dot_rows(&product, &a, 1, b, dim);
+    return product * sv_inverse_norm(kernels, a, dim) * sv_inverse_norm(kernels, b, dim);
 }

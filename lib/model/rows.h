@@ -2,16 +2,30 @@
 #ifndef SV_MODEL_ROWS_H
 #define SV_MODEL_ROWS_H
 
-#include "base/memory.h"
-#include "subvec.h"
+#include "base/image.h"
+#include "base/options.h"
+#include "kernels/kernels.h"
 
-/* Zero is a matrix that the model lacks. */
+enum {
+    SV_CENTROIDS = 256,
+    SV_SCRATCH_FLOATS = 2 * SV_MOST_DIM, /* of decoded rows, that a function keeps on its stack */
+};
+
+/* Zero is a matrix that the model lacks. A quantised row is a float scale, and then its codes. */
 typedef struct sv_rows {
     const char *bytes;
     size_t count;
     size_t dim;
     size_t stride; /* in bytes */
-    float *owned;  /* the same memory, if it is ours to write and free */
+    void *owned;   /* the same memory, if it is ours to write and free */
+
+    int64_t storage;
+    size_t part_dim;       /* Under product quantisation, a code stands for this many floats: */
+    const float *codebook; /* [part][SV_CENTROIDS][part_dim] */
+    float *owned_codebook;
+
+    const sv_image *image; /* to be checked against */
+    bool suspect;          /* Nothing vouches that the numbers are finite. */
 } sv_rows;
 
 /* The floats from one row to the next, when rows are padded to whole cache lines. */
@@ -20,15 +34,40 @@ static inline size_t sv_padded_stride(size_t dim)
     return sv_round_up(dim, SV_LINE_FLOATS);
 }
 
+/* The bytes of a row without padding, and the floats in the codebook. */
+size_t sv_rows_row_size(const sv_rows *rows);
+size_t sv_rows_codebook_size(const sv_rows *rows);
+
 /* Makes room for padded rows of floats, which the caller must fill. */
 sv_status sv_rows_allocate(sv_rows *rows, size_t count, size_t dim, sv_error *error);
+
+/* The same, unpadded and with a codebook, for rows whose count, dim and storage are set. */
+sv_status sv_rows_allocate_packed(sv_rows *rows, sv_error *error);
 void sv_rows_release(sv_rows *rows);
 
-/* A row of a matrix that was allocated. */
+/* A second view of the same rows, which owns nothing. */
+sv_rows sv_rows_borrow(const sv_rows *rows);
+
+/* A row of a matrix of floats that was allocated. */
 static inline float *sv_rows_at(const sv_rows *rows, size_t row)
 {
-    return rows->owned + row * (rows->stride / sizeof(float));
+    return (float *)rows->owned + row * (rows->stride / sizeof(float));
 }
+
+static inline void sv_rows_prefetch(const sv_rows *rows, size_t row)
+{
+    enum {
+        MOST_BYTES = 512
+    }; /* after which the processor has seen the pattern */
+    for (size_t at = 0; at < sv_min(rows->stride, MOST_BYTES); at += SV_CACHE_LINE)
+        __builtin_prefetch(rows->bytes + row * rows->stride + at);
+}
+
+/* Whether floats are far enough from infinity that no query can overflow. */
+bool sv_floats_are_sound(const void *values, size_t count);
+
+/* Fails at the first of these rows of floats that is not sound. */
+sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error);
 
 typedef struct sv_view {
     const float *values;
@@ -36,11 +75,21 @@ typedef struct sv_view {
 } sv_view;
 
 /* Shows rows as floats: where they lie if possible, or else in `scratch`, count * dim floats. */
-sv_status sv_rows_view(const sv_rows *rows, size_t first, size_t count, float *scratch,
-                       sv_view *view, sv_error *error);
+sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                       float *scratch, sv_view *view, sv_error *error);
 
 /* Writes count * dim floats. */
-sv_status sv_rows_read(const sv_rows *rows, size_t first, size_t count, float *values,
-                       sv_error *error);
+sv_status sv_rows_read(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                       float *values, sv_error *error);
+
+/* Writes each row's dot product with `vector`. */
+sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+                      const float *vector, float *products, sv_error *error);
+
+/* The length of a vector, and what would make it 1; the latter is 0 for a vector of zeros. */
+float sv_norm(const sv_kernels *kernels, const float *vector, size_t dim);
+float sv_inverse_norm(const sv_kernels *kernels, const float *vector, size_t dim);
+void sv_scale(float *vector, float factor, size_t dim);
+float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim);
 
 #endif

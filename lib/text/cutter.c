@@ -15,10 +15,7 @@ static sv_status extend(sv_cutter *cutter, sv_buffer *block, size_t *cut, sv_err
     block->length += got;
     cutter->exhausted = got < SV_BLOCK_BYTES;
 
-    size_t end = block->length;
-    while (end > old_length && !cutter->is_boundary(block->bytes[end - 1]))
-        end--;
-    *cut = end > old_length ? end : 0;
+    *cut = cutter->find_cut(cutter->context, block, old_length);
     return SV_OK;
 }
 

@@ -12,7 +12,9 @@ enum {
 
 typedef struct sv_cutter {
     sv_source *source;
-    bool (*is_boundary)(char byte);
+    /* Where the last unit that may be unfinished starts. With none after `from`, gives 0. */
+    size_t (*find_cut)(const void *context, const sv_buffer *block, size_t from);
+    const void *context;
     size_t longest_unit; /* A block may be cut inside anything longer, for its parser to refuse. */
     sv_buffer rest;      /* read, but after the last boundary */
     bool exhausted;

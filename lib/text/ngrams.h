@@ -74,8 +74,8 @@ static inline bool sv_ngrams_next(sv_ngrams *ngrams)
         while (sv_ngrams_continues(ngrams, ++ngrams->end));
         ngrams->characters++;
 
-        const bool is_bare_bracket =
-            ngrams->characters == 1 && (ngrams->start == 0 || ngrams->end == ngrams->wrapped_length);
+        const bool is_bare_bracket = ngrams->characters == 1 &&
+                                     (ngrams->start == 0 || ngrams->end == ngrams->wrapped_length);
         if (ngrams->characters >= ngrams->shortest && !is_bare_bracket)
             return true;
     }

@@ -1,33 +1,45 @@
 #include "text/tokens.h"
 
-#include "base/options.h"
-
 #include <string.h>
 
 /*
  * Most tokens are short words that were seen a moment ago. Such a word, padded with zeros, is its
  * own key in a small cache, which finds its code with no loop and no branch on its length.
  */
-enum { KEY_BYTES = 16, RECENT_BITS = 13 };
+enum {
+    KEY_BYTES = 16,
+    RECENT_BITS = 13
+};
 
 typedef struct sv_recent_word {
     uint64_t key[2];
     uint32_t code;
 } recent_word;
 
+/* Where a token's codes first stood. */
+typedef struct sv_rework {
+    size_t first;
+    size_t count;
+    bool invalid;
+} rework;
+
 void sv_tokens_release(sv_tokens *tokens)
 {
     sv_word_table_release(&tokens->words);
+    sv_word_table_release(&tokens->reworked);
+    sv_normaliser_release(&tokens->normaliser);
     free(tokens->codes);
     free(tokens->recent);
+    free(tokens->reworks);
     *tokens = (sv_tokens){0};
 }
 
-void sv_tokens_clear(sv_tokens *tokens)
+void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules)
 {
     sv_word_table_clear(&tokens->words);
-    tokens->count = 0;
-    tokens->line_feeds = 0;
+    sv_word_table_clear(&tokens->reworked);
+    tokens->rules = rules;
+    tokens->count = tokens->lines = tokens->invalid_count = 0;
     tokens->overlong = false;
     if (tokens->recent)
         memset(tokens->recent, 0, sizeof(recent_word) << RECENT_BITS);
@@ -38,7 +50,7 @@ static bool reserve_codes(sv_tokens *tokens, size_t more)
     return sv_reserve(&tokens->codes, &tokens->capacity, tokens->count + more, sizeof(uint32_t));
 }
 
-bool sv_tokens_add_code(sv_tokens *tokens, uint32_t code)
+static bool add_code(sv_tokens *tokens, uint32_t code)
 {
     if (!reserve_codes(tokens, 1))
         return false;
@@ -46,10 +58,73 @@ bool sv_tokens_add_code(sv_tokens *tokens, uint32_t code)
     return true;
 }
 
-bool sv_tokens_add_word(sv_tokens *tokens, sv_word word)
+bool sv_tokens_end_line(sv_tokens *tokens)
 {
+    tokens->lines++;
+    return add_code(tokens, SV_CODE_LINE_END);
+}
+
+static bool add_word(sv_tokens *tokens, sv_word word)
+{
+    tokens->overlong |= word.length > SV_MOST_WORD_BYTES;
+    if (tokens->overlong || word.length == 0)
+        return true;
     const uint32_t index = sv_word_table_add(&tokens->words, word, sv_word_hash(word));
-    return index != SV_NO_WORD && sv_tokens_add_code(tokens, SV_FIRST_WORD_CODE + index);
+    return index != SV_NO_WORD && add_code(tokens, SV_FIRST_WORD_CODE + index);
+}
+
+static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
+{
+    if (!sv_normalise(&tokens->normaliser, tokens->rules, token, split))
+        return false;
+    const char *start = tokens->normaliser.text.bytes;
+    const char *end = start + tokens->normaliser.text.length;
+    for (const char *next = start; split && next < end; next++) {
+        if (!sv_is_separator(*next))
+            continue;
+        if (!add_word(tokens, (sv_word){start, (size_t)(next - start)}) ||
+            (*next == '\n' && !add_code(tokens, SV_CODE_LINE_END)))
+            return false;
+        start = next + 1;
+    }
+    return add_word(tokens, (sv_word){start, (size_t)(end - start)});
+}
+
+/* Normalises each distinct token once in a block. Returns NULL if memory runs out. */
+static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
+{
+    const uint32_t known = tokens->reworked.count;
+    const uint32_t index = sv_word_table_add(&tokens->reworked, token, sv_word_hash(token));
+    if (index == SV_NO_WORD ||
+        !sv_reserve(&tokens->reworks, &tokens->rework_capacity, (size_t)index + 1, sizeof(rework)))
+        return NULL;
+    rework *result = &tokens->reworks[index];
+    if (index == known) {
+        const size_t first = tokens->count;
+        if (!add_normalised(tokens, token, split))
+            return NULL;
+        *result = (rework){first, tokens->count - first, tokens->normaliser.invalid};
+    } else {
+        for (size_t i = 0; i < result->count; i++)
+            if (!add_code(tokens, tokens->codes[result->first + i]))
+                return NULL;
+    }
+    if (result->invalid && tokens->invalid_count++ == 0)
+        tokens->lines_before_invalid = tokens->lines;
+    return result;
+}
+
+static bool add_token(sv_tokens *tokens, sv_word token, bool split)
+{
+    if (sv_text_is_plain(tokens->rules, token))
+        return add_word(tokens, token);
+    return add_reworked(tokens, token, split) != NULL;
+}
+
+bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)
+{
+    return token.length > SV_MOST_WORD_BYTES ? add_word(tokens, token)
+                                             : add_token(tokens, token, false);
 }
 
 /* Ones in the bytes before the first that is a space or a control character. */
@@ -71,27 +146,40 @@ static size_t make_key(const char *text, uint64_t key[2])
     return ((low & ones) + (high & ones)) * ones >> 56;
 }
 
-/* Takes the word at `*text`, however long, or the separator there. */
+/* Takes the token at `*text`, however long, or the separator there. */
 static bool take_slowly(sv_tokens *tokens, const char **text)
 {
     const char *start = *text;
     while (!sv_is_separator(**text))
         ++*text;
-    const size_t length = (size_t)(*text - start);
-    tokens->overlong = length > SV_MOST_WORD_BYTES;
-    if (length > 0)
-        return tokens->overlong || sv_tokens_add_word(tokens, (sv_word){start, length});
-
+    if (*text > start)
+        return add_token(tokens, (sv_word){start, (size_t)(*text - start)}, true);
     ++*text;
-    tokens->line_feeds += *start == '\n';
-    return (*start != '\n' && *start != '\r') || sv_tokens_add_code(tokens, SV_CODE_LINE_END);
+    if (*start == '\n')
+        return sv_tokens_end_line(tokens);
+    return *start != '\r' || add_code(tokens, SV_CODE_LINE_END);
+}
+
+static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t key[2],
+                              recent_word *recent)
+{
+    const sv_text_rules rules = tokens->rules;
+    const size_t count = tokens->count;
+    const uint64_t invalid_count = tokens->invalid_count;
+    const bool is_untouched_ascii =
+        !((key[0] | key[1]) & 0x8080808080808080U) && !rules.lowercase && !rules.split_punctuation;
+    if (!(is_untouched_ascii ? add_word(tokens, token) : add_token(tokens, token, true)))
+        return false;
+    if (tokens->count == count + 1 && tokens->invalid_count == invalid_count)
+        *recent = (recent_word){{key[0], key[1]}, tokens->codes[count]};
+    return true;
 }
 
 bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
 {
     if (!tokens->recent)
         tokens->recent = sv_allocate(1 << RECENT_BITS, sizeof *tokens->recent);
-    if (!tokens->recent || !reserve_codes(tokens, length))
+    if (!tokens->recent)
         return false;
 
     for (const char *end = text + length; text < end && !tokens->overlong;) {
@@ -104,11 +192,9 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
         }
         const uint64_t mixed = (key[0] + key[1] * 0xD6E8FEB86659FD93U) * 0x9E3779B97F4A7C15U;
         recent_word *recent = &tokens->recent[mixed >> (64 - RECENT_BITS)];
-        if (recent->key[0] == key[0] && recent->key[1] == key[1])
-            tokens->codes[tokens->count++] = recent->code;
-        else if (sv_tokens_add_word(tokens, (sv_word){text, span}))
-            *recent = (recent_word){{key[0], key[1]}, tokens->codes[tokens->count - 1]};
-        else
+        const bool seen = recent->key[0] == key[0] && recent->key[1] == key[1];
+        if (!(seen ? add_code(tokens, recent->code)
+                   : take_and_remember(tokens, (sv_word){text, span}, key, recent)))
             return false;
         text += span + 1;
         if (text[-1] != ' ')

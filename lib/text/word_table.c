@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 void sv_word_table_release(sv_word_table *table)
@@ -35,10 +34,7 @@ static sv_slot *probe(const sv_word_table *table, sv_word word, uint32_t hash)
         sv_slot *slot = &table->slots[at & (table->slot_count - 1)];
         if (slot->number == 0)
             return slot;
-        if (slot->hash != hash)
-            continue;
-        const sv_word held = sv_word_table_at(table, slot->number - 1);
-        if (held.length == word.length && memcmp(held.bytes, word.bytes, word.length) == 0)
+        if (slot->hash == hash && sv_word_equals(sv_word_table_at(table, slot->number - 1), word))
             return slot;
     }
 }
@@ -116,4 +112,12 @@ sv_status sv_packed_check(const char *text, const size_t *offsets, size_t count,
             return sv_fail(error, SV_ERROR_ARGUMENT, "string %zu of a list ends before it starts",
                            i);
     return SV_OK;
+}
+
+sv_status sv_packed_check_groups(const char *text, const size_t *offsets, size_t count, size_t each,
+                                 sv_error *error)
+{
+    if (count > SIZE_MAX / sizeof *offsets / each)
+        return sv_fail(error, SV_ERROR_ARGUMENT, "no list can hold %zu groups of strings", count);
+    return sv_packed_check(text, offsets, count * each, error);
 }

@@ -5,10 +5,22 @@
 #include "base/memory.h"
 #include "subvec.h"
 
+#include <string.h>
+
 typedef struct sv_word {
     const char *bytes;
     size_t length;
 } sv_word;
+
+static inline bool sv_word_equals(sv_word a, sv_word b)
+{
+    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
+}
+
+static inline sv_word sv_buffer_word(const sv_buffer *buffer)
+{
+    return (sv_word){buffer->bytes ? buffer->bytes : "", buffer->length};
+}
 
 typedef struct sv_slot {
     uint32_t hash;
@@ -61,5 +73,7 @@ static inline sv_word sv_packed_at(const char *text, const size_t *offsets, size
 
 /* Checks a caller's packed list: that it is there, and that its offsets never fall. */
 sv_status sv_packed_check(const char *text, const size_t *offsets, size_t count, sv_error *error);
+sv_status sv_packed_check_groups(const char *text, const size_t *offsets, size_t count, size_t each,
+                                 sv_error *error);
 
 #endif

@@ -5,14 +5,19 @@
 #include "base/random.h"
 #include "text/ngrams.h"
 
-enum { WORDS_PER_TASK = 2048, LOOK_AHEAD = 16, ROWS_PER_CALL = 64 };
+enum {
+    WORDS_PER_TASK = 2048,
+    LOOK_AHEAD = 16
+};
 
 typedef struct builder {
     sv_bags *bags;
     sv_model *model;
+    const sv_parent *parent;
     size_t *starts;   /* of each word's n-grams, and the end of the last */
     uint32_t *ngrams; /* first their buckets, then their places among those, and then their rows */
-    /* For each bucket in use, the sum of the marks of the words that it occurs in. */
+    /* For each bucket in use, the sum of the marks of the words that it occurs in, and of its row
+     * in the parent. */
     uint64_t *signatures;
 } builder;
 
@@ -68,6 +73,29 @@ static uint64_t mark_of(size_t word)
     return sv_random_stream(0, word).state;
 }
 
+static uint64_t mark_of_old_row(uint32_t row)
+{
+    return sv_random_stream(1, row).state;
+}
+
+/* Before the buckets are ranked, marks those that the parent has a row for. After, signs them. */
+static sv_status inherit_buckets(const builder *builder, sv_error *error)
+{
+    const sv_model *old = builder->parent->model;
+    sv_buckets *buckets = &builder->model->buckets;
+    if (!old || !sv_options_have_subwords(&old->options))
+        return SV_OK;
+    for (uint32_t bucket = 0; bucket < old->options.buckets; bucket++) {
+        uint32_t row = 0;
+        SV_TRY(sv_buckets_find(&old->buckets, bucket, &row, error));
+        if (row != SV_NO_ROW && builder->signatures)
+            builder->signatures[sv_buckets_place(buckets, bucket)] = mark_of_old_row(row);
+        else if (row != SV_NO_ROW)
+            sv_buckets_mark(buckets, bucket);
+    }
+    return SV_OK;
+}
+
 static sv_status sign_buckets(builder *builder, sv_error *error)
 {
     sv_buckets *buckets = &builder->model->buckets;
@@ -76,13 +104,14 @@ static sv_status sign_buckets(builder *builder, sv_error *error)
     SV_TRY(sv_buckets_allocate(buckets, (size_t)builder->model->options.buckets, error));
     for (size_t i = 0; i < ngram_count; i++)
         sv_buckets_mark(buckets, builder->ngrams[i]);
+    SV_TRY(inherit_buckets(builder, error));
     SV_TRY(sv_buckets_rank(buckets, error));
     for (size_t i = 0; i < ngram_count; i++)
         builder->ngrams[i] = sv_buckets_place(buckets, builder->ngrams[i]);
 
     builder->signatures = sv_allocate_private(buckets->used_count, sizeof *builder->signatures);
-    if (!builder->signatures)
-        return sv_fail_memory(error, "the words' n-grams");
+    SV_TRY(sv_check_memory(builder->signatures, "the words' n-grams", error));
+    SV_TRY(inherit_buckets(builder, error));
     for (size_t word = 0; word < word_count; word++)
         for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++)
             builder->signatures[builder->ngrams[i]] += mark_of(word);
@@ -99,9 +128,14 @@ static uint32_t row_of_signature(sv_word_table *rows, uint64_t signature)
 static bool number_rows(const builder *builder, sv_word_table *rows)
 {
     sv_buckets *buckets = &builder->model->buckets;
-    for (size_t word = 0; word < builder->model->vocab->words.count; word++)
-        if (row_of_signature(rows, mark_of(word)) == SV_NO_WORD)
+    const sv_parent *parent = builder->parent;
+    for (size_t word = 0; word < builder->model->vocab->words.count; word++) {
+        const bool inherited = parent->gives_own_rows && sv_parent_has(parent, word);
+        if (row_of_signature(rows, mark_of(word) +
+                                       (inherited ? mark_of_old_row(parent->old_ids[word]) : 0)) ==
+            SV_NO_WORD)
             return false;
+    }
     for (size_t place = 0; place < buckets->used_count; place++) {
         if (place + LOOK_AHEAD < buckets->used_count)
             sv_word_table_prefetch(rows, (uint32_t)builder->signatures[place + LOOK_AHEAD]);
@@ -120,7 +154,7 @@ static void weigh_members(sv_bag *bag, sv_member *members, bool summed)
         members[i].pull /= summed ? 1 : bag->size;
         bag->gain += members[i].pull * members[i].push;
     }
-    for (uint32_t i = 0; i < bag->count; i++)
+    for (uint32_t i = 0; i < bag->count && bag->gain > 0; i++)
         members[i].push /= bag->gain;
 }
 
@@ -147,28 +181,52 @@ static void gather_members(const builder *builder, uint32_t word, sv_bag *bag, r
     }
 }
 
+/* No word, old or new, may step a row that an old word reads. */
+static void freeze_old_rows(const builder *builder, row_note *notes)
+{
+    const sv_bags *bags = builder->bags;
+    const uint32_t frozen = 0; /* which gather_members leaves in no note that it has used */
+    size_t member_count = 0;
+    for (uint32_t word = 0; word < builder->model->vocab->words.count; word++) {
+        const sv_bag bag = bags->of_word[word];
+        member_count += bag.count;
+        for (uint32_t i = 0; i < bag.count && sv_parent_has(builder->parent, word); i++)
+            notes[bags->members[bag.first + i].row].member = frozen;
+    }
+    for (size_t i = 0; i < member_count; i++)
+        if (notes[bags->members[i].row].member == frozen)
+            bags->members[i].push = 0;
+}
+
 static sv_status fill_bags(const builder *builder, sv_error *error)
 {
     sv_bags *bags = builder->bags;
     const uint32_t word_count = builder->model->vocab->words.count;
     bags->of_word = sv_allocate_aligned(word_count, sizeof *bags->of_word);
-    bags->members = sv_allocate_aligned(builder->starts[word_count] + word_count, sizeof(sv_member));
+    bags->members =
+        sv_allocate_aligned(builder->starts[word_count] + word_count, sizeof(sv_member));
     row_note *notes = sv_allocate_private(bags->row_count, sizeof *notes);
     const bool allocated = bags->of_word && bags->members && notes;
     for (uint32_t word = 0, first = 0; allocated && word < word_count; word++) {
         sv_bag *bag = &bags->of_word[word];
-        *bag = (sv_bag){first, 1, (float)(1 + builder->starts[word + 1] - builder->starts[word]), 0};
+        *bag =
+            (sv_bag){first, 1, (float)(1 + builder->starts[word + 1] - builder->starts[word]), 0};
         gather_members(builder, word, bag, notes);
-        weigh_members(bag, bags->members + first, sv_model_sums_bags(builder->model));
         first += bag->count;
     }
+    if (allocated && builder->model->options.freeze)
+        freeze_old_rows(builder, notes);
+    for (uint32_t word = 0; allocated && word < word_count; word++)
+        weigh_members(&bags->of_word[word], bags->members + bags->of_word[word].first,
+                      sv_model_sums_bags(builder->model));
     free(notes);
     return allocated ? SV_OK : sv_fail_memory(error, "the words' bags");
 }
 
-sv_status sv_bags_init(sv_bags *bags, sv_model *model, uint32_t threads, sv_error *error)
+sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, uint32_t threads,
+                       sv_error *error)
 {
-    builder builder = {.bags = bags, .model = model};
+    builder builder = {bags, model, parent};
     sv_word_table rows = {0};
     sv_status status = list_buckets(&builder, threads, error);
     if (status == SV_OK)
@@ -189,43 +247,4 @@ void sv_bags_release(sv_bags *bags)
     free(bags->of_word);
     free(bags->members);
     *bags = (sv_bags){0};
-}
-
-void sv_bags_pull(const sv_bags *bags, const sv_model *model, uint32_t word, float *vector,
-                  size_t width)
-{
-    const sv_bag *bag = &bags->of_word[word];
-    const float *rows[ROWS_PER_CALL];
-    float weights[ROWS_PER_CALL];
-    float so_far[SV_MOST_DIM];
-    size_t count = 0;
-    for (const sv_member *member = bags->members + bag->first, *end = member + bag->count;
-         member < end; member++) {
-        if (count == ROWS_PER_CALL) {
-            model->kernels.sum_rows(vector, rows, weights, count, width);
-            rows[0] = memcpy(so_far, vector, width * sizeof *vector);
-            weights[0] = 1;
-            count = 1;
-        }
-        rows[count] = sv_rows_at(&model->input, member->row);
-        weights[count++] = member->pull;
-    }
-    model->kernels.sum_rows(vector, rows, weights, count, width);
-}
-
-void sv_bags_push(const sv_bags *bags, const sv_model *model, uint32_t word, float scale,
-                  const float *change, size_t width)
-{
-    const sv_bag *bag = &bags->of_word[word];
-    for (size_t done = 0; done < bag->count; done += ROWS_PER_CALL) {
-        const sv_member *members = bags->members + bag->first + done;
-        const size_t count = sv_min(ROWS_PER_CALL, bag->count - done);
-        float *rows[ROWS_PER_CALL];
-        float weights[ROWS_PER_CALL];
-        for (size_t i = 0; i < count; i++) {
-            rows[i] = sv_rows_at(&model->input, members[i].row);
-            weights[i] = scale * members[i].push;
-        }
-        model->kernels.add_to_rows(rows, weights, count, change, width);
-    }
 }

@@ -7,7 +7,7 @@
 #ifndef SV_TRAIN_BAGS_H
 #define SV_TRAIN_BAGS_H
 
-#include "model/model.h"
+#include "train/parent.h"
 
 typedef struct sv_member {
     uint32_t row;
@@ -29,15 +29,8 @@ typedef struct sv_bags {
 } sv_bags;
 
 /* Also fills the model's buckets. The caller then makes `row_count` input rows. */
-sv_status sv_bags_init(sv_bags *bags, sv_model *model, uint32_t threads, sv_error *error);
+sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, uint32_t threads,
+                       sv_error *error);
 void sv_bags_release(sv_bags *bags);
-
-/* Writes the word's vector. `width` is the dimension, padded for the model's kernels. */
-void sv_bags_pull(const sv_bags *bags, const sv_model *model, uint32_t word, float *vector,
-                  size_t width);
-
-/* Moves the bag's rows so that the word's vector moves by `scale` times `change`. */
-void sv_bags_push(const sv_bags *bags, const sv_model *model, uint32_t word, float scale,
-                  const float *change, size_t width);
 
 #endif

@@ -13,11 +13,12 @@
 #include <float.h>
 
 /*
- * The share of `change` to add to `current`, which was `base` when the copy was taken. `settling` is
- * how much of its error the copy can have shed: while that is small, changes simply add up.
+ * The share of `change` to add to `current`, which was `base` when the copy was taken. `settling`
+ * is how much of its error the copy can have shed: while that is small, changes simply add up.
  */
-static inline float sv_merge_share(const sv_kernels *kernels, const float *change, const float *base,
-                                   const float *current, float settling, size_t width)
+static inline float sv_merge_share(const sv_kernels *kernels, const float *change,
+                                   const float *base, const float *current, float settling,
+                                   size_t width)
 {
     float along_change[3];
     kernels->dot_rows(along_change, (const float *[]){change, base, current}, 3, change, width);

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { TILES_BETWEEN_USES = 8, DRAWN_AT_ONCE = 512 };
+enum {
+    TILES_BETWEEN_USES = 8,
+    DRAWN_AT_ONCE = 512
+};
 
 /* From a tile's oldest group to the end of the group that it asks to have fetched. */
 static size_t in_sight(const sv_plan *plan)

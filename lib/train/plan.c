@@ -32,6 +32,13 @@ static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64
 
 sv_status sv_plan_settle_options(sv_options *options, sv_error *error)
 {
+    if (options->model == SV_CLASSIFIER || options->loss == SV_LOSS_ONE_VS_ALL)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "option %s is for classification, which is not offered",
+                       options->model == SV_CLASSIFIER ? "model supervised" : "loss ova");
+    if (options->loss == SV_LOSS_SAMPLED && options->negatives == 0)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option neg is 0, which leaves negative sampling nothing to learn from");
     if (options->max_ngram > 0 && options->min_ngram > options->max_ngram)
         return sv_fail(error, SV_ERROR_OPTION,
                        "option minn (%" PRId64 ") is above option maxn (%" PRId64 ")",
@@ -59,7 +66,9 @@ static size_t clamp(double value, size_t lowest, size_t highest)
 
 static void plan_negatives(sv_plan *plan, const sv_options *options)
 {
-    enum { USES_OF_A_NEGATIVE = 3 };
+    enum {
+        USES_OF_A_NEGATIVE = 3
+    };
     plan->negatives = plan->fresh_negatives = (size_t)options->negatives;
     if (plan->tiled) {
         /* Fitted by measurement: with fewer, the noise in the steps costs syntactic analogies. */
@@ -73,13 +82,16 @@ static void plan_negatives(sv_plan *plan, const sv_options *options)
 
 static void plan_softmax(sv_plan *plan, uint32_t word_count, double top_share)
 {
-    enum { TALLEST = 64, MOST_SCORES = 8 << 20 };
+    enum {
+        TALLEST = 64,
+        MOST_SCORES = 8 << 20
+    };
     if (!plan->tiled)
         return;
     /* Every example in a batch pushes on every output row, and none sees the others' pushes. */
     const double stable = 0.25 / (plan->rate * plan->predictions * top_share);
-    plan->height = clamp(fmin(stable, (double)MOST_SCORES / word_count), SV_QUAD, TALLEST) /
-                   SV_QUAD * SV_QUAD;
+    plan->height =
+        clamp(fmin(stable, (double)MOST_SCORES / word_count), SV_QUAD, TALLEST) / SV_QUAD * SV_QUAD;
 }
 
 /* The more frequent the top word, the more often it stands several times in one tile. */
@@ -96,20 +108,46 @@ static float strain_of(const sv_plan *plan, double top_share)
 static void plan_ranges(sv_plan *plan, const sv_options *options, uint64_t corpus_length,
                         size_t outputs_per_word)
 {
-    enum { SHORTEST = 1024, LONGEST = 8192, WANTED = 2048, LEAST_FOR_A_THREAD = 32 };
+    enum {
+        SHORTEST = 1024,
+        LONGEST = 8192,
+        WANTED = 2048,
+        LEAST_FOR_A_THREAD = 32
+    };
     /* Short enough that progress and cancelling stay prompt, however costly a word is. */
     const double prompt = 2e9 / (double)(outputs_per_word * plan->width);
     const double plentiful = (double)corpus_length * (double)options->epochs / WANTED;
-    plan->range_count = sv_divide_up(corpus_length, clamp(fmin(prompt, plentiful), SHORTEST, LONGEST));
+    plan->range_count =
+        sv_max(1, sv_divide_up(corpus_length, clamp(fmin(prompt, plentiful), SHORTEST, LONGEST)));
     plan->range_length = sv_divide_up(corpus_length, plan->range_count);
 
     /* With few ranges each, threads would end on the high rates that were meant for the start. */
     const size_t useful = plan->range_count * (size_t)options->epochs / LEAST_FOR_A_THREAD;
-    plan->threads = (uint32_t)sv_min(sv_options_threads(options),
-                                     sv_max(1, sv_min(useful, plan->range_count)));
+    plan->threads =
+        (uint32_t)sv_min(sv_options_threads(options), sv_max(1, sv_min(useful, plan->range_count)));
 }
 
-sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint64_t corpus_length,
+static void plan_steps(sv_plan *plan, const sv_options *options, const sv_corpus *corpus)
+{
+    enum {
+        MOST_RANGES_EACH = 4,
+        WANTED_ROUNDS = 256
+    };
+    const uint64_t all_codes = sv_corpus_total_tokens(corpus) + sv_corpus_total_sentences(corpus);
+    plan->range_share = (float)plan->range_length / (float)all_codes;
+    if (options->deterministic && plan->threads > 1)
+        plan->copies = plan->threads;
+    else
+        plan->copies = corpus->is_shared;
+    const double ranges = (double)plan->range_count * (double)options->epochs;
+    plan->ranges_per_step =
+        plan->copies
+            ? plan->threads * clamp(ranges / plan->threads / WANTED_ROUNDS, 1,
+                                    getenv("K") ? (size_t)atoi(getenv("K")) : MOST_RANGES_EACH)
+            : 1; // KNOB
+}
+
+sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const sv_corpus *corpus,
                      uint32_t word_count, double top_share)
 {
     const bool tiled = options->schedule == SV_SCHEDULE_TILED;
@@ -123,16 +161,17 @@ sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint6
         .width = sv_round_up((size_t)options->dim, kernels->lanes),
         .stride = sv_padded_stride((size_t)options->dim),
         .rate = (float)options->learning_rate,
-        .height = tiled ? kernels->tile_height : SV_QUAD,
+        .height = tiled && options->loss == SV_LOSS_SAMPLED ? kernels->tile_height : SV_QUAD,
         .predictions = options->model == SV_CBOW ? 1 : (float)options->window + 1,
     };
     if (softmax)
         plan_softmax(&plan, word_count, top_share);
-    else
+    else if (options->loss == SV_LOSS_SAMPLED)
         plan_negatives(&plan, options);
     plan.strain = strain_of(&plan, top_share);
-    plan_ranges(&plan, options, corpus_length,
+    plan_ranges(&plan, options, sv_corpus_length(corpus),
                 softmax ? word_count : plan.negatives + 2 * plan.window);
+    plan_steps(&plan, options, corpus);
     return plan;
 }
 

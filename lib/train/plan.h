@@ -2,7 +2,7 @@
 #ifndef SV_TRAIN_PLAN_H
 #define SV_TRAIN_PLAN_H
 
-#include "base/options.h"
+#include "corpus/corpus.h"
 #include "kernels/kernels.h"
 
 typedef struct sv_plan {
@@ -19,19 +19,22 @@ typedef struct sv_plan {
     size_t negatives;       /* the negatives that a tile shares */
     size_t fresh_negatives; /* how many of them the tile before did not have */
     float negative_weight;  /* of each, for each prediction */
-    float predictions; /* for each word, on average */
-    float strain;      /* the weight that one tile can put on one row */
+    float predictions;      /* for each word, on average */
+    float strain;           /* the weight that one tile can put on one row */
 
     size_t range_length; /* the codes that a thread takes at a time */
     size_t range_count;  /* in an epoch */
+    float range_share;   /* of all ranks' text */
     uint32_t threads;
+    uint32_t copies; /* of the weights, to be merged in lockstep; 0 if threads share the model's */
+    size_t ranges_per_step;
 } sv_plan;
 
 /* Checks the options against each other, and settles those that were left to the library. */
 sv_status sv_plan_settle_options(sv_options *options, sv_error *error);
 
 /* `top_share` is the most frequent word's share of the words that survive subsampling. */
-sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, uint64_t corpus_length,
+sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const sv_corpus *corpus,
                      uint32_t word_count, double top_share);
 
 /* How tiles keep their steps stable at one learning rate. */

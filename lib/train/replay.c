@@ -15,14 +15,17 @@ typedef struct sv_replay_entry {
 static uint64_t match_words(sv_replay *replay, const sv_vocab *vocab, uint32_t *codes)
 {
     const sv_tally *tally = &replay->corpus->tally;
+    const sv_tally *totals = sv_corpus_totals(replay->corpus);
     uint64_t total = 0;
     for (uint32_t id = 0; id < vocab->words.count; id++) {
-        const uint32_t index =
-            sv_word_table_find(&tally->words, sv_word_table_at(&vocab->words, id));
-        if (index == SV_NO_WORD)
-            continue;
-        codes[id] = tally->entries[index].code;
-        total += replay->counts[id] = tally->entries[index].count;
+        const sv_word word = sv_word_table_at(&vocab->words, id);
+        uint32_t index = sv_word_table_find(&tally->words, word);
+        if (index != SV_NO_WORD)
+            codes[id] = tally->entries[index].code;
+        if (totals != tally)
+            index = sv_word_table_find(&totals->words, word);
+        if (index != SV_NO_WORD)
+            total += replay->counts[id] = totals->entries[index].count;
     }
     return total;
 }
@@ -39,16 +42,18 @@ static sv_status fill_entries(sv_replay *replay, const sv_vocab *vocab, double s
             continue;
         const double ratio = subsampling * total / (double)replay->counts[id];
         const double chance = subsampling > 0 ? fmin(sqrt(ratio) + ratio, 1) : 1;
-        replay->by_code[codes[id]] = (entry){id, (uint32_t)ceil(chance * ALWAYS)};
+        if (codes[id] >= SV_FIRST_WORD_CODE) /* Otherwise only other ranks have it. */
+            replay->by_code[codes[id]] = (entry){id, (uint32_t)ceil(chance * ALWAYS)};
         replay->uses[id] = (float)(chance * (double)replay->counts[id]);
         all_uses += replay->uses[id];
         top_uses = fmax(top_uses, replay->uses[id]);
         present++;
     }
     if (present < 2)
-        return sv_fail(error, SV_ERROR_DATA,
-                       "training needs at least two words, but the vocabulary has %u from the corpus",
-                       present);
+        return sv_fail(
+            error, SV_ERROR_DATA,
+            "training needs at least two words, but the vocabulary has %u from the corpus",
+            present);
     replay->top_share = top_uses / all_uses;
     return SV_OK;
 }
@@ -118,4 +123,3 @@ sv_status sv_replay_read(const sv_replay *replay, uint64_t first, size_t length,
     stretch->count = count;
     return SV_OK;
 }
-

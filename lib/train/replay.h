@@ -1,4 +1,5 @@
-/* Replaying a corpus as the vocabulary's ids, a range at a time, with frequent words thinned out. */
+/* Replaying a corpus as the vocabulary's ids, a range at a time, with frequent words thinned out.
+ */
 #ifndef SV_TRAIN_REPLAY_H
 #define SV_TRAIN_REPLAY_H
 
@@ -10,7 +11,7 @@ typedef struct sv_replay {
     const sv_corpus *corpus;
     uint64_t length; /* of the corpus, when the replay was made */
     struct sv_replay_entry *by_code;
-    uint64_t *counts; /* by word, in this corpus */
+    uint64_t *counts; /* by word, in this corpus, over all ranks */
     float *uses;      /* by word: how many survive subsampling in an epoch, on average */
     double top_share; /* the highest of those, over their sum */
 } sv_replay;

@@ -8,9 +8,8 @@
 
 static void read_word(const sv_worker *worker, uint32_t word, float *vector)
 {
-    const sv_trainer *trainer = worker->trainer;
     if (worker->plan.subwords)
-        sv_bags_pull(&trainer->bags, trainer->model, word, vector, worker->plan.width);
+        sv_weights_pull(&worker->weights, word, vector);
     else
         memcpy(vector, sv_replica_row(&worker->inputs, word), worker->plan.width * sizeof *vector);
 }
@@ -21,9 +20,8 @@ static void step_word(const sv_worker *worker, uint32_t word, float scale)
     const sv_trainer *trainer = worker->trainer;
     const float *gradient = worker->tile.gradient;
     if (worker->plan.subwords) {
-        sv_bags_push(&trainer->bags, trainer->model, word, scale * trainer->bags.of_word[word].gain,
-                     gradient, worker->plan.width);
-    } else {
+        sv_weights_push(&worker->weights, word, scale * trainer->bags.of_word[word].gain, gradient);
+    } else if (!sv_trainer_freezes(trainer, word)) {
         float *row = sv_replica_row(&worker->inputs, word);
         worker->kernels->add_to_rows(&row, &scale, 1, gradient, worker->plan.width);
     }

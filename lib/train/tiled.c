@@ -156,9 +156,9 @@ void sv_train_tiled(sv_worker *worker, sv_rates rates)
         const size_t ahead = centre + SV_TILES_AHEAD * plan->height;
         sv_visits_announce(worker, ahead + input_reach,
                            sv_min(ahead + input_reach + plan->height, count));
-        for (size_t j = ahead + output_reach; j < sv_min(ahead + output_reach + plan->height, count);
-             j++)
-            sv_worker_expect(worker, sv_replica_row(&worker->outputs, stretch->words[j]));
+        for (size_t j = ahead + output_reach;
+             j < sv_min(ahead + output_reach + plan->height, count); j++)
+            sv_loss_expect(worker, stretch->words[j]);
 
         sv_visits_arrive(worker, next + input_reach);
 

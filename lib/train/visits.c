@@ -1,6 +1,9 @@
 #include "train/worker.h"
 
-enum { MEMBERS_AHEAD = 24, WORDS_AHEAD = 64 };
+enum {
+    MEMBERS_AHEAD = 24,
+    WORDS_AHEAD = 64
+};
 
 static sv_composed visitor_at(const sv_worker *worker, size_t position)
 {
@@ -26,11 +29,23 @@ static sv_sync *plan_composed(sv_worker *worker, sv_sync *sync)
                                 sv_replica_row(&worker->inputs, residence.row * cached)};
         worker->input_rows[position] = homes[cached];
         worker->sizes[position] = worker->plan.textbook ? 1 : bag.size;
-        worker->gains[position] = bag.gain < worker->pace.most_gain ? bag.gain : worker->pace.most_gain;
+        worker->gains[position] =
+            bag.gain < worker->pace.most_gain ? bag.gain : worker->pace.most_gain;
         *sync = (sv_sync){position, residence.row, bags.members + bag.first, bag.count};
         sync += (uint32_t)sv_random_next(&random) <= residence.sync_chance;
     }
     return sync;
+}
+
+static void plan_plain(sv_worker *worker)
+{
+    const sv_stretch *stretch = &worker->stretch;
+    for (size_t position = 0; position < stretch->count; position++)
+        worker->input_rows[position] = sv_replica_row(&worker->inputs, stretch->words[position]);
+    for (size_t position = 0; worker->trainer->model->options.freeze && position < stretch->count;
+         position++)
+        worker->gains[position] =
+            sv_trainer_freezes(worker->trainer, stretch->words[position]) ? 0 : 1;
 }
 
 void sv_visits_plan(sv_worker *worker)
@@ -40,15 +55,13 @@ void sv_visits_plan(sv_worker *worker)
     if (worker->plan.subwords)
         syncs = plan_composed(worker, syncs);
     else
-        for (size_t position = 0; position < worker->stretch.count; position++)
-            worker->input_rows[position] =
-                sv_replica_row(&worker->inputs, worker->stretch.words[position]);
+        plan_plain(worker);
     syncs->position = UINT32_MAX;
 }
 
 void sv_visits_announce(sv_worker *worker, size_t first, size_t end)
 {
-    const sv_trainer *trainer = worker->trainer;
+
     sv_visits *visits = &worker->visits;
     for (size_t position = first; position < end; position++)
         sv_worker_expect(worker, worker->input_rows[position]);
@@ -60,32 +73,31 @@ void sv_visits_announce(sv_worker *worker, size_t first, size_t end)
     for (; visits->announced->position < end; visits->announced++) {
         const sv_sync *sync = visits->announced;
         for (size_t i = 0; i < sync->member_count; i++)
-            sv_worker_expect(worker, sv_rows_at(&trainer->model->input, sync->members[i].row));
+            sv_worker_expect(worker,
+                             worker->weights.input + sync->members[i].row * worker->plan.stride);
         if (sync->cache_row != SV_NO_ROW)
-            sv_worker_expect(worker, sv_cache_at(&trainer->cache, sync->cache_row).before);
+            sv_worker_expect(worker, sv_weights_cached(&worker->weights, sync->cache_row).before);
     }
 }
 
 void sv_visits_arrive(sv_worker *worker, size_t end)
 {
-    const sv_trainer *trainer = worker->trainer;
+
     for (const sv_sync *sync; (sync = worker->visits.arrived)->position < end;
          worker->visits.arrived++) {
         const uint32_t word = worker->stretch.words[sync->position];
         if (sync->cache_row == SV_NO_ROW)
-            sv_composed_pull(visitor_at(worker, sync->position), &trainer->bags, trainer->model,
-                             word, worker->plan.width);
+            sv_composed_pull(visitor_at(worker, sync->position), &worker->weights, word);
         else
-            sv_cache_sync(&trainer->cache, &trainer->bags, trainer->model, word,
-                          worker->pace.settling_per_use, worker->plan.width);
+            sv_weights_sync(&worker->weights, word, worker->pace.settling_per_use);
     }
 }
 
 void sv_visits_leave(sv_worker *worker, size_t end)
 {
-    const sv_trainer *trainer = worker->trainer;
+
     for (const sv_sync *sync; (sync = worker->visits.left)->position < end; worker->visits.left++)
         if (sync->cache_row == SV_NO_ROW)
-            sv_composed_push(visitor_at(worker, sync->position), &trainer->bags, trainer->model,
-                             worker->stretch.words[sync->position], worker->plan.width);
+            sv_composed_push(visitor_at(worker, sync->position), &worker->weights,
+                             worker->stretch.words[sync->position]);
 }

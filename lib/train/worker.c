@@ -29,7 +29,7 @@ static bool allocate_scratch(sv_worker *worker)
     const sv_plan *plan = &worker->plan;
     const sv_model *model = worker->trainer->model;
     const size_t span = plan->height + 2 * plan->window;
-    const size_t most_targets = span + plan->negatives;
+    const size_t most_targets = span + plan->negatives + SV_PATH_ROWS;
     const size_t positions = plan->range_length + plan->height;
     const size_t row_size = plan->stride * sizeof(float);
     const size_t scored = model->options.loss == SV_LOSS_SOFTMAX ? model->output.count : 0;
@@ -52,6 +52,8 @@ static bool allocate_scratch(sv_worker *worker)
     worker->contexts = take_panel(&whole, span, plan->height);
     worker->context_steps = take(&whole, span * plan->height, sizeof(float));
     worker->targets = take_panel(&whole, most_targets, plan->height);
+    worker->path = take_panel(&whole, SV_PATH_ROWS, plan->height);
+    worker->path_gradient = take(&whole, plan->height, row_size);
     worker->masses = take(&whole, plan->height, sizeof(float));
     worker->hidden = take(&whole, plan->height, row_size);
     worker->scores = take(&whole, plan->height * sv_padded_stride(scored), sizeof(float));
@@ -73,21 +75,29 @@ static bool open_views(sv_worker *worker)
     const sv_model *model = trainer->model;
     const sv_plan *plan = &worker->plan;
     const bool cached = plan->subwords && plan->tiled;
-    const float *uses = plan->tiled ? trainer->replay.uses : NULL;
-    return sv_replica_init(&worker->inputs, cached ? &trainer->cache.rows : &model->input,
-                           cached ? trainer->cache.uses : uses, plan) &&
-           sv_replica_init(&worker->outputs, &model->output,
-                           model->options.loss == SV_LOSS_SAMPLED ? uses : NULL, plan);
+    const sv_weights *weights = &worker->weights;
+    const size_t words = model->output.count;
+    const float *input_uses = cached        ? trainer->cache.uses
+                              : plan->tiled ? trainer->replay.uses
+                                            : NULL;
+    const float *output_uses =
+        plan->tiled && model->options.loss != SV_LOSS_SOFTMAX ? trainer->output_uses : NULL;
+    return sv_replica_init(&worker->inputs, cached ? weights->cached : weights->input,
+                           cached ? trainer->cache.count : words, input_uses, false, plan) &&
+           sv_replica_init(&worker->outputs, weights->output, trainer->tree ? words - 1 : words,
+                           output_uses, trainer->tree != NULL, plan);
 }
 
-sv_worker *sv_worker_create(const sv_trainer *trainer)
+sv_worker *sv_worker_create(const sv_trainer *trainer, const sv_weights *weights)
 {
     sv_worker *worker = sv_allocate_private(1, sizeof *worker);
     if (!worker)
         return NULL;
     worker->trainer = trainer;
     worker->kernels = &trainer->model->kernels;
-    worker->plan = trainer->plan; worker->range = UINT64_MAX;
+    worker->weights = *weights;
+    worker->plan = trainer->plan;
+    worker->range = UINT64_MAX;
     if (allocate_scratch(worker) && open_views(worker))
         return worker;
     sv_worker_destroy(worker);
@@ -99,12 +109,14 @@ void sv_worker_destroy(sv_worker *worker)
     if (!worker)
         return;
     void *const owned[] = {
-        worker->stretch.words, worker->stretch.before, worker->stretch.after,
-        worker->tile.hidden,   worker->tile.gradient,  worker->tile.scratch,
-        worker->tile.upcoming, worker->contexts.rows,  worker->contexts.weights,
+        worker->stretch.words, worker->stretch.before,  worker->stretch.after,
+        worker->tile.hidden,   worker->tile.gradient,   worker->tile.scratch,
+        worker->tile.upcoming, worker->contexts.rows,   worker->contexts.weights,
         worker->targets.rows,  worker->targets.weights, worker->masses,
-        worker->hidden,        worker->scores,         worker->negatives.drawn, worker->sizes, worker->gains,
-        worker->input_rows,    worker->visits.syncs,         worker->visitors, worker->context_steps,
+        worker->hidden,        worker->scores,          worker->negatives.drawn,
+        worker->sizes,         worker->gains,           worker->input_rows,
+        worker->visits.syncs,  worker->visitors,        worker->context_steps,
+        worker->path.rows,     worker->path.weights,    worker->path_gradient,
     };
     for (size_t i = 0; i < SV_COUNT_OF(owned); i++)
         free(owned[i]);

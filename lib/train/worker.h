@@ -9,15 +9,17 @@
 
 enum {
     SV_TILES_AHEAD = 2,    /* how long before its tile a row is fetched */
+    SV_PATH_ROWS = 64,     /* nodes of the tree that are stepped at once */
     SV_MOST_UPCOMING = 96, /* rows fetched for each quad of a tile */
 };
 
 typedef struct sv_worker {
     const sv_trainer *trainer;
     const sv_kernels *kernels;
+    sv_weights weights;
     sv_plan plan;
     uint64_t range; /* that it is at work on, or UINT64_MAX */
- sv_random random;
+    sv_random random;
     sv_pace pace;
     sv_loss_total total;
 
@@ -33,6 +35,8 @@ typedef struct sv_worker {
     float *hidden; /* [height][stride] */
     float *scores; /* [height][words], for the softmax */
 
+    sv_panel path; /* of nodes, under hs */
+    float *path_gradient;
     sv_negatives negatives;
 
     float **input_rows; /* by position in the stretch */
@@ -43,7 +47,7 @@ typedef struct sv_worker {
     size_t visitor_mask;
 } sv_worker;
 
-sv_worker *sv_worker_create(const sv_trainer *trainer);
+sv_worker *sv_worker_create(const sv_trainer *trainer, const sv_weights *weights);
 void sv_worker_destroy(sv_worker *worker);
 
 /* The learning rate at the start of a stretch, and its fall by the end. */
@@ -67,8 +71,18 @@ void sv_train_single(sv_worker *worker, sv_rates rates);
  */
 void sv_loss_step(sv_worker *worker, size_t examples, const uint32_t *words, size_t count);
 
-/* The loss for each prediction of a model that knows nothing. */
-double sv_loss_untrained(const sv_model *model);
+/* Asks for the output rows that predicting a word will need to be fetched. */
+void sv_loss_expect(sv_worker *worker, uint32_t word);
+
+/* Sets up what the trainer's loss needs: the table of negatives, or the tree. */
+sv_status sv_loss_prepare(sv_trainer *trainer, sv_error *error);
+
+static inline void sv_worker_hand_in_loss(sv_worker *worker, sv_loss_total *total)
+{
+    total->loss += worker->total.loss;
+    total->predictions += worker->total.predictions;
+    worker->total = (sv_loss_total){0};
+}
 
 static inline void sv_worker_expect(sv_worker *worker, float *row)
 {

@@ -1,13 +1,19 @@
 /* Times each provider's kernels on one tile that stays in the first-level cache. */
+#include "kernels/kernels.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/random.h"
 #include "base/system.h"
-#include "kernels/kernels.h"
 
 #include <stdio.h>
 
-enum { ROWS = 30, TALLEST = 16, STRIDE = 112, DIM = 100, CALLS = 100000 };
+enum {
+    ROWS = 30,
+    TALLEST = 16,
+    STRIDE = 112,
+    DIM = 100,
+    CALLS = 100000
+};
 
 static _Alignas(SV_CACHE_LINE) float values[ROWS + 2 * TALLEST][STRIDE];
 static _Alignas(SV_CACHE_LINE) float weights[ROWS * TALLEST + SV_MOST_LANES];

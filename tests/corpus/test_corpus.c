@@ -69,7 +69,7 @@ TEST(every_kind_of_source_gives_the_same_corpus)
     assert_train_alike(corpus, corpus_of(text, NULL));
 
     corpus = empty_corpus(NULL);
-    OK(sv_corpus_add_text(corpus, read_bytewise, &(const char *){text}, &error));
+    OK(sv_corpus_add_stream(corpus, read_bytewise, &(const char *){text}, &error));
     assert_train_alike(corpus, corpus_of(text, NULL));
 
     corpus = empty_corpus(NULL);
@@ -86,7 +86,7 @@ TEST(a_failed_source_spoils_the_corpus)
     sv_corpus *corpus = corpus_of("a b", NULL);
     FAILS(SV_ERROR_IO, "'missing'", sv_corpus_add_file(corpus, "missing", &error));
     FAILS(SV_ERROR_CALLBACK, "returned -7 after byte 4",
-          sv_corpus_add_text(corpus, read_bytewise, &(const char *){"c d !"}, &error));
+          sv_corpus_add_stream(corpus, read_bytewise, &(const char *){"c d !"}, &error));
     sv_trainer *trainer = NULL;
     FAILS(SV_ERROR_STATE, "incomplete", sv_trainer_create(corpus, NULL, NULL, &trainer, &error));
     sv_corpus_destroy(corpus);
@@ -120,14 +120,17 @@ TEST(ids_past_the_budget_go_to_a_nameless_file)
 
     assert_int_equal(setenv("TMPDIR", "missing", 1), 0);
     corpus = empty_corpus(options_of("corpusMemory 0"));
-    FAILS(SV_ERROR_IO, "temporary file in 'missing'", sv_corpus_add_memory(corpus, S(text), &error));
+    FAILS(SV_ERROR_IO, "temporary file in 'missing'",
+          sv_corpus_add_memory(corpus, S(text), &error));
     sv_corpus_destroy(corpus);
     free(text);
 }
 
 TEST(endless_distinct_words_are_counted_in_bounded_memory)
 {
-    enum { RARE = 600000 };
+    enum {
+        RARE = 600000
+    };
     sv_buffer text = {0};
     for (int i = 0; i < RARE; i++)
         append(&text, "common rare%d\n", i);

@@ -4,7 +4,12 @@
 #include "kernels/kernels.h"
 #include "support.h"
 
-enum { MOST_ROWS = 23, TALLEST = 16, STRIDE = 304, SCORES = 9001 };
+enum {
+    MOST_ROWS = 23,
+    TALLEST = 16,
+    STRIDE = 304,
+    SCORES = 9001
+};
 
 static const size_t DIMS[] = {1, 7, 16, 33, 80, 100, 130, 300};
 
@@ -188,7 +193,12 @@ TEST(softmax_is_stable_for_large_scores)
     }
 }
 
-enum { TALL = 64, DEEP = 100, WIDE = 600, THREADS = 8 };
+enum {
+    TALL = 64,
+    DEEP = 100,
+    WIDE = 600,
+    THREADS = 8
+};
 
 typedef struct contest {
     sv_kernels kernels;
@@ -200,8 +210,13 @@ typedef struct contest {
 
 static void multiply_into(contest *contest, const sv_kernels *kernels, size_t place)
 {
-    kernels->multiply(&(sv_product){TALL, WIDE, DEEP, {contest->left, DEEP, false},
-                                    {contest->right, WIDE, false}, contest->results[place], WIDE});
+    kernels->multiply(&(sv_product){TALL,
+                                    WIDE,
+                                    DEEP,
+                                    {contest->left, DEEP, false},
+                                    {contest->right, WIDE, false},
+                                    contest->results[place],
+                                    WIDE});
 }
 
 static void multiply_often(void *context, uint32_t worker)

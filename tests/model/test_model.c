@@ -1,6 +1,8 @@
 #include "planted.h"
 
-enum { DIM = 10 };
+enum {
+    DIM = 10
+};
 
 static const char TEXT[] = "banana bandana cabana\nthe banana and the cabana\n";
 

@@ -31,10 +31,14 @@ static uint32_t draw_word(planting planting, uint32_t topic, sv_random *random)
 
 char *planted_text(planting planting)
 {
-    enum { SENTENCE_WORDS = 12, REPEATS = 8 };
+    enum {
+        SENTENCE_WORDS = 12,
+        REPEATS = 8
+    };
     sv_buffer text = {0};
     for (uint32_t i = 0; i < planting.sentences; i++) {
-        sv_random random = sv_random_stream(1, planting.arrangement == REPETITIVE ? i / REPEATS : i);
+        sv_random random =
+            sv_random_stream(1, planting.arrangement == REPETITIVE ? i / REPEATS : i);
         const uint32_t topic = planting.arrangement == SORTED
                                    ? i * planting.topics / planting.sentences
                                    : sv_random_below(&random, planting.topics);
@@ -47,7 +51,10 @@ char *planted_text(planting planting)
 
 double planted_score(const sv_model *model, planting planting)
 {
-    enum { TRIALS = 4000, MOST_DIM = 300 };
+    enum {
+        TRIALS = 4000,
+        MOST_DIM = 300
+    };
     const uint32_t topics = planting.topics;
     const uint32_t ranks = planting.words_per_topic;
     sv_random random = {2};

@@ -4,7 +4,12 @@
 
 #include "support.h"
 
-typedef enum arrangement { SHUFFLED, SORTED, REPETITIVE, ONE_LINE } arrangement;
+typedef enum arrangement {
+    SHUFFLED,
+    SORTED,
+    REPETITIVE,
+    ONE_LINE
+} arrangement;
 
 typedef struct planting {
     uint32_t topics;

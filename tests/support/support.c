@@ -57,7 +57,9 @@ void *allocate(size_t count, size_t size)
 
 void append(sv_buffer *text, const char *format, ...)
 {
-    enum { LONGEST = 1024 };
+    enum {
+        LONGEST = 1024
+    };
     assert_true(sv_buffer_reserve(text, LONGEST));
     va_list arguments;
     va_start(arguments, format);
@@ -77,7 +79,9 @@ void write_file(const char *path, const void *bytes, size_t length)
 
 sv_buffer read_file(const char *path)
 {
-    enum { STEP = 1 << 16 };
+    enum {
+        STEP = 1 << 16
+    };
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
     sv_buffer contents = {0};
@@ -175,7 +179,7 @@ float *matrix_of(const sv_model *model, sv_matrix matrix)
 
 void vector_of(const sv_model *model, const char *word, float *vector)
 {
-    OK(sv_model_word_vector(model, S(word), vector, sv_model_dim(model), &error));
+    OK(sv_model_word_vector(model, S(word), vector, sv_model_dim(model), NULL, &error));
 }
 
 bool same_matrix(const sv_model *a, const sv_model *b, sv_matrix matrix)

@@ -6,10 +6,20 @@
 #include "train/matrices.h"
 #include "train/worker.h"
 
-enum { WORDS = 5, BUCKETS = 211, DIM = 7, NEGATIVES = 3, MOST_BAG = 32 };
-enum { OUTPUT = WORDS + BUCKETS, ROWS = OUTPUT + WORDS };
+enum {
+    WORDS = 5,
+    BUCKETS = 211,
+    DIM = 7,
+    NEGATIVES = 3,
+    MOST_BAG = 32
+};
+enum {
+    OUTPUT = WORDS + BUCKETS,
+    ROWS = OUTPUT + WORDS
+};
 
-/* "banana" repeats an n-gram and shares some with "bandana", and few buckets make others collide. */
+/* "banana" repeats an n-gram and shares some with "bandana", and few buckets make others collide.
+ */
 static const char *const SPELLINGS[WORDS] = {"a", "banana", "bandana", "her", "where"};
 static const char SENTENCE[] = "banana her a where bandana\n";
 static const uint32_t SENTENCE_IDS[WORDS] = {1, 3, 0, 4, 2};
@@ -158,7 +168,7 @@ static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *mo
         for (size_t d = 0; values && d < DIM; d++)
             values[d] = 0.4F * sv_random_signed(&random);
     }
-    OK(sv_matrices_load_cache(trainer, &error));
+    sv_matrices_load_weights(trainer);
     copy_rows(oracle, trainer->model);
     return trainer;
 }
@@ -173,7 +183,7 @@ static double library_pass(oracle *before, oracle *after, float rate)
     sv_train_single(worker, (sv_rates){rate, 0});
     for (size_t i = 0; !before->softmax && i < (size_t)2 * WORDS * NEGATIVES; i++)
         before->negatives[i / NEGATIVES][i % NEGATIVES] =
-            (uint32_t)((size_t)(worker->negatives.drawn[i] - trainer->model->output.owned) /
+            (uint32_t)((size_t)(worker->negatives.drawn[i] - worker->weights.output) /
                        worker->plan.stride);
     *after = *before;
     copy_rows(after, trainer->model);
@@ -227,7 +237,7 @@ static void drift(oracle *change, const sv_corpus *corpus, const char *rule, con
     (void)snprintf(options, sizeof options, "rule %s schedule %s ws 3 lr 0.000008 epoch %d", rule,
                    schedule, epochs);
     sv_trainer *trainer = start(change, corpus, options);
-    assert_int_equal(trainer->cache.rows.count > 0,
+    assert_int_equal(trainer->cache.count > 0,
                      change->subwords && trainer->plan.tiled && epochs < 1000);
     const oracle before = *change;
     sv_model *model = NULL;

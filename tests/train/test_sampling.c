@@ -5,7 +5,9 @@
 
 TEST(negatives_follow_a_power_of_the_counts)
 {
-    enum { DRAWS = 400000 };
+    enum {
+        DRAWS = 400000
+    };
     static const uint64_t counts[] = {10000, 16, 0, 625, 1, 81};
     static const double weights[] = {1000, 8, 0, 125, 1, 27};
     sv_sampler sampler;
@@ -64,4 +66,5 @@ TEST(subsampling_keeps_the_stated_share)
 }
 
 RUN_TESTS(T(negatives_follow_a_power_of_the_counts),
-          T(rare_words_vanish_and_line_ends_bound_the_window), T(subsampling_keeps_the_stated_share))
+          T(rare_words_vanish_and_line_ends_bound_the_window),
+          T(subsampling_keeps_the_stated_share))

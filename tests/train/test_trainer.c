@@ -35,13 +35,14 @@ TEST(every_mode_learns_the_topics)
 
 TEST(extreme_shapes_give_finite_vectors)
 {
-    static const char *const shapes[] = {"dim 1",           "dim 4096",      "ws 100 dim 7",
-                                         "ws 1 neg 1",      "neg 1000 dim 3", "bucket 1",
-                                         "minn 1 maxn 64",  "minn 30 maxn 30", "ws 100 exact true lr 0.001"};
+    static const char *const shapes[] = {
+        "dim 1",          "dim 4096",        "ws 100 dim 7",
+        "ws 1 neg 1",     "neg 1000 dim 3",  "bucket 1",
+        "minn 1 maxn 64", "minn 30 maxn 30", "ws 100 exact true lr 0.001"};
     char *text = planted_text((planting){3, 5, 30, ONE_LINE});
     for (size_t i = 0; i < 2 * SV_COUNT_OF(shapes); i++) {
-        sv_model *model = train_on(
-            text, options_of("t 0 epoch 2 model %s %s", i & 1 ? "cbow" : "skipgram", shapes[i / 2]));
+        sv_model *model = train_on(text, options_of("t 0 epoch 2 model %s %s",
+                                                    i & 1 ? "cbow" : "skipgram", shapes[i / 2]));
         float *words = matrix_of(model, SV_MATRIX_WORDS);
         NEAR(cosine(words, words, (size_t)sv_model_dim(model) * 10), 1, 1e-9);
         free(words);
@@ -164,5 +165,5 @@ TEST(hopeless_runs_are_refused)
 
 RUN_TESTS(T(every_mode_learns_the_topics), T(extreme_shapes_give_finite_vectors),
           T(one_thread_and_one_seed_give_the_same_bits), T(progress_gives_the_true_mean_loss),
-          T(a_cancelled_run_goes_on_to_the_same_bits), T(divergence_is_an_error_and_yields_no_model),
-          T(hopeless_runs_are_refused))
+          T(a_cancelled_run_goes_on_to_the_same_bits),
+          T(divergence_is_an_error_and_yields_no_model), T(hopeless_runs_are_refused))

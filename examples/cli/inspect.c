@@ -1,0 +1,128 @@
+/* The commands that show what is in a model. dump and print-ngrams have fastText's layout. */
+#include "cli.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_options(const sv_options *options, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        printf("%s %s\n", names[i], value_of(options, names[i]).text);
+}
+
+sv_status run_info(session *session)
+{
+    static const char *const TRAINING[] = {"model",    "loss", "ws",   "epoch",  "neg", "t",
+                                           "minCount", "minn", "maxn", "bucket", "rule"};
+    static const char *const TEXT[] = {"text", "lowercase", "splitPunctuation", "splitHan",
+                                       "phrases"};
+    sv_model_info info = {.size = sizeof info};
+    TRY(open_model(session, session->operands[0], &session->model));
+    TRY(sv_model_describe(session->model, &info, &session->error));
+    const sv_model *model = session->model;
+    printf("format %s\nstorage %s\nwords %" PRIu32 "\ndim %" PRIu32 "\n", info.format, info.storage,
+           sv_vocab_size(sv_model_vocab(model)), sv_model_dim(model));
+    printf("storedBuckets %" PRIu64 "\nstoredPhrases %" PRIu64 "\nlabels %" PRIu32 "\n",
+           info.stored_buckets, info.phrases, sv_vocab_size(sv_model_labels(model)));
+    printf("outputVectors %s\ndroppedRows %" PRIu64 "\n", info.has_output ? "true" : "false",
+           info.dropped_rows);
+    print_options(sv_model_options(model), TEXT, COUNT_OF(TEXT));
+    if (info.tokens > 0) { /* Bare vectors say nothing of their training. */
+        printf("tokens %" PRIu64 "\n", info.tokens);
+        print_options(sv_model_options(model), TRAINING, COUNT_OF(TRAINING));
+    }
+    return SV_OK;
+}
+
+static void dump_arguments(const sv_options *options)
+{
+    static const char *const BEFORE[] = {"dim", "ws", "epoch", "minCount", "neg", "wordNgrams"};
+    static const char *const AFTER[] = {"bucket", "minn", "maxn", "lrUpdateRate"};
+    print_options(options, BEFORE, COUNT_OF(BEFORE));
+    printf("loss %s\n",
+           option_is(options, "loss", "ova") ? "one-vs-all" : value_of(options, "loss").text);
+    printf("model %s\n", option_is(options, "model", "cbow")       ? "cbow"
+                         : option_is(options, "model", "skipgram") ? "sg"
+                                                                   : "sup");
+    print_options(options, AFTER, COUNT_OF(AFTER));
+    printf("t %g\n", strtod(value_of(options, "t").text, NULL));
+}
+
+static sv_status dump_entries(session *session, const sv_vocab *vocab, const char *type)
+{
+    for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
+        const char *word = NULL;
+        size_t length = 0;
+        uint64_t count = 0;
+        TRY(sv_vocab_word(vocab, id, &word, &length, &session->error));
+        TRY(sv_vocab_count(vocab, id, &count, &session->error));
+        print_word(word, length);
+        printf(" %" PRIu64 " %s\n", count, type);
+    }
+    return SV_OK;
+}
+
+static sv_status dump_rows(session *session, sv_matrix matrix, uint32_t count)
+{
+    for (uint32_t row = 0; row < count; row++) {
+        float values[MOST_DIM];
+        TRY(sv_model_rows(session->model, matrix, row, 1, values, MOST_DIM, &session->error));
+        TRY(print_vector(session, values, 6));
+    }
+    return SV_OK;
+}
+
+sv_status run_dump(session *session)
+{
+    const char *part = session->operands[1];
+    TRY(open_model(session, session->operands[0], &session->model));
+    const sv_model *model = session->model;
+    const uint32_t words = sv_vocab_size(sv_model_vocab(model));
+    const uint32_t buckets =
+        (uint32_t)strtoul(value_of(sv_model_options(model), "bucket").text, NULL, 10);
+    if (strcmp(part, "args") == 0) {
+        dump_arguments(sv_model_options(model));
+        return SV_OK;
+    }
+    if (strcmp(part, "dict") == 0) {
+        printf("%" PRIu32 "\n", words + sv_vocab_size(sv_model_labels(model)));
+        TRY(dump_entries(session, sv_model_vocab(model), "word"));
+        return dump_entries(session, sv_model_labels(model), "label");
+    }
+    if (strcmp(part, "input") == 0) {
+        printf("%" PRIu32 " %" PRIu32 "\n", words + buckets, sv_model_dim(model));
+        TRY(dump_rows(session, SV_MATRIX_INPUT, words));
+        return dump_rows(session, SV_MATRIX_BUCKETS, buckets);
+    }
+    if (strcmp(part, "output") != 0)
+        return fail(session, SV_ERROR_ARGUMENT, "dump takes args, dict, input or output, not '%s'",
+                    part);
+    TRY(sv_model_rows(model, SV_MATRIX_OUTPUT, 0, 0, &(float){0}, 0, &session->error));
+    printf("%" PRIu32 " %" PRIu32 "\n", words, sv_model_dim(model));
+    return dump_rows(session, SV_MATRIX_OUTPUT, words);
+}
+
+static int32_t print_ngram(void *user, const char *ngram, size_t length, uint32_t bucket,
+                           const float *vector)
+{
+    (void)bucket;
+    print_word(ngram, length);
+    putchar(' ');
+    return print_vector(user, vector, 5);
+}
+
+sv_status run_print_ngrams(session *session)
+{
+    const char *word = session->operands[1];
+    uint32_t id = 0;
+    TRY(open_model(session, session->operands[0], &session->model));
+    TRY(sv_vocab_find(sv_model_vocab(session->model), word, strlen(word), &id, &session->error));
+    if (id != SV_NO_WORD) {
+        float own[MOST_DIM];
+        TRY(sv_model_rows(session->model, SV_MATRIX_INPUT, id, 1, own, MOST_DIM, &session->error));
+        TRY(print_ngram(session, word, strlen(word), 0, own));
+    }
+    return sv_model_visit_ngrams(session->model, word, strlen(word), print_ngram, session,
+                                 &session->error);
+}

@@ -1,0 +1,66 @@
+/* Walking a folder. */
+#include "base/error.h"
+#include "base/unpack.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct ancestor {
+    const struct ancestor *parent;
+    struct stat status;
+} ancestor;
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int by_bytes(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+/* A symbolic link may lead back up. */
+static bool is_loop(const ancestor *self)
+{
+    for (const ancestor *above = self->parent; above; above = above->parent)
+        if (above->status.st_dev == self->status.st_dev &&
+            above->status.st_ino == self->status.st_ino)
+            return true;
+    return false;
+}
+
+static sv_status walk(const char *path, const ancestor *parent, sv_path_fn visit, void *context,
+                      sv_error *error)
+{
+    ancestor self = {parent};
+    if (stat(path, &self.status) != 0)
+        return sv_fail_system(error, "open", path);
+    if (S_ISREG(self.status.st_mode))
+        return visit(context, path, error);
+    if (!S_ISDIR(self.status.st_mode) || is_loop(&self))
+        return SV_OK;
+
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_visible, by_bytes);
+    sv_status status = count >= 0 ? SV_OK : sv_fail_system(error, "list", path);
+    const char *slash = strchr(path, '\0')[-1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        char inner[PATH_MAX + NAME_MAX + 2]; /* stat refuses what is longer than PATH_MAX */
+        (void)snprintf(inner, sizeof inner, "%s%s%s", path, slash, entries[i]->d_name);
+        if (status == SV_OK)
+            status = walk(inner, &self, visit, context, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+sv_status sv_walk_folder(const char *path, sv_path_fn visit, void *context, sv_error *error)
+{
+    return walk(path, NULL, visit, context, error);
+}

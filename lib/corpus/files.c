@@ -1,0 +1,140 @@
+/* Reading raw text from wherever it is: folders, archives, other encodings, and a rank's part. */
+#include "base/error.h"
+#include "base/file.h"
+#include "base/unpack.h"
+#include "corpus/corpus.h"
+#include "text/decoder.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static sv_status add_contents(void *context, const sv_contents *contents, sv_error *error)
+{
+    sv_corpus *corpus = context;
+    sv_decoder decoder;
+    sv_status status = sv_decoder_open(&decoder, contents->source, corpus->options.encoding, error);
+    if (status == SV_OK && corpus->rules.unicode)
+        status = sv_decoder_check_text(&decoder, error);
+    if (status == SV_OK)
+        status = sv_corpus_add_utf8(corpus, decoder.text, contents->name, error);
+    sv_decoder_close(&decoder);
+    return status;
+}
+
+static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *name, sv_error *error)
+{
+    SV_TRY(sv_corpus_check_open(corpus, error));
+    const sv_status status = sv_unpack(source, name, add_contents, corpus, error);
+    corpus->broken = status != SV_OK;
+    return status;
+}
+
+/* Deals whole files to the ranks in turn. */
+static sv_status add_if_ours(void *context, const char *path, sv_error *error)
+{
+    sv_corpus *corpus = context;
+    const sv_cluster *cluster = &corpus->mail.cluster;
+    if (corpus->is_shared && corpus->files_dealt++ % cluster->ranks != cluster->rank)
+        return SV_OK;
+    sv_file_source file;
+    SV_TRY(sv_file_source_open(&file, path, error));
+    const sv_status status = add_source(corpus, &file.source, path, error);
+    sv_file_source_close(&file);
+    return status;
+}
+
+typedef struct probe {
+    const sv_corpus *corpus;
+    bool is_plain;
+} probe;
+
+/* Stops the unpacking at the first file, by a failure that its caller expects. */
+static sv_status probe_contents(void *context, const sv_contents *contents, sv_error *error)
+{
+    probe *probe = context;
+    sv_decoder decoder;
+    sv_status status =
+        sv_decoder_open(&decoder, contents->source, probe->corpus->options.encoding, error);
+    probe->is_plain =
+        !contents->packed && !decoder.declared && sv_decoder_check_text(&decoder, NULL) == SV_OK;
+    sv_decoder_close(&decoder);
+    return status == SV_OK ? SV_ERROR_CANCELLED : status;
+}
+
+/* Where a rank's part of a file starts: at a line if one ends nearby, and otherwise at a word. */
+static sv_status find_part(const sv_file_source *file, uint64_t size, uint64_t rank, uint64_t ranks,
+                           uint64_t *start, sv_error *error)
+{
+    char window[16 << 10];
+    for (*start = rank == ranks ? size : size / ranks * rank; *start > 0 && *start < size;) {
+        const size_t length = sv_min(sizeof window, size - *start);
+        if (!sv_file_read_at(file->file, window, length, *start))
+            return sv_fail_system(error, "read", file->path);
+        const char *cut = memchr(window, '\n', length);
+        cut = cut ? cut : memchr(window, ' ', length);
+        *start += cut ? (size_t)(cut - window) : length;
+        if (cut)
+            break;
+    }
+    return SV_OK;
+}
+
+static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size, sv_error *error)
+{
+    const sv_cluster *cluster = &corpus->mail.cluster;
+    probe probe = {corpus};
+    const sv_status probed = sv_unpack(&file->source, file->path, probe_contents, &probe, error);
+    SV_TRY(probed == SV_ERROR_CANCELLED ? SV_OK : probed);
+    if (!probe.is_plain)
+        return add_if_ours(corpus, file->path, error);
+
+    uint64_t start = 0;
+    uint64_t end = 0;
+    SV_TRY(find_part(file, size, cluster->rank, cluster->ranks, &start, error));
+    SV_TRY(find_part(file, size, cluster->rank + 1, cluster->ranks, &end, error));
+    if (lseek(file->file, (off_t)start, SEEK_SET) < 0)
+        return sv_fail_system(error, "read", file->path);
+    file->left = end - sv_min(start, end);
+    const sv_status status = sv_corpus_add_utf8(corpus, &file->source, file->path, error);
+    if (status != SV_OK)
+        sv_error_locate(error, "%s, from byte %llu", file->path, (unsigned long long)start);
+    return status;
+}
+
+sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    SV_REQUIRE(path, error);
+    SV_TRY(sv_corpus_check_open(corpus, error));
+    struct stat kind;
+    if (stat(path, &kind) != 0)
+        return sv_fail_system(error, "open", path);
+    if (S_ISDIR(kind.st_mode)) {
+        const sv_status status = sv_walk_folder(path, add_if_ours, corpus, error);
+        corpus->broken = status != SV_OK;
+        return status;
+    }
+    if (!corpus->is_shared || !S_ISREG(kind.st_mode))
+        return add_if_ours(corpus, path, error);
+    sv_file_source file;
+    SV_TRY(sv_file_source_open(&file, path, error));
+    const sv_status status = add_part(corpus, &file, (uint64_t)kind.st_size, error);
+    sv_file_source_close(&file);
+    return status;
+}
+
+sv_status sv_corpus_add_memory(sv_corpus *corpus, const char *text, size_t length, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    SV_REQUIRE(text, error);
+    sv_memory_source memory = sv_memory_source_make(text, length);
+    return add_source(corpus, &memory.source, "the text", error);
+}
+
+sv_status sv_corpus_add_stream(sv_corpus *corpus, sv_read_fn read, void *user, sv_error *error)
+{
+    SV_REQUIRE(corpus, error);
+    SV_REQUIRE(read, error);
+    sv_callback_source callback = sv_callback_source_make(read, user);
+    return add_source(corpus, &callback.source, "the text", error);
+}

@@ -1,0 +1,104 @@
+/* A corpus as one rank's share of a larger text: adding up the ranks' counts. */
+#include "base/error.h"
+#include "base/random.h"
+#include "corpus/corpus.h"
+
+typedef struct record {
+    uint64_t count;
+    uint64_t length; /* of the word that follows */
+} record;
+
+static bool pack(sv_buffer *box, const sv_tally *tally, uint32_t index)
+{
+    const sv_word word = sv_word_table_at(&tally->words, index);
+    const record record = {tally->entries[index].count, word.length};
+    return sv_buffer_append(box, &record, sizeof record) &&
+           sv_buffer_append(box, word.bytes, word.length);
+}
+
+static sv_status unpack_all(const sv_mail *mail, sv_tally *tally, sv_error *error)
+{
+    for (uint32_t rank = 0; rank < mail->cluster.ranks; rank++) {
+        const sv_buffer *box = &mail->incoming[rank];
+        for (size_t at = 0; at < box->length;) {
+            record record = {0, UINT64_MAX};
+            if (box->length - at >= sizeof record)
+                memcpy(&record, box->bytes + at, sizeof record);
+            if (record.length > box->length - at - sv_min(sizeof record, box->length - at))
+                return sv_mail_fail_garbled(rank, error);
+            const sv_word word = {box->bytes + at + sizeof record, record.length};
+            if (sv_tally_add(tally, word, sv_word_hash(word), record.count, 0) == SV_CODE_FORGOTTEN)
+                return sv_fail_memory(error, "the ranks' words");
+            at += sizeof record + word.length;
+        }
+    }
+    return SV_OK;
+}
+
+/* Each word is added up by one rank, so that none has to hold all the rare ones. */
+static sv_status add_up(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *sums,
+                        sv_buffer *frequent, sv_error *error)
+{
+    for (uint32_t i = 0; i < own->words.count; i++) {
+        const uint32_t owner =
+            sv_scale_bits(sv_word_hash(sv_word_table_at(&own->words, i)), mail->cluster.ranks);
+        SV_TRY(sv_check_memory(pack(&mail->outgoing[owner], own, i), "the ranks' words", error));
+    }
+    SV_TRY(sv_mail_swap(mail, error));
+    SV_TRY(unpack_all(mail, sums, error));
+    for (uint32_t i = 0; i < sums->words.count; i++)
+        if (sums->entries[i].count >= least)
+            SV_TRY(sv_check_memory(pack(frequent, sums, i), "the ranks' words", error));
+    return sv_mail_share(mail, frequent->bytes, frequent->length, error);
+}
+
+sv_status sv_tally_share(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *totals,
+                         sv_error *error)
+{
+    sv_tally sums = sv_tally_make(0);
+    sv_buffer frequent = {0};
+    const sv_status status = add_up(own, mail, least, &sums, &frequent, error);
+    sv_tally_release(&sums);
+    free(frequent.bytes);
+    sv_tally_release(totals);
+    *totals = sv_tally_make(0);
+    return status == SV_OK ? unpack_all(mail, totals, error) : status;
+}
+
+sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error)
+{
+    if (!corpus->is_shared)
+        return SV_OK;
+    double sizes[] = {(double)corpus->tokens, (double)corpus->sentences};
+    SV_TRY(sv_mail_sum(&corpus->mail, sizes, SV_COUNT_OF(sizes), error));
+    corpus->shared_tokens = (uint64_t)sizes[0];
+    corpus->shared_sentences = (uint64_t)sizes[1];
+    return sv_tally_share(&corpus->tally, &corpus->mail, (uint64_t)corpus->options.min_count,
+                          &corpus->shared_tally, error);
+}
+
+sv_status sv_corpus_share(sv_corpus *corpus, const sv_cluster *cluster, sv_error *error)
+{
+    enum {
+        MOST_RANKS = 1 << 16
+    };
+    SV_REQUIRE(corpus, error);
+    SV_REQUIRE(cluster, error);
+    sv_cluster given;
+    SV_TRY(sv_take_sized(&given, sizeof given, cluster, error));
+    SV_REQUIRE(given.exchange, error);
+    if (given.rank >= given.ranks || given.ranks > MOST_RANKS)
+        return sv_fail(error, SV_ERROR_ARGUMENT, "there cannot be a rank %u of %u", given.rank,
+                       given.ranks);
+    SV_TRY(sv_corpus_check_open(corpus, error));
+    if (corpus->is_shared || corpus->tokens > 0)
+        return sv_fail(error, SV_ERROR_STATE,
+                       "a corpus can be shared once, before it has any text");
+    if (given.ranks == 1)
+        return SV_OK;
+    corpus->is_shared = corpus->broken = true;
+    SV_TRY(sv_mail_init(&corpus->mail, &given, error));
+    SV_TRY(sv_mail_agree_on_options(&corpus->mail, &corpus->options, error));
+    corpus->broken = false;
+    return SV_OK;
+}

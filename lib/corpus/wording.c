@@ -1,0 +1,114 @@
+#include "corpus/wording.h"
+
+#include "base/error.h"
+
+void sv_wording_release(sv_wording *wording)
+{
+    sv_normaliser_release(&wording->normaliser);
+    free(wording->text.bytes);
+}
+
+/* Leaves one space between words, which makes two neighbours the key of their phrase. */
+static bool append_words(sv_buffer *text, sv_word words)
+{
+    for (sv_word word; (word = sv_take_token(&words)).length > 0;)
+        if ((text->length > 0 && !sv_buffer_append(text, " ", 1)) ||
+            !sv_buffer_append(text, word.bytes, word.length))
+            return false;
+    return true;
+}
+
+static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sentence)
+{
+    wording->text.length = 0;
+    for (sv_word token; (token = sv_take_token(&sentence)).length > 0;) {
+        if (!sv_text_is_plain(rules, token)) {
+            if (!sv_normalise(&wording->normaliser, rules, token, true))
+                return false;
+            token = sv_buffer_word(&wording->normaliser.text);
+        }
+        if (!append_words(&wording->text, token))
+            return false;
+    }
+    return true;
+}
+
+/* Joins from the left, as the corpus did. Gives the passes that any pair now standing belongs to.
+ */
+static sv_status join_phrases(sv_buffer *text, const sv_vocab *phrases, uint64_t pass,
+                              uint64_t *wanted, sv_error *error)
+{
+    sv_word rest = sv_buffer_word(text);
+    *wanted = 0;
+    for (sv_word left = sv_take_token(&rest), right; (right = sv_take_token(&rest)).length > 0;
+         left = right) {
+        uint32_t id = 0;
+        uint64_t passes = 0;
+        SV_TRY(sv_vocab_lookup(phrases, (sv_word){left.bytes, left.length + 1 + right.length}, &id,
+                               error));
+        if (id != SV_NO_WORD)
+            SV_TRY(sv_vocab_count(phrases, id, &passes, error));
+        *wanted |= passes & pass ? UINT64_MAX : passes;
+        if (passes & pass) {
+            text->bytes[right.bytes - 1 - text->bytes] = '_';
+            right = sv_take_token(&rest);
+        }
+    }
+    return SV_OK;
+}
+
+sv_status sv_wording_of_sentence(sv_wording *wording, const sv_vocab *vocab, sv_word sentence,
+                                 sv_word *words, sv_error *error)
+{
+    const sv_text_rules rules = vocab->rules;
+    *words = sentence;
+    if (!vocab->phrases && sv_text_keeps_words(rules, sentence))
+        return SV_OK;
+    SV_TRY(sv_check_memory(normalise_all(wording, rules, sentence), "a query", error));
+    uint64_t wanted = vocab->phrases ? UINT64_MAX : 0;
+    for (uint64_t pass = 1; pass < 1U << SV_MOST_PHRASE_PASSES; pass *= 2)
+        if (wanted & pass)
+            SV_TRY(join_phrases(&wording->text, vocab->phrases, pass, &wanted, error));
+    *words = sv_buffer_word(&wording->text);
+    return SV_OK;
+}
+
+sv_status sv_wording_of_word(sv_wording *wording, const sv_vocab *vocab, sv_word word,
+                             sv_term *term, sv_error *error)
+{
+    *term = (sv_term){.form = word};
+    SV_TRY(sv_vocab_lookup(vocab, word, &term->id, error));
+    if (term->id != SV_NO_WORD || sv_text_is_plain(vocab->rules, word))
+        return SV_OK;
+
+    /* A ready-made token was never split, so try that first. */
+    SV_TRY(sv_check_memory(sv_normalise(&wording->normaliser, vocab->rules, word, false), "a query",
+                           error));
+    term->form = sv_buffer_word(&wording->normaliser.text);
+    SV_TRY(sv_vocab_lookup(vocab, term->form, &term->id, error));
+    if (term->id != SV_NO_WORD)
+        return SV_OK;
+
+    sv_word words;
+    SV_TRY(sv_wording_of_sentence(wording, vocab, word, &words, error));
+    sv_word rest = words;
+    const sv_word first = sv_take_token(&rest);
+    term->several = sv_take_token(&rest).length > 0;
+    term->form = term->several ? words : first;
+    return term->several ? SV_OK : sv_vocab_lookup(vocab, first, &term->id, error);
+}
+
+sv_status sv_vocab_find(const sv_vocab *vocab, const char *word, size_t length, uint32_t *id,
+                        sv_error *error)
+{
+    SV_REQUIRE(vocab, error);
+    SV_REQUIRE(word, error);
+    SV_REQUIRE(id, error);
+    sv_wording wording = {0};
+    sv_term term;
+    const sv_status status =
+        sv_wording_of_word(&wording, vocab, (sv_word){word, length}, &term, error);
+    sv_wording_release(&wording);
+    *id = term.id;
+    return status;
+}

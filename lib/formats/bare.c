@@ -1,0 +1,196 @@
+/* Files of bare vectors: their heading, collecting their rows, and writing rows in parallel. */
+#include "base/error.h"
+#include "base/number.h"
+#include "base/pipeline.h"
+#include "formats/formats.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* ---- Reading ---- */
+
+static bool parse_count(sv_word token, uint64_t *count)
+{
+    *count = 0;
+    for (size_t i = 0; i < token.length; i++) {
+        if (token.bytes[i] < '0' || token.bytes[i] > '9')
+            return false;
+        *count = sv_min(*count * 10 + (uint64_t)(token.bytes[i] - '0'), UINT64_MAX / 16);
+    }
+    return token.length > 0;
+}
+
+sv_status sv_bare_read_heading(sv_word head, sv_heading *heading, sv_error *error)
+{
+    const size_t blank = strspn(head.bytes, " \t\r\n");
+    const size_t end = blank + strcspn(head.bytes + blank, "\r\n");
+    sv_word line = {head.bytes, end};
+    uint64_t rows = 0;
+    uint64_t dim = 0;
+    *heading = (sv_heading){0};
+    if (!parse_count(sv_take_token(&line), &rows) || !parse_count(sv_take_token(&line), &dim) ||
+        sv_take_token(&line).length > 0)
+        return SV_OK;
+    if (dim < 1 || dim > SV_MOST_DIM || rows > SV_MOST_WORDS)
+        return sv_fail(error, SV_ERROR_LIMIT,
+                       "line 1: the header promises %" PRIu64 " rows of dimension %" PRIu64
+                       ", and the limits are %d and 1 to %d",
+                       rows, dim, SV_MOST_WORDS, SV_MOST_DIM);
+    *heading = (sv_heading){end, rows, dim};
+    return SV_OK;
+}
+
+sv_status sv_bare_add(sv_bare *bare, sv_word word, const float *vector, sv_error *error)
+{
+    sv_model *model = bare->model;
+    sv_rows *rows = &model->input;
+    const size_t row_size = bare->heading.dim * sizeof *vector;
+    if (bare->heading.length > 0 && bare->rows == bare->heading.rows)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "the header promises %" PRIu64 " rows, and the file has more", bare->rows);
+    if (!model->vocab)
+        SV_TRY(sv_vocab_create_empty(&model->vocab, error));
+    bare->rows++;
+    SV_TRY(sv_vocab_add(model->vocab, word, 0, error));
+    if (sv_vocab_size(model->vocab) == rows->count) {
+        model->dropped_rows++;
+        return SV_OK;
+    }
+    SV_TRY(sv_check_memory(sv_reserve(&rows->owned, &bare->capacity, rows->count + 1, row_size),
+                           "the vectors", error));
+    memcpy((char *)rows->owned + rows->count++ * row_size, vector, row_size);
+    return SV_OK;
+}
+
+bool sv_bare_is_full(const sv_bare *bare)
+{
+    const int64_t most = bare->model->options.first_words;
+    return most > 0 && bare->model->input.count == (size_t)most;
+}
+
+sv_status sv_bare_finish(sv_bare *bare, sv_error *error)
+{
+    sv_model *model = bare->model;
+    if (!sv_bare_is_full(bare) && bare->rows < bare->heading.rows)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "cut off: the header promises %" PRIu64 " rows, and the file has %" PRIu64,
+                       bare->heading.rows, bare->rows);
+    if (bare->rows == 0)
+        return sv_fail(error, SV_ERROR_DATA, "the file holds no vectors");
+    model->input.bytes = model->input.owned;
+    model->input.dim = bare->heading.dim;
+    model->input.stride = bare->heading.dim * sizeof(float);
+    model->has_own_rows = true;
+    char dim[SV_FLOAT_ROOM];
+    sv_format_double(dim, (double)bare->heading.dim);
+    return sv_options_set(&model->options, "dim", dim, error);
+}
+
+/* ---- Writing ---- */
+
+typedef struct writer {
+    const sv_model *model;
+    sv_matrix matrix;
+    int digits;
+    sv_row_fn append_row;
+    sv_output *output;
+    uint32_t next_id;
+} writer;
+
+typedef struct job {
+    uint32_t first;
+    uint32_t end;
+    sv_buffer text;
+} job;
+
+static bool can_hold(sv_word word)
+{
+    sv_word rest = word;
+    return word.length > 0 && sv_take_token(&rest).length == word.length;
+}
+
+static sv_status choose_rows(void *context, void *argument, bool *ended, sv_error *error)
+{
+    enum {
+        NUMBERS_PER_JOB = 1 << 16
+    };
+    (void)error;
+    writer *writer = context;
+    job *job = argument;
+    job->first = writer->next_id;
+    job->end = writer->next_id =
+        (uint32_t)sv_min(job->first + NUMBERS_PER_JOB / sv_model_dim(writer->model),
+                         sv_vocab_size(writer->model->vocab));
+    *ended = job->first == job->end;
+    return SV_OK;
+}
+
+static sv_status format_rows(const void *context, void *argument, sv_error *error)
+{
+    const writer *writer = context;
+    const sv_model *model = writer->model;
+    job *job = argument;
+    job->text.length = 0;
+    for (uint32_t id = job->first; id < job->end; id++) {
+        float row[SV_MOST_DIM];
+        sv_word word;
+        SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
+        SV_TRY(sv_model_read(model, writer->matrix, id, 1, row, error));
+        if (!sv_floats_are_sound(row, sv_model_dim(model)))
+            return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
+                           sv_quote(word.bytes, word.length).text);
+        if (can_hold(word) &&
+            !writer->append_row(&job->text, word, row, sv_model_dim(model), writer->digits))
+            return sv_fail_memory(error, "writing vectors");
+    }
+    return SV_OK;
+}
+
+static sv_status write_rows(void *context, void *argument, sv_error *error)
+{
+    const job *job = argument;
+    return sv_output_write(((writer *)context)->output, job->text.bytes, job->text.length, error);
+}
+
+static void release_job(void *argument)
+{
+    free(((job *)argument)->text.bytes);
+}
+
+static sv_status count_rows(const sv_vocab *vocab, bool lossy, uint32_t *count, sv_error *error)
+{
+    for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
+        sv_word word;
+        SV_TRY(sv_vocab_at(vocab, id, &word, error));
+        if (can_hold(word))
+            ++*count;
+        else if (!lossy)
+            return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                           "this format cannot hold the word %s; write .sv, or set option lossy to "
+                           "leave such words out",
+                           sv_quote(word.bytes, word.length).text);
+    }
+    return SV_OK;
+}
+
+sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row_fn append_row,
+                        sv_output *output, sv_error *error)
+{
+    enum {
+        FASTTEXTS_DIGITS = 5
+    };
+    static const sv_pipeline pipeline = {sizeof(job), choose_rows, format_rows, write_rows,
+                                         release_job};
+    writer writer = {model, (sv_matrix)options->vectors, (int)options->digits, append_row, output};
+    if (writer.digits == SV_AUTO &&
+        model->tokens > 0) /* Imported vectors come with no count of tokens. */
+        writer.digits = FASTTEXTS_DIGITS;
+    uint32_t count = 0;
+    SV_TRY(sv_model_check_matrix(model, writer.matrix, error));
+    SV_TRY(count_rows(model->vocab, options->lossy, &count, error));
+    char heading[32];
+    const int length = snprintf(heading, sizeof heading, "%u %u\n", count, sv_model_dim(model));
+    if (options->format != SV_FORMAT_GLOVE)
+        SV_TRY(sv_output_write(output, heading, (size_t)length, error));
+    return sv_pipeline_run(&pipeline, sv_options_threads(options), &writer, error);
+}

@@ -1,0 +1,265 @@
+/* Our own format, .sv: a model's arrays as sections, just as they lie in memory. */
+#include "base/error.h"
+#include "formats/formats.h"
+
+enum {
+    TEXT,
+    OFFSETS,
+    SLOTS,
+    COUNTS
+};
+enum {
+    TOKENS,
+    FLAGS
+};
+enum {
+    HAS_OWN_ROWS = 1,
+    SKIPS_MISSING = 2
+};
+
+/* ---- Writing ---- */
+
+static void add_vocab(sv_layout *layout, uint32_t type, const sv_vocab *vocab, bool with_counts)
+{
+    if (sv_vocab_size(vocab) == 0)
+        return;
+    const sv_word_table *table = &vocab->words;
+    sv_layout_add(layout, type + TEXT, table->text.bytes, table->text.length, 1, vocab->image);
+    sv_layout_add(layout, type + OFFSETS, table->offsets, (size_t)table->count + 1,
+                  sizeof *table->offsets, vocab->image);
+    sv_layout_add(layout, type + SLOTS, table->slots, table->slot_count, sizeof *table->slots,
+                  vocab->image);
+    if (with_counts && vocab->counts)
+        sv_layout_add(layout, type + COUNTS, vocab->counts, table->count, sizeof *vocab->counts,
+                      vocab->image);
+}
+
+static void add_buckets(sv_layout *layout, const sv_buckets *buckets)
+{
+    if (buckets->group_count == 0)
+        return;
+    sv_layout_add(layout, SV_SECTION_GROUPS, buckets->groups, buckets->group_count,
+                  sizeof *buckets->groups, buckets->image);
+    sv_layout_add(layout, SV_SECTION_BUCKET_ROWS, buckets->rows, buckets->used_count,
+                  sizeof *buckets->rows, buckets->image);
+}
+
+/* Everything but the input rows, their buckets, and what can be worked out from those. */
+static sv_status add_common(sv_layout *layout, const sv_model *model, bool for_training,
+                            bool own_rows, sv_error *error)
+{
+    SV_TRY(sv_options_write(&model->options, &layout->options, error));
+    layout->facts[TOKENS] = model->tokens;
+    layout->facts[FLAGS] =
+        (own_rows ? HAS_OWN_ROWS : 0) | (model->skips_missing ? SKIPS_MISSING : 0);
+    sv_layout_add(layout, SV_SECTION_OPTIONS, layout->options.bytes, layout->options.length, 1,
+                  NULL);
+    sv_layout_add(layout, SV_SECTION_FACTS, layout->facts, SV_COUNT_OF(layout->facts),
+                  sizeof(uint64_t), NULL);
+    add_vocab(layout, SV_SECTION_VOCAB, model->vocab, for_training);
+    add_vocab(layout, SV_SECTION_PHRASES, model->vocab->phrases, true);
+    add_vocab(layout, SV_SECTION_LABELS, for_training ? model->labels : NULL, true);
+    if (for_training && model->output.bytes)
+        sv_layout_add_rows(layout, SV_SECTION_OUTPUT, &model->output);
+    return SV_OK;
+}
+
+sv_status sv_native_add_trained(sv_layout *layout, const sv_model *model, sv_error *error)
+{
+    SV_TRY(add_common(layout, model, true, true, error));
+    sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
+    add_buckets(layout, &model->buckets);
+    return SV_OK;
+}
+
+/* By its bits, so that a negative zero survives. A quantised row is taken to be something. */
+static sv_status holds_anything(const sv_model *model, uint32_t row, bool *anything,
+                                sv_error *error)
+{
+    static const float ZEROS[SV_MOST_DIM];
+    float values[SV_MOST_DIM];
+    SV_TRY(sv_rows_read(&model->input, &model->kernels, row, 1, values, error));
+    *anything =
+        model->input.storage != SV_STORAGE_FLOAT ||
+        memcmp((const char *)values, (const char *)ZEROS, model->input.dim * sizeof(float)) != 0;
+    return SV_OK;
+}
+
+static sv_status select_rows(const sv_model *model, bool own_rows, bool *kept,
+                             sv_selection *selection, sv_error *error)
+{
+    const size_t bucket_count = (size_t)model->options.buckets;
+    for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
+        uint32_t row = 0;
+        SV_TRY(sv_buckets_find_within(&model->buckets, bucket, model->input.count, &row, error));
+        if (row != SV_NO_ROW && !kept[row])
+            SV_TRY(holds_anything(model, row, &kept[row], error));
+    }
+    for (uint32_t id = 0; own_rows && id < sv_vocab_size(model->vocab); id++)
+        kept[id] = true;
+    return sv_buckets_select(&model->buckets, bucket_count, kept, model->input.count, selection,
+                             error);
+}
+
+/* The layout keeps pointers into `selection`. */
+static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layout,
+                         sv_selection *selection, sv_error *error)
+{
+    const bool subwords = sv_options_have_subwords(&model->options);
+    const bool own_rows = model->has_own_rows && !(query_only && subwords);
+    const size_t word_count = sv_vocab_size(model->vocab);
+    SV_TRY(add_common(layout, model, !query_only, own_rows, error));
+    if (model->words.bytes && (subwords || !own_rows))
+        sv_layout_add_rows(layout, SV_SECTION_WORDS, &model->words);
+    else if (subwords)
+        sv_layout_add(layout, SV_SECTION_WORDS, NULL, word_count,
+                      sv_model_dim(model) * sizeof(float), NULL)
+            ->composer = model;
+    if (subwords) {
+        const sv_fingerprints *seen = NULL;
+        SV_TRY(sv_model_fingerprints(model, &seen, error));
+        sv_layout_add(layout, SV_SECTION_FINGERPRINTS, seen->slots, seen->count,
+                      sizeof *seen->slots, seen->image);
+    }
+    if (!model->input.bytes)
+        return SV_OK;
+
+    if (model->buckets.groups && own_rows == model->has_own_rows) {
+        sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
+        add_buckets(layout, &model->buckets);
+        return SV_OK;
+    }
+    if (own_rows && model->input.suspect)
+        SV_TRY(sv_rows_check_sound(&model->input, 0, word_count, error));
+    if (!query_only && model->output.suspect)
+        SV_TRY(sv_rows_check_sound(&model->output, 0, model->output.count, error));
+    bool *kept = sv_allocate(model->input.count, sizeof *kept);
+    SV_TRY(sv_check_memory(kept, "the n-grams' rows", error));
+    const sv_status status = select_rows(model, own_rows, kept, selection, error);
+    free(kept);
+    sv_part *input = sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
+    input->picks = selection->rows;
+    input->section.count = selection->count;
+    add_buckets(layout, &selection->buckets);
+    return status;
+}
+
+/* With a NULL `output`, only gives the size. */
+static sv_status write_or_measure(const sv_model *model, bool query_only, sv_output *output,
+                                  uint64_t *size, sv_error *error)
+{
+    sv_layout layout = {0};
+    sv_selection selection = {0};
+    sv_status status = lay_out(model, query_only, &layout, &selection, error);
+    *size = sv_layout_settle(&layout);
+    if (status == SV_OK && output)
+        status = sv_layout_write(&layout, output, error);
+    sv_selection_release(&selection);
+    sv_layout_release(&layout);
+    return status;
+}
+
+sv_status sv_native_write(const sv_model *model, const sv_options *options, sv_output *output,
+                          sv_error *error)
+{
+    return write_or_measure(model, options->query_only, output, &(uint64_t){0}, error);
+}
+
+sv_status sv_native_size(const sv_model *model, uint64_t *size, sv_error *error)
+{
+    return write_or_measure(model, false, NULL, size, error);
+}
+
+/* ---- Reading ---- */
+
+/* Leaves NULL if the file has no such vocabulary. */
+static sv_status find_vocab(const sv_image *image, uint32_t type, sv_vocab **found, sv_error *error)
+{
+    sv_vocab vocab = {.image = image};
+    sv_word_table *table = &vocab.words;
+    size_t offsets = 0;
+    size_t counts = 0;
+    SV_TRY(sv_sections_find(image, type + TEXT, 1, &table->text.bytes, &table->text.length, error));
+    SV_TRY(sv_sections_find(image, type + OFFSETS, sizeof *table->offsets, &table->offsets,
+                            &offsets, error));
+    SV_TRY(sv_sections_find(image, type + SLOTS, sizeof *table->slots, &table->slots,
+                            &table->slot_count, error));
+    SV_TRY(sv_sections_find(image, type + COUNTS, sizeof *vocab.counts, &vocab.counts, &counts,
+                            error));
+    if (!table->text.bytes && type != SV_SECTION_VOCAB)
+        return SV_OK;
+    if (!table->text.bytes || offsets < 2 || offsets - 1 > SV_MOST_WORDS ||
+        table->slot_count < offsets || (table->slot_count & (table->slot_count - 1)) != 0 ||
+        (vocab.counts && counts != offsets - 1))
+        return sv_sections_fail(type, error);
+    table->count = (uint32_t)(offsets - 1);
+    SV_TRY(sv_vocab_create_empty(found, error));
+    **found = vocab;
+    return SV_OK;
+}
+
+static sv_status read_facts(sv_model *model, sv_error *error)
+{
+    const sv_image *image = &model->image;
+    const char *text = NULL;
+    const uint64_t *facts = NULL;
+    size_t length = 0;
+    size_t count = 0;
+    SV_TRY(sv_sections_find(image, SV_SECTION_OPTIONS, 1, &text, &length, error));
+    SV_TRY(sv_sections_find(image, SV_SECTION_FACTS, sizeof *facts, &facts, &count, error));
+    if (!text || count <= FLAGS)
+        return sv_sections_fail(text ? SV_SECTION_FACTS : SV_SECTION_OPTIONS, error);
+    SV_TRY(sv_image_check(image, text, length, error));
+    SV_TRY(sv_image_check(image, facts, count * sizeof *facts, error));
+    model->tokens = facts[TOKENS];
+    model->has_own_rows = facts[FLAGS] & HAS_OWN_ROWS;
+    model->skips_missing = facts[FLAGS] & SKIPS_MISSING;
+    return sv_options_read(&model->options, text, length, error);
+}
+
+static sv_status find_ngrams(sv_model *model, sv_error *error)
+{
+    const sv_image *image = model->buckets.image = model->fingerprints.image = &model->image;
+    sv_buckets *buckets = &model->buckets;
+    sv_fingerprints *seen = &model->fingerprints;
+    SV_TRY(sv_sections_find(image, SV_SECTION_GROUPS, sizeof *buckets->groups, &buckets->groups,
+                            &buckets->group_count, error));
+    SV_TRY(sv_sections_find(image, SV_SECTION_BUCKET_ROWS, sizeof *buckets->rows, &buckets->rows,
+                            &buckets->used_count, error));
+    SV_TRY(sv_sections_find(image, SV_SECTION_FINGERPRINTS, sizeof *seen->slots, &seen->slots,
+                            &seen->count, error));
+    if (buckets->group_count != sv_divide_up((size_t)model->options.buckets, SV_GROUP_BUCKETS))
+        return sv_sections_fail(SV_SECTION_GROUPS, error);
+    return seen->count <= UINT32_MAX ? SV_OK : sv_sections_fail(SV_SECTION_FINGERPRINTS, error);
+}
+
+static sv_status find_matrices(sv_model *model, sv_error *error)
+{
+    const size_t dim = sv_model_dim(model);
+    const size_t word_count = sv_vocab_size(model->vocab);
+    SV_TRY(sv_sections_find_rows(&model->image, SV_SECTION_WORDS, dim, &model->words, error));
+    SV_TRY(sv_sections_find_rows(&model->image, SV_SECTION_INPUT, dim, &model->input, error));
+    SV_TRY(sv_sections_find_rows(&model->image, SV_SECTION_OUTPUT, dim, &model->output, error));
+    if (model->words.bytes ? model->words.count != word_count : !model->has_own_rows)
+        return sv_sections_fail(SV_SECTION_WORDS, error);
+    if ((model->has_own_rows && model->input.count < word_count) ||
+        (model->options.buckets > 0 && !model->input.bytes))
+        return sv_sections_fail(SV_SECTION_INPUT, error);
+    if (sv_model_has_output(model) && model->output.count != word_count)
+        return sv_sections_fail(SV_SECTION_OUTPUT, error);
+    return SV_OK;
+}
+
+sv_status sv_native_read(sv_model *model, sv_error *error)
+{
+    model->format = "sv";
+    SV_TRY(sv_sections_open(&model->image, error));
+    SV_TRY(read_facts(model, error));
+    SV_TRY(find_vocab(&model->image, SV_SECTION_VOCAB, &model->vocab, error));
+    SV_TRY(find_vocab(&model->image, SV_SECTION_PHRASES, &model->vocab->phrases, error));
+    SV_TRY(find_vocab(&model->image, SV_SECTION_LABELS, &model->labels, error));
+    if (sv_text_rules_of(&model->options, &model->vocab->rules, error) != SV_OK)
+        return sv_error_recast(error, SV_ERROR_DATA);
+    SV_TRY(find_ngrams(model, error));
+    return find_matrices(model, error);
+}

@@ -1,0 +1,173 @@
+/* Opening a model: finding out from its first bytes which reader it needs. */
+#include "base/error.h"
+#include "base/file.h"
+#include "base/unpack.h"
+#include "formats/formats.h"
+#include "text/decoder.h"
+
+#include <sys/stat.h>
+
+enum {
+    SIGNATURE_BYTES = 64
+};
+
+typedef sv_status (*image_reader)(sv_model *model, sv_error *error);
+
+static image_reader find_image_reader(sv_word head)
+{
+    if (sv_sections_recognise(head.bytes, head.length))
+        return sv_native_read;
+    return sv_fasttext_recognise(head) ? sv_fasttext_read : NULL;
+}
+
+static sv_status read_decoded(sv_model *model, sv_peek_source *source, sv_error *error)
+{
+    const sv_word head = {source->head, source->length};
+    sv_bare bare = {model};
+    SV_TRY(sv_bare_read_heading(head, &bare.heading, error));
+    SV_TRY((sv_binary_recognise(head, bare.heading) ? sv_binary_read : sv_text_read)(&bare, source,
+                                                                                     error));
+    return sv_bare_finish(&bare, error);
+}
+
+static sv_status read_bare(sv_model *model, sv_source *source, sv_error *error)
+{
+    sv_decoder decoder;
+    sv_peek_source decoded = {0};
+    sv_status status = sv_decoder_open(&decoder, source, model->options.encoding, error);
+    if (status == SV_OK)
+        status = sv_peek_source_open(&decoded, decoder.text, SV_HEAD_BYTES, error);
+    if (status == SV_OK)
+        status = read_decoded(model, &decoded, error);
+    free(decoded.head);
+    sv_decoder_close(&decoder);
+    return status;
+}
+
+static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *error)
+{
+    const sv_word head = {source->head, source->length};
+    const image_reader read_image = find_image_reader(head);
+    SV_TRY(sv_fasttext_refuse_ancient(head, error));
+    if (!read_image)
+        return read_bare(model, &source->source, error);
+    SV_TRY(sv_image_drain(&model->image, &source->source, error));
+    return read_image(model, error);
+}
+
+static sv_status read_contents(void *context, const sv_contents *contents, sv_error *error)
+{
+    sv_model *model = context;
+    if (model->vocab)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "the archive holds more than one file; unpack the one that you want");
+    sv_peek_source source;
+    sv_status status = sv_peek_source_open(&source, contents->source, SIGNATURE_BYTES, error);
+    if (status == SV_OK)
+        status = read_peeked(model, &source, error);
+    free(source.head);
+    return status;
+}
+
+static sv_status read_source(sv_model *model, sv_source *source, const char *name, sv_error *error)
+{
+    SV_TRY(sv_unpack(source, name, read_contents, model, error));
+    return model->vocab ? SV_OK : sv_fail(error, SV_ERROR_DATA, "%s: it is empty", name);
+}
+
+static sv_status read_file(sv_model *model, sv_file_source *file, sv_error *error)
+{
+    struct stat kind;
+    char head[SIGNATURE_BYTES];
+    if (fstat(file->file, &kind) != 0)
+        return sv_fail_system(error, "read", file->path);
+    const size_t length = S_ISREG(kind.st_mode) ? sv_min(sizeof head, (size_t)kind.st_size) : 0;
+    if (!sv_file_read_at(file->file, head, length, 0))
+        return sv_fail_system(error, "read", file->path);
+    const image_reader read_image = find_image_reader((sv_word){head, length});
+    if (!read_image)
+        return read_source(model, &file->source, file->path, error);
+
+    SV_TRY(sv_image_load(&model->image, file, (size_t)kind.st_size, model->options.map, error));
+    const sv_status status = read_image(model, error);
+    if (status != SV_OK)
+        sv_error_locate(error, "%s", file->path);
+    return status;
+}
+
+/* A file says what its model is; the caller's options say only how to open it. */
+static sv_status start(const sv_options *options, sv_model **model, sv_error *error)
+{
+    const sv_options given = sv_options_or_defaults(options);
+    sv_options blank = sv_options_or_defaults(NULL);
+    blank.kernels = given.kernels;
+    blank.threads = given.threads;
+    blank.map = given.map;
+    blank.first_words = given.first_words;
+    memcpy(blank.encoding, given.encoding, sizeof blank.encoding);
+    blank.max_ngram = blank.buckets = 0;
+    SV_TRY(sv_options_set(&blank, "text", "bytes", error));
+    return sv_model_create(&blank, model, error);
+}
+
+static sv_status keep_first_words(sv_model *model, sv_error *error)
+{
+    const size_t count = (size_t)model->options.first_words;
+    if (count == 0 || count >= sv_vocab_size(model->vocab))
+        return SV_OK;
+    sv_vocab *all = model->vocab;
+    const sv_status status = sv_vocab_copy(all, count, &model->vocab, error);
+    sv_vocab_destroy(all);
+    model->words.count = sv_min(model->words.count, count);
+    if (sv_model_has_output(model) && model->options.loss == SV_LOSS_TREE)
+        sv_rows_release(&model->output); /* Its rows belong to the tree of all the words. */
+    else if (sv_model_has_output(model))
+        model->output.count = count;
+    return status;
+}
+
+static sv_status finish(sv_status status, sv_model **model, sv_error *error)
+{
+    if (status == SV_OK)
+        status = keep_first_words(*model, error);
+    if (status == SV_OK)
+        sv_model_alias_words(*model);
+    return sv_model_keep_if_whole(status, model);
+}
+
+sv_status sv_model_open(const char *path, const sv_options *options, sv_model **model,
+                        sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    *model = NULL;
+    SV_REQUIRE(path, error);
+    sv_file_source file;
+    SV_TRY(sv_file_source_open(&file, path, error));
+    sv_status status = start(options, model, error);
+    if (status == SV_OK)
+        status = finish(read_file(*model, &file, error), model, error);
+    sv_file_source_close(&file);
+    return status;
+}
+
+sv_status sv_model_open_memory(const void *bytes, size_t length, const sv_options *options,
+                               sv_model **model, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    *model = NULL;
+    SV_REQUIRE(bytes, error);
+    SV_TRY(start(options, model, error));
+    sv_memory_source memory = sv_memory_source_make(bytes, length);
+    return finish(read_source(*model, &memory.source, "the model", error), model, error);
+}
+
+sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *options,
+                               sv_model **model, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    *model = NULL;
+    SV_REQUIRE(read, error);
+    SV_TRY(start(options, model, error));
+    sv_callback_source callback = sv_callback_source_make(read, user);
+    return finish(read_source(*model, &callback.source, "the model", error), model, error);
+}

@@ -1,0 +1,178 @@
+/* The vector kernels of queries and shrinking, compiled once for each instruction set. */
+#include "kernels/blocks.h"
+#include "kernels/kernels.h"
+
+INLINE floats lane_numbers(void)
+{
+    static const float NUMBERS[SV_MOST_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                 8, 9, 10, 11, 12, 13, 14, 15};
+    return load(NUMBERS);
+}
+
+/* A vector that ends with the row, and so holds the floats after the last whole one. */
+INLINE floats load_tail(const float *row, size_t dim)
+{
+    return dim < LANES ? load_some(row, dim, 0) : load(row + dim - LANES);
+}
+
+/* The same, with zeros for the floats that a whole vector has already held. */
+INLINE floats only_tail(const float *row, size_t dim)
+{
+    const floats tail = load_tail(row, dim);
+    return dim < LANES
+               ? tail
+               : choose((bits)(lane_numbers() >= (float)(LANES - dim % LANES)), tail, splat(0));
+}
+
+INLINE void store_sums(float *products, size_t room, const floats sums[SV_QUAD])
+{
+    const quad totals = sum_each(sums[0], sums[1], sums[2], sums[3]);
+    if (room >= SV_QUAD)
+        memcpy(products, &totals, sizeof totals);
+    else
+        for (size_t i = 0; i < room; i++)
+            products[i] = totals[i];
+}
+
+static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
+                     size_t dim)
+{
+    const size_t whole = dim - dim % LANES;
+    const floats tail = only_tail(vector, dim);
+    for (size_t j = 0; j < count; j += SV_QUAD) {
+        const float *four[SV_QUAD];
+        floats sums[SV_QUAD] = {0};
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        {
+            four[i] = rows[sv_min(j + i, count - 1)];
+            if (whole < dim)
+                sums[i] = tail * load_tail(four[i], dim);
+        }
+        for (size_t d = 0; d < whole; d += LANES)
+            UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] +=
+                load(vector + d) * load(four[i] + d);
+        store_sums(products + j, count - j, sums);
+    }
+}
+
+INLINE floats load_last_bytes(const int8_t *row, size_t dim)
+{
+    if (dim >= LANES)
+        return load_bytes(row + dim - LANES);
+    int8_t padded[LANES] = {0};
+    return load_bytes(memcpy(padded, row, dim));
+}
+
+static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t count,
+                      const float *vector, size_t dim)
+{
+    const floats tail = only_tail(vector, dim);
+    for (size_t j = 0; j < count; j += SV_QUAD) {
+        const int8_t *four[SV_QUAD];
+        floats sums[SV_QUAD];
+        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        {
+            four[i] = rows + sv_min(j + i, count - 1) * stride;
+            sums[i] = tail * load_last_bytes(four[i], dim);
+        }
+        for (size_t d = 0; d + LANES <= dim; d += LANES)
+            UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] +=
+                load(vector + d) * load_bytes(four[i] + d);
+        store_sums(products + j, count - j, sums);
+    }
+}
+
+INLINE void widen(float *values, const char *codes, size_t code_size, float scale, size_t dim)
+{
+    char padded[2 * LANES] = {0};
+    if (dim < LANES) {
+        memcpy(padded, codes, dim * code_size);
+        const floats all = scale * (code_size == 1 ? load_bytes(padded) : load_halves(padded));
+        memcpy(values, &all, dim * sizeof *values);
+        return;
+    }
+    for (size_t d = 0; d < dim; d += LANES) {
+        const size_t at = sv_min(d, dim - LANES);
+        store(values + at,
+              scale * (code_size == 1 ? load_bytes(codes + at) : load_halves(codes + 2 * at)));
+    }
+}
+
+static void widen_bytes(float *values, const void *codes, float scale, size_t dim)
+{
+    widen(values, codes, 1, scale, dim);
+}
+
+static void widen_halves(float *values, const void *codes, float scale, size_t dim)
+{
+    widen(values, codes, 2, scale, dim);
+}
+
+static size_t find_least(const float *values, size_t count)
+{
+    floats least = load(values);
+    floats places = lane_numbers();
+    for (size_t at = LANES; at < count; at += LANES) {
+        places = choose((bits)(load(values + at) < least), lane_numbers() + (float)at, places);
+        least = lesser(load(values + at), least);
+    }
+    const bits is_least = (bits)(least <= least_across(least));
+    return (size_t)least_across(choose(is_least, places, splat((float)(count - 1))));
+}
+
+static uint64_t mark_above(const float *values, const float *thresholds, size_t count)
+{
+    uint64_t marks = 0;
+    for (size_t at = 0; at < count; at += LANES)
+        marks |= mark_greater(load(values + at), load(thresholds + at)) << at;
+    return marks;
+}
+
+enum {
+    ROWS_AT_ONCE = REGISTERS == 32 ? 6 : 4
+};
+
+INLINE void multiply_block(size_t size, const sv_product *product, size_t row, size_t column)
+{
+    const float *left[ROWS_AT_ONCE];
+    floats sums[ROWS_AT_ONCE][BLOCK] = {0};
+    UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++) left[i] =
+        product->left.values + sv_min(row + i, product->rows - 1) * product->left.stride;
+    const float *right = product->right.values + column;
+    for (size_t k = 0; k < product->depth; k++, right += product->right.stride) {
+        floats held[BLOCK];
+        UNROLLED for (size_t v = 0; v < size; v++) held[v] = load(right + v * LANES);
+        UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
+            UNROLLED for (size_t v = 0; v < size; v++) sums[i][v] += left[i][k] * held[v];
+    }
+    UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
+    {
+        if (row + i >= product->rows)
+            break;
+        float *result = product->result + (row + i) * product->result_stride + column;
+        UNROLLED for (size_t v = 0; v < size; v++)
+            store(result + v * LANES,
+                  product->accumulate ? sums[i][v] + load(result + v * LANES) : sums[i][v]);
+    }
+}
+
+/* Neither side needs packing, which sgemm cannot avoid. */
+static void multiply_padded(const sv_product *product)
+{
+    for (size_t column = 0, size; column < product->columns; column += size * LANES) {
+        size = next_block((product->columns - column) / LANES);
+        for (size_t row = 0; row < product->rows; row += ROWS_AT_ONCE)
+            WITH_BLOCK(size, multiply_block, product, row, column);
+    }
+}
+
+void SV_SERVE_TARGET(sv_kernels *kernels)
+{
+    kernels->dot_rows = dot_rows;
+    kernels->dot_bytes = dot_bytes;
+    kernels->widen_bytes = widen_bytes;
+    kernels->widen_halves = widen_halves;
+    kernels->find_least = find_least;
+    kernels->mark_above = mark_above;
+    kernels->multiply_padded = multiply_padded;
+}

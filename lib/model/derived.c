@@ -1,0 +1,123 @@
+/* What would slow the opening of a model, and so is worked out when it is first needed. */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "model/model.h"
+
+#include <pthread.h>
+
+typedef struct sv_derived {
+    pthread_mutex_t lock; /* held while anything is being made */
+    atomic_bool has_index;
+    atomic_bool has_fingerprints;
+    atomic_bool has_tree;
+    sv_search_index index;
+    sv_fingerprints fingerprints;
+    sv_tree tree;
+} sv_derived;
+
+sv_derived *sv_derived_create(void)
+{
+    sv_derived *derived = sv_allocate(1, sizeof *derived);
+    if (derived)
+        derived->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return derived;
+}
+
+static void release_index(sv_search_index *index)
+{
+    sv_rows_release(&index->words);
+    free(index->inverse_norms);
+    index->inverse_norms = NULL;
+}
+
+void sv_derived_destroy(sv_derived *derived)
+{
+    if (!derived)
+        return;
+    release_index(&derived->index);
+    sv_fingerprints_release(&derived->fingerprints);
+    sv_tree_release(&derived->tree);
+    pthread_mutex_destroy(&derived->lock);
+    free(derived);
+}
+
+typedef sv_status (*maker)(const sv_model *model, uint32_t threads, sv_error *error);
+
+/* Unlike pthread_once, this lets a failure be tried again. */
+static sv_status make_once(const sv_model *model, atomic_bool *made, maker make, uint32_t threads,
+                           sv_error *error)
+{
+    if (atomic_load_explicit(made, memory_order_acquire))
+        return SV_OK;
+    pthread_mutex_lock(&model->derived->lock);
+    const sv_status status = atomic_load(made) ? SV_OK : make(model, threads, error);
+    atomic_store(made, status == SV_OK);
+    pthread_mutex_unlock(&model->derived->lock);
+    return status;
+}
+
+static sv_status index_words(void *context, size_t first, size_t end, uint32_t worker,
+                             sv_error *error)
+{
+    (void)worker;
+    const sv_model *model = *(const sv_model **)context;
+    const sv_search_index *index = &model->derived->index;
+    float scratch[SV_MOST_DIM];
+    for (size_t id = first; id < end; id++) {
+        float *vector = index->words.owned ? sv_rows_at(&index->words, id) : scratch;
+        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error));
+        index->inverse_norms[id] = sv_inverse_norm(&model->kernels, vector, sv_model_dim(model));
+    }
+    return SV_OK;
+}
+
+static sv_status make_index(const sv_model *model, uint32_t threads, sv_error *error)
+{
+    enum {
+        WORDS_PER_TASK = 4096
+    };
+    sv_search_index *index = &model->derived->index;
+    const size_t count = sv_vocab_size(model->vocab);
+    release_index(index);
+    index->words = sv_rows_borrow(&model->words);
+    index->words.suspect = false; /* Every row is about to be checked. */
+    if (!model->words.bytes)
+        SV_TRY(sv_rows_allocate(&index->words, count, sv_model_dim(model), error));
+    index->inverse_norms = sv_allocate(count, sizeof *index->inverse_norms);
+    SV_TRY(sv_check_memory(index->inverse_norms, "searching", error));
+    return sv_parallel_for(threads, count, WORDS_PER_TASK, index_words, &model, error);
+}
+
+sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
+                                const sv_search_index **index, sv_error *error)
+{
+    *index = &model->derived->index;
+    return make_once(model, &model->derived->has_index, make_index, threads, error);
+}
+
+static sv_status make_fingerprints(const sv_model *model, uint32_t threads, sv_error *error)
+{
+    (void)threads;
+    return sv_fingerprints_make(&model->derived->fingerprints, model, model->vocab, error);
+}
+
+sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **set, sv_error *error)
+{
+    const bool stored = model->fingerprints.count > 0;
+    *set = stored ? &model->fingerprints : &model->derived->fingerprints;
+    return stored
+               ? SV_OK
+               : make_once(model, &model->derived->has_fingerprints, make_fingerprints, 1, error);
+}
+
+static sv_status make_tree(const sv_model *model, uint32_t threads, sv_error *error)
+{
+    (void)threads;
+    return sv_tree_make(&model->derived->tree, model->vocab, error);
+}
+
+sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error)
+{
+    *tree = &model->derived->tree;
+    return make_once(model, &model->derived->has_tree, make_tree, 1, error);
+}

@@ -1,0 +1,124 @@
+#include "model/fingerprints.h"
+
+#include "base/error.h"
+#include "base/random.h"
+#include "model/model.h"
+
+#include <xxhash.h>
+
+/* The brackets go into the seed, so that the word's bytes can be hashed where they lie. */
+static uint64_t hash_of(const sv_ngrams *ngrams)
+{
+    const size_t opens = ngrams->start == 0;
+    const size_t closes = ngrams->end == ngrams->wrapped_length;
+    const size_t start = ngrams->start + opens - 1;
+    const size_t end = ngrams->end - closes - 1;
+    return XXH3_64bits_withSeed(ngrams->word + start, end - start, opens + 2 * closes) | 1;
+}
+
+static size_t home_of(uint64_t hash, size_t count)
+{
+    return sv_scale_bits((uint32_t)(hash >> 32), (uint32_t)count);
+}
+
+/* The whole hashes, which are needed until the final size is known. */
+typedef struct draft {
+    uint64_t *slots;
+    size_t count;
+    size_t used;
+} draft;
+
+static void insert(draft *draft, uint64_t hash)
+{
+    size_t at = home_of(hash, draft->count);
+    while (draft->slots[at] != 0 && draft->slots[at] != hash)
+        at = at + 1 == draft->count ? 0 : at + 1;
+    draft->used += draft->slots[at] == 0;
+    draft->slots[at] = hash;
+}
+
+static sv_status enlarge(draft *old, sv_error *error)
+{
+    draft larger = {.count = sv_max(2 * old->count, 1024)};
+    if (larger.count > UINT32_MAX)
+        return sv_fail(error, SV_ERROR_LIMIT, "the words have more than 2^30 distinct n-grams");
+    larger.slots = sv_allocate_private(larger.count, sizeof *larger.slots);
+    SV_TRY(sv_check_memory(larger.slots, "the n-grams' fingerprints", error));
+    for (size_t at = 0; at < old->count; at++)
+        if (old->slots[at] != 0)
+            insert(&larger, old->slots[at]);
+    free(old->slots);
+    *old = larger;
+    return SV_OK;
+}
+
+static sv_status collect(draft *draft, const sv_model *model, const sv_vocab *vocab,
+                         sv_error *error)
+{
+    for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
+        sv_word word;
+        SV_TRY(sv_vocab_at(vocab, id, &word, error));
+        for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
+             sv_ngrams_next(&ngrams);) {
+            uint32_t row = 0;
+            SV_TRY(sv_buckets_find(&model->buckets, sv_ngrams_bucket(&ngrams), &row, error));
+            if (draft->used >= draft->count / 2)
+                SV_TRY(enlarge(draft, error));
+            if (row != SV_NO_ROW)
+                insert(draft, hash_of(&ngrams));
+        }
+    }
+    return SV_OK;
+}
+
+static sv_status settle(sv_fingerprints *set, const draft *draft, sv_error *error)
+{
+    const size_t count = sv_fingerprint_slots(draft->used);
+    uint32_t *slots = sv_allocate(count, sizeof *slots);
+    SV_TRY(sv_check_memory(slots, "the n-grams' fingerprints", error));
+    for (size_t i = 0; i < draft->count; i++) {
+        if (draft->slots[i] == 0)
+            continue;
+        size_t at = home_of(draft->slots[i], count);
+        while (slots[at] != 0)
+            at = at + 1 == count ? 0 : at + 1;
+        slots[at] = (uint32_t)draft->slots[i];
+    }
+    *set = (sv_fingerprints){slots, count};
+    return SV_OK;
+}
+
+sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, const sv_vocab *vocab,
+                               sv_error *error)
+{
+    draft draft = {0};
+    sv_status status = collect(&draft, model, vocab, error);
+    if (status == SV_OK)
+        status = settle(set, &draft, error);
+    free(draft.slots);
+    return status;
+}
+
+void sv_fingerprints_release(sv_fingerprints *set)
+{
+    if (!set->image)
+        free(set->slots);
+    *set = (sv_fingerprints){0};
+}
+
+sv_status sv_fingerprints_hold_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,
+                                   sv_error *error)
+{
+    for (*found = false; !*found && sv_ngrams_next(&ngrams);) {
+        const uint64_t hash = hash_of(&ngrams);
+        size_t at = home_of(hash, set->count);
+        for (size_t step = 0; step < set->count && !*found; step++) {
+            SV_TRY(sv_image_check(set->image, set->slots + at, sizeof *set->slots, error));
+            if (set->slots[at] == 0)
+                break;
+            *found = set->slots[at] == (uint32_t)hash;
+            at = at + 1 == set->count ? 0 : at + 1;
+        }
+    }
+    return SV_OK;
+}

@@ -1,0 +1,33 @@
+/*
+ * The n-grams that training saw. Buckets cannot say this, because nearly any n-gram collides with
+ * one that is in use. Half of a 64-bit hash finds a slot and the other half is kept there, so an
+ * unseen n-gram passes for seen about once in 500 million.
+ */
+#ifndef SV_MODEL_FINGERPRINTS_H
+#define SV_MODEL_FINGERPRINTS_H
+
+#include "base/image.h"
+#include "text/ngrams.h"
+
+/* With no slots at all, the set has not been made. */
+typedef struct sv_fingerprints {
+    uint32_t *slots; /* probed linearly; 0 is empty */
+    size_t count;
+    const sv_image *image; /* where the slots lie, if they are not ours */
+} sv_fingerprints;
+
+/* The slots for so many distinct n-grams. */
+static inline size_t sv_fingerprint_slots(size_t ngrams)
+{
+    return ngrams + ngrams / 3 + 1;
+}
+
+/* Takes the n-grams of `vocab` that have a row in `model`. */
+sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, const sv_vocab *vocab,
+                               sv_error *error);
+void sv_fingerprints_release(sv_fingerprints *set);
+
+sv_status sv_fingerprints_hold_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,
+                                   sv_error *error);
+
+#endif

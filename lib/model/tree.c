@@ -1,0 +1,44 @@
+#include "model/tree.h"
+
+#include "base/error.h"
+
+/* The words are sorted already, and nodes are made in rising order, so two queues do for a heap. */
+static sv_status link_all(sv_tree *tree, const sv_vocab *vocab, uint64_t *counts, sv_error *error)
+{
+    const uint32_t words = tree->word_count;
+    for (uint32_t id = 0; id < words; id++) {
+        SV_TRY(sv_vocab_count(vocab, id, &counts[id], error));
+        counts[id] += counts[id] == 0; /* Words that weighed nothing would form one long chain. */
+    }
+    uint32_t words_left = words;
+    uint32_t oldest = words;
+    for (uint32_t made = words; made + 1 < 2 * words; made++) {
+        for (uint32_t side = 0; side < 2; side++) {
+            const bool take_word =
+                words_left > 0 && (oldest == made || counts[words_left - 1] < counts[oldest]);
+            const uint32_t child = take_word ? --words_left : oldest++;
+            counts[made] += counts[child];
+            tree->links[child] = 2 * (made - words) + side;
+        }
+    }
+    return SV_OK;
+}
+
+sv_status sv_tree_make(sv_tree *tree, const sv_vocab *vocab, sv_error *error)
+{
+    const size_t places = 2 * (size_t)sv_vocab_size(vocab);
+    *tree = (sv_tree){sv_allocate(places, sizeof *tree->links), sv_vocab_size(vocab)};
+    uint64_t *counts = sv_allocate(places, sizeof *counts);
+    const sv_status status = tree->links && counts ? link_all(tree, vocab, counts, error)
+                                                   : sv_fail_memory(error, "the tree of words");
+    free(counts);
+    if (status != SV_OK)
+        sv_tree_release(tree);
+    return status;
+}
+
+void sv_tree_release(sv_tree *tree)
+{
+    free(tree->links);
+    *tree = (sv_tree){0};
+}

@@ -1,0 +1,204 @@
+#include "query/exam.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "base/unpack.h"
+#include "text/decoder.h"
+#include "text/normalise.h"
+
+enum {
+    MOST_FIELDS = 16,
+    MOST_HEADER_LINES = 8
+};
+
+typedef struct fields {
+    sv_word at[MOST_FIELDS];
+    size_t count;
+} fields;
+
+static sv_word trim(sv_word text)
+{
+    while (text.length > 0 && sv_is_separator(text.bytes[0]))
+        text = (sv_word){text.bytes + 1, text.length - 1};
+    while (text.length > 0 && sv_is_separator(text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static sv_word take_field(sv_word *line, char delimiter)
+{
+    if (delimiter == ' ')
+        return sv_take_token(line);
+    size_t end = 0;
+    for (bool quoted = false; end < line->length && (quoted || line->bytes[end] != delimiter);
+         end++)
+        quoted ^=
+            line->bytes[end] == '"' && (quoted || trim((sv_word){line->bytes, end}).length == 0);
+    const sv_word field = trim((sv_word){line->bytes, end});
+    end += end < line->length;
+    *line = (sv_word){line->bytes + end, line->length - end};
+    const bool in_quotes =
+        field.length >= 2 && field.bytes[0] == '"' && field.bytes[field.length - 1] == '"';
+    return in_quotes ? trim((sv_word){field.bytes + 1, field.length - 2}) : field;
+}
+
+/* Empty fields, which spreadsheets leave around a table, do not count. */
+static fields split(sv_word line, char delimiter)
+{
+    fields fields = {0};
+    while (line.length > 0 && fields.count < MOST_FIELDS) {
+        fields.at[fields.count] = take_field(&line, delimiter);
+        fields.count += fields.at[fields.count].length > 0;
+    }
+    return fields;
+}
+
+/* A decimal comma is taken too: no score is in the thousands. */
+static bool parse_score(sv_word field, double *score)
+{
+    char text[64];
+    if (field.length >= sizeof text)
+        return false;
+    memcpy(text, field.bytes, field.length);
+    char *comma = memchr(text, ',', field.length);
+    if (comma)
+        *comma = '.';
+    return sv_parse_double(text, text + field.length, score) == text + field.length;
+}
+
+/* The score is the first number after the words, which may follow a row number. */
+static bool parse_pair(fields fields, sv_exam_item *item)
+{
+    double number = 0;
+    const bool numbered = fields.count >= 4 && parse_score(fields.at[0], &number) &&
+                          !parse_score(fields.at[2], &number);
+    const sv_word *words = fields.at + numbered;
+    *item = (sv_exam_item){{words[0], words[1]}};
+    for (size_t i = 2 + numbered; i < fields.count; i++)
+        if (parse_score(fields.at[i], &item->score))
+            return true;
+    return false;
+}
+
+static bool parse_analogy(fields fields, sv_exam_item *item)
+{
+    *item = (sv_exam_item){{fields.at[0], fields.at[1], fields.at[2], fields.at[3]}};
+    return fields.count == 4;
+}
+
+static bool parse_line(sv_word line, bool analogies, sv_exam_item *item)
+{
+    static const char DELIMITERS[] = "\t;|, ";
+    if (analogies && line.bytes[0] == ':') {
+        sv_word name = trim((sv_word){line.bytes + 1, line.length - 1});
+        *item =
+            (sv_exam_item){{take_field(&name, memchr(name.bytes, ',', name.length) ? ',' : ';')},
+                           .is_heading = true};
+        return true;
+    }
+    /* In "cup mug 8,5" the comma is decimal. */
+    const fields spaced = split(line, ' ');
+    if (!analogies && spaced.count == 3 && !memchr(line.bytes, ';', line.length) &&
+        !memchr(line.bytes, ',', (size_t)(spaced.at[2].bytes - line.bytes)) &&
+        parse_pair(spaced, item))
+        return true;
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
+        if ((analogies ? parse_analogy : parse_pair)(split(line, *delimiter), item))
+            return true;
+    return false;
+}
+
+static sv_word take_line(sv_word *text)
+{
+    size_t end = 0;
+    while (end < text->length && text->bytes[end] != '\n' && text->bytes[end] != '\r')
+        end++;
+    const sv_word line = {text->bytes, end};
+    end += end + 1 < text->length && text->bytes[end] == '\r' && text->bytes[end + 1] == '\n';
+    end += end < text->length;
+    *text = (sv_word){text->bytes + end, text->length - end};
+    return trim(line);
+}
+
+static bool says_nothing(sv_word line)
+{
+    size_t filler = 0;
+    while (filler < line.length && strchr(",;|\t \"", line.bytes[filler]))
+        filler++;
+    return filler == line.length || line.bytes[0] == '#' ||
+           (line.length > 1 && memcmp(line.bytes, "//", 2) == 0);
+}
+
+/* A header or a title can look like either kind of line, so the kind is that of most lines. */
+static bool holds_analogies(sv_word text)
+{
+    enum {
+        ENOUGH = 100
+    };
+    int lead = 0;
+    for (size_t seen = 0; text.length > 0 && seen < ENOUGH;) {
+        const sv_word line = take_line(&text);
+        sv_exam_item item;
+        if (says_nothing(line))
+            continue;
+        seen++;
+        lead += parse_line(line, false, &item) ? -1 : parse_line(line, true, &item);
+    }
+    return lead > 0;
+}
+
+static sv_status parse(sv_exam *exam, sv_error *error)
+{
+    sv_word text = sv_buffer_word(&exam->text);
+    exam->has_analogies = holds_analogies(text);
+    size_t header_lines = 0;
+    for (size_t number = 1; text.length > 0; number++) {
+        const sv_word line = take_line(&text);
+        if (says_nothing(line))
+            continue;
+        if (!sv_reserve(&exam->items, &exam->capacity, exam->count + 1, sizeof *exam->items))
+            return sv_fail_memory(error, "the questions");
+        if (parse_line(line, exam->has_analogies, &exam->items[exam->count]))
+            exam->count++;
+        else if (exam->count > 0 || ++header_lines > MOST_HEADER_LINES)
+            return sv_fail(error, SV_ERROR_DATA, "line %zu: %s is not %s", number,
+                           sv_quote(line.bytes, line.length).text,
+                           exam->has_analogies ? "four words" : "two words and a score");
+    }
+    return SV_OK;
+}
+
+typedef struct loader {
+    sv_exam *exam;
+    const char *encoding;
+} loader;
+
+static sv_status load(void *context, const sv_contents *contents, sv_error *error)
+{
+    const loader *loader = context;
+    if (loader->exam->text.bytes)
+        return sv_fail(error, SV_ERROR_DATA, "the archive holds more than one file");
+    sv_decoder decoder;
+    sv_status status = sv_decoder_open(&decoder, contents->source, loader->encoding, error);
+    if (status == SV_OK)
+        status = sv_decoder_check_text(&decoder, error);
+    if (status == SV_OK)
+        status = sv_source_drain(decoder.text, &loader->exam->text, error);
+    sv_decoder_close(&decoder);
+    return status == SV_OK ? parse(loader->exam, error) : status;
+}
+
+sv_status sv_exam_read(sv_exam *exam, sv_source *source, const char *name, const char *encoding,
+                       sv_error *error)
+{
+    SV_TRY(sv_unpack(source, name, load, &(loader){exam, encoding}, error));
+    if (exam->count == 0)
+        return sv_fail(error, SV_ERROR_DATA, "%s: it holds neither word pairs nor analogies", name);
+    return SV_OK;
+}
+
+void sv_exam_release(sv_exam *exam)
+{
+    free(exam->text.bytes);
+    free(exam->items);
+}

@@ -1,0 +1,122 @@
+/* The most probable words for a context, by the output layer that the model was trained with. */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "query/best.h"
+#include "query/search.h"
+
+typedef struct predictor {
+    sv_searcher searcher;
+    const sv_tree *tree; /* under hs */
+    const char *text;
+    const size_t *offsets;
+    sv_match *matches;
+} predictor;
+
+/* Under fastText's rule, CBOW's mean is flat over all the rows of all the bags. */
+static float weight_of(const sv_model *model, sv_word word, uint32_t id)
+{
+    if (model->options.model != SV_CBOW || sv_model_sums_bags(model))
+        return 1;
+    size_t size = id != SV_NO_WORD;
+    for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
+         sv_ngrams_next(&ngrams);)
+        size++;
+    return (float)size;
+}
+
+static sv_status average_context(const sv_model *model, sv_wording *wording, sv_word context,
+                                 float *hidden, float *total, sv_error *error)
+{
+    const size_t dim = sv_model_dim(model);
+    memset(hidden, 0, dim * sizeof *hidden);
+    SV_TRY(sv_wording_of_sentence(wording, model->vocab, context, &context, error));
+    for (sv_word word; (word = sv_take_token(&context)).length > 0;) {
+        float vector[SV_MOST_DIM];
+        uint32_t id = 0;
+        sv_origin origin = 0;
+        SV_TRY(sv_model_look_up_form(model, word, vector, &id, &origin, error));
+        if (origin == SV_ORIGIN_NOTHING)
+            continue;
+        const float weight = weight_of(model, word, id);
+        *total += weight;
+        for (size_t d = 0; d < dim; d++)
+            hidden[d] += (vector[d] - hidden[d]) * weight / *total;
+    }
+    return SV_OK;
+}
+
+/* Takes the nodes' scores, after room for a probability for each word and each node. */
+static void descend(const sv_tree *tree, float *chances)
+{
+    const uint32_t root = 2 * tree->word_count - 2;
+    const float *scores = chances + 2 * (size_t)tree->word_count;
+    chances[root] = 1;
+    for (uint32_t place = root; place-- > 0;) {
+        sv_climb up = {place};
+        sv_tree_climb(tree, &up);
+        chances[place] =
+            chances[up.place] / (1 + expf(up.from_right ? -scores[up.node] : scores[up.node]));
+    }
+}
+
+static sv_status predict_one(const predictor *predictor, sv_wording *wording, size_t index,
+                             float *chances, sv_error *error)
+{
+    const sv_searcher *searcher = &predictor->searcher;
+    const sv_model *model = searcher->model;
+    const size_t words = sv_vocab_size(model->vocab);
+    float hidden[SV_MOST_DIM];
+    float weight = 0;
+    SV_TRY(average_context(model, wording, sv_packed_at(predictor->text, predictor->offsets, index),
+                           hidden, &weight, error));
+    SV_TRY(sv_rows_dot(&model->output, &model->kernels, 0, words, hidden,
+                       chances + (predictor->tree ? 2 * words : 0), error));
+    if (predictor->tree)
+        descend(predictor->tree, chances);
+    else
+        model->kernels.softmax_gradient(chances, words, 1);
+
+    sv_match *best = predictor->matches + index * searcher->search.k;
+    sv_best_clear(best, searcher->search.k);
+    for (uint32_t id = 0; id < searcher->limit && weight > 0; id++)
+        if (!sv_searcher_excludes(searcher, id))
+            sv_best_offer(best, searcher->search.k, (sv_match){id, chances[id]});
+    sv_best_sort(best, searcher->search.k);
+    return SV_OK;
+}
+
+static sv_status predict_some(void *context, size_t first, size_t end, uint32_t worker,
+                              sv_error *error)
+{
+    (void)worker;
+    const predictor *predictor = context;
+    const size_t words = sv_vocab_size(predictor->searcher.model->vocab);
+    sv_wording wording = {0};
+    float *chances = sv_allocate(predictor->tree ? 3 * words : words, sizeof *chances);
+    sv_status status = sv_check_memory(chances, "predicting", error);
+    for (size_t i = first; status == SV_OK && i < end; i++)
+        status = predict_one(predictor, &wording, i, chances, error);
+    free(chances);
+    sv_wording_release(&wording);
+    return status;
+}
+
+sv_status sv_model_predict(const sv_model *model, const char *text, const size_t *offsets,
+                           size_t count, const sv_search *search, sv_match *matches,
+                           size_t capacity, sv_error *error)
+{
+    enum {
+        CONTEXTS_PER_TASK = 16
+    };
+    SV_REQUIRE(model, error);
+    SV_TRY(sv_packed_check(text, offsets, count, error));
+    SV_TRY(sv_model_check_matrix(model, SV_MATRIX_OUTPUT, error));
+    predictor predictor = {.text = text, .offsets = offsets, .matches = matches};
+    if (model->options.loss == SV_LOSS_TREE)
+        SV_TRY(sv_model_tree(model, &predictor.tree, error));
+    SV_TRY(sv_searcher_init(&predictor.searcher, model, search, count, matches, capacity, error));
+    const sv_status status = sv_parallel_for(predictor.searcher.search.threads, count,
+                                             CONTEXTS_PER_TASK, predict_some, &predictor, error);
+    sv_searcher_release(&predictor.searcher);
+    return status;
+}

@@ -1,0 +1,136 @@
+#include "shrink/encode.h"
+
+#include "base/error.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    ROUNDS = 10
+};
+
+static float *table_of(const sv_coder *coder, size_t part)
+{
+    return coder->tables + part * (coder->part_dim + 1) * SV_CENTROIDS;
+}
+
+sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *kernels,
+                        sv_error *error)
+{
+    *coder = (sv_coder){kernels, rows->part_dim};
+    if (rows->storage != SV_STORAGE_PRODUCT)
+        return SV_OK;
+    coder->tables =
+        sv_allocate_private(sv_divide_up(rows->dim, rows->part_dim) * (rows->part_dim + 1),
+                            SV_CENTROIDS * sizeof(float));
+    return sv_check_memory(coder->tables, "a codebook", error);
+}
+
+/* Half the squared distance, less what is the same for every centroid. */
+static size_t find_nearest(const sv_coder *coder, size_t part, const float *point, size_t size,
+                           float scale)
+{
+    const float *table = table_of(coder, part);
+    const float *rows[SV_MOST_PART_DIM + 1];
+    float weights[SV_MOST_PART_DIM + 1];
+    float distances[SV_CENTROIDS];
+    for (size_t d = 0; d < size; d++) {
+        rows[d] = table + d * SV_CENTROIDS;
+        weights[d] = -point[d] * scale;
+    }
+    rows[size] = table + coder->part_dim * SV_CENTROIDS;
+    weights[size] = 1;
+    coder->kernels->sum_rows(distances, rows, weights, size + 1, SV_CENTROIDS);
+    return coder->kernels->find_least(distances, SV_CENTROIDS);
+}
+
+static void tabulate(const sv_coder *coder, size_t part, const float *centroids)
+{
+    float *table = table_of(coder, part);
+    for (size_t c = 0; c < SV_CENTROIDS; c++) {
+        float square = 0;
+        for (size_t d = 0; d < coder->part_dim; d++) {
+            const float value = table[d * SV_CENTROIDS + c] = centroids[c * coder->part_dim + d];
+            square += value * value;
+        }
+        table[coder->part_dim * SV_CENTROIDS + c] = square / 2;
+    }
+}
+
+void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, const float *samples,
+                    size_t count)
+{
+    const size_t step = coder->part_dim;
+    const size_t size = sv_min(step, rows->dim - part * step);
+    float *centroids = rows->owned_codebook + part * SV_CENTROIDS * step;
+    samples += part * step;
+    for (size_t c = 0; c < SV_CENTROIDS && count > 0; c++)
+        memcpy(centroids + c * step, samples + c * count / SV_CENTROIDS * rows->dim,
+               size * sizeof(float));
+    tabulate(coder, part, centroids);
+    for (int round = 0; round < ROUNDS; round++) {
+        /* Each becomes the running mean of its points. One that has none stays where it is. */
+        float members[SV_CENTROIDS] = {0};
+        for (const float *point = samples; point < samples + count * rows->dim;
+             point += rows->dim) {
+            const size_t c = find_nearest(coder, part, point, size, 1);
+            const float share = 1 / ++members[c];
+            for (size_t d = 0; d < size; d++)
+                centroids[c * step + d] += share * (point[d] - centroids[c * step + d]);
+        }
+        tabulate(coder, part, centroids);
+    }
+}
+
+/* For a value of at most 1. What would not be a normal half becomes zero. */
+static uint16_t to_half(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    const uint32_t rounded = ((bits & INT32_MAX) + 0x0FFFU + (bits >> 13 & 1)) >> 13;
+    const uint32_t bias = (127 - 15) << 10;
+    return rounded < bias + (1 << 10) ? 0 : (uint16_t)((bits >> 16 & 0x8000U) | (rounded - bias));
+}
+
+/* Returns the row's scale. */
+static float encode_each(const sv_rows *rows, const float *values, char *codes)
+{
+    float largest = 0;
+    for (size_t d = 0; d < rows->dim; d++)
+        largest = fabsf(values[d]) > largest ? fabsf(values[d]) : largest;
+    const float scale = rows->storage == SV_STORAGE_INT8 ? largest / INT8_MAX : largest;
+    const float inverse = scale >= FLT_MIN ? 1 / scale : 0;
+    for (size_t d = 0; d < rows->dim; d++) {
+        const float value = values[d] * inverse;
+        if (rows->storage == SV_STORAGE_INT8)
+            ((int8_t *)codes)[d] = (int8_t)(value + copysignf(0.5F, value));
+        else
+            memcpy(codes + d * sizeof(uint16_t), &(uint16_t){to_half(value)}, sizeof(uint16_t));
+    }
+    return scale;
+}
+
+static float encode_parts(const sv_coder *coder, const sv_rows *rows, const float *values,
+                          char *codes)
+{
+    const float norm = sv_norm(coder->kernels, values, rows->dim);
+    for (size_t d = 0, part = 0; d < rows->dim; d += rows->part_dim, part++)
+        ((uint8_t *)codes)[part] =
+            (uint8_t)find_nearest(coder, part, values + d, sv_min(rows->part_dim, rows->dim - d),
+                                  norm > 0 ? 1 / norm : 0);
+    return norm;
+}
+
+void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const float *values)
+{
+    char *row = (char *)rows->owned + index * rows->stride;
+    if (rows->storage == SV_STORAGE_FLOAT) {
+        memcpy(row, values, rows->stride);
+        return;
+    }
+    const float scale = rows->storage == SV_STORAGE_PRODUCT
+                            ? encode_parts(coder, rows, values, row + sizeof scale)
+                            : encode_each(rows, values, row + sizeof scale);
+    memcpy(row, &scale, sizeof scale);
+}

@@ -1,0 +1,26 @@
+/* Storing rows of floats in fewer bits. */
+#ifndef SV_SHRINK_ENCODE_H
+#define SV_SHRINK_ENCODE_H
+
+#include "model/rows.h"
+
+/* Finds the nearest of one part's centroids. */
+typedef struct sv_coder {
+    const sv_kernels *kernels;
+    size_t part_dim;
+    /* For each part: its centroids, a dimension at a time, and then half their squared lengths. */
+    float *tables;
+} sv_coder;
+
+/* Does nothing but under product quantisation. Free `tables` afterwards. */
+sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *kernels,
+                        sv_error *error);
+
+/* Learns one part's centroids, by k-means on `count` rows of length 1. */
+void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, const float *samples,
+                    size_t count);
+
+/* Writes row `index` of rows that were allocated packed. */
+void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const float *values);
+
+#endif

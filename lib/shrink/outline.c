@@ -1,0 +1,262 @@
+#include "shrink/outline.h"
+
+#include "base/error.h"
+#include "formats/formats.h"
+
+#include <inttypes.h>
+
+/* A bucket's row number and fingerprint, and a word's offset and share of the slots. */
+enum {
+    BYTES_PER_BUCKET = 10,
+    BYTES_PER_WORD = 8 + 16
+};
+
+typedef struct candidate {
+    uint32_t row;
+    uint32_t buckets;
+    float worth;
+} candidate;
+
+typedef struct recipe {
+    int64_t storage;
+    size_t part_dim;
+    size_t ngram_part_dim;
+    size_t words;
+    size_t rows; /* the first candidates */
+} recipe;
+
+typedef struct planner {
+    const sv_model *source;
+    const sv_options *options;
+    size_t dim;
+    size_t text_bytes;
+    candidate *candidates; /* the n-gram rows that some word reaches, the most worthwhile first */
+    size_t candidate_count;
+} planner;
+
+static sv_status count_reach(planner *planner, sv_error *error)
+{
+    const sv_model *source = planner->source;
+    uint32_t row = 0;
+    for (uint32_t id = 0; id < sv_vocab_size(source->vocab); id++) {
+        sv_word word;
+        SV_TRY(sv_vocab_at(source->vocab, id, &word, error));
+        planner->text_bytes += word.length;
+        for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &source->options);
+             sv_ngrams_next(&ngrams);) {
+            SV_TRY(sv_buckets_find_within(&source->buckets, sv_ngrams_bucket(&ngrams),
+                                          source->input.count, &row, error));
+            if (row != SV_NO_ROW)
+                planner->candidates[row].worth++;
+        }
+    }
+    for (uint32_t bucket = 0; bucket < source->options.buckets; bucket++) {
+        SV_TRY(sv_buckets_find_within(&source->buckets, bucket, source->input.count, &row, error));
+        if (row != SV_NO_ROW)
+            planner->candidates[row].buckets++;
+    }
+    return SV_OK;
+}
+
+static int by_worth(const void *left, const void *right)
+{
+    const candidate *a = left;
+    const candidate *b = right;
+    if (a->worth != b->worth)
+        return a->worth > b->worth ? -1 : 1;
+    return (a->row > b->row) - (a->row < b->row);
+}
+
+/* A row is worth what it adds to all the bags that it is in. */
+static sv_status rank_rows(planner *planner, sv_error *error)
+{
+    const sv_model *source = planner->source;
+    planner->candidates = sv_allocate(source->input.count, sizeof *planner->candidates);
+    SV_TRY(sv_check_memory(planner->candidates, "the n-grams' rows", error));
+    SV_TRY(count_reach(planner, error));
+    for (uint32_t row = 0; row < source->input.count; row++) {
+        const candidate reach = planner->candidates[row];
+        float values[SV_MOST_DIM];
+        if (reach.worth == 0)
+            continue;
+        SV_TRY(sv_rows_read(&source->input, &source->kernels, row, 1, values, error));
+        const float norm = sv_norm(&source->kernels, values, source->input.dim);
+        if (norm > 0)
+            planner->candidates[planner->candidate_count++] =
+                (candidate){row, reach.buckets, reach.worth * norm};
+    }
+    qsort(planner->candidates, planner->candidate_count, sizeof *planner->candidates, by_worth);
+    return SV_OK;
+}
+
+static sv_rows shape_of(const planner *planner, int64_t storage, size_t part_dim, size_t count)
+{
+    return (sv_rows){.count = count,
+                     .dim = planner->dim,
+                     .storage = storage,
+                     .part_dim =
+                         storage == SV_STORAGE_PRODUCT ? sv_min(part_dim, planner->dim) : 0};
+}
+
+static size_t chosen_or(int64_t option, size_t all)
+{
+    return option == SV_AUTO ? all : sv_min((size_t)option, all);
+}
+
+static double bytes_per_word(const planner *planner, recipe recipe)
+{
+    const sv_rows words = shape_of(planner, recipe.storage, recipe.part_dim, 0);
+    return (double)(sv_rows_row_size(&words) + BYTES_PER_WORD) +
+           (double)planner->text_bytes / sv_vocab_size(planner->source->vocab);
+}
+
+/* How many n-gram rows fit in `room` bytes. */
+static size_t rows_within(const planner *planner, recipe recipe, double room)
+{
+    const sv_rows rows = shape_of(planner, recipe.storage, recipe.ngram_part_dim, 0);
+    const size_t most = chosen_or(planner->options->kept_rows, planner->candidate_count);
+    size_t count = 0;
+    for (; count < most; count++) {
+        room -= (double)(sv_rows_row_size(&rows) +
+                         (size_t)BYTES_PER_BUCKET * planner->candidates[count].buckets);
+        if (room < 0)
+            break;
+    }
+    return count;
+}
+
+static double fixed_bytes(const planner *planner, recipe recipe)
+{
+    const sv_rows rows = shape_of(planner, recipe.storage, recipe.part_dim, 0);
+    const size_t groups = planner->candidate_count > 0
+                              ? (size_t)planner->source->options.buckets / SV_GROUP_BUCKETS
+                              : 0;
+    return (double)(groups * sizeof(sv_bucket_group) +
+                    2 * sv_rows_codebook_size(&rows) * sizeof(float));
+}
+
+/* Takes the finest storage that holds every word and a fair number of n-grams, or else drops words.
+ */
+static recipe fit_budget(const planner *planner, recipe asked, double budget)
+{
+    static const recipe LADDER[] = {{SV_STORAGE_HALF},
+                                    {SV_STORAGE_INT8},
+                                    {SV_STORAGE_PRODUCT, 2, 4},
+                                    {SV_STORAGE_PRODUCT, 4, 4}};
+    const sv_options *options = planner->options;
+    const bool free_choice = options->storage == SV_AUTO && options->part_dim == SV_AUTO;
+    recipe recipe = asked;
+    double room = 0;
+    for (size_t i = 0; i < SV_COUNT_OF(LADDER); i++) {
+        recipe = free_choice ? LADDER[i] : asked;
+        recipe.words = asked.words;
+        room = budget - fixed_bytes(planner, recipe);
+        const double left = room - (double)recipe.words * bytes_per_word(planner, recipe);
+        recipe.rows = rows_within(planner, recipe, left);
+        if (left >= 0 && recipe.rows >= (recipe.storage == SV_STORAGE_HALF
+                                             ? asked.rows
+                                             : sv_min(asked.rows, asked.words / 2)))
+            return recipe;
+    }
+    recipe.rows = rows_within(planner, recipe, room / 2);
+    const double share = recipe.rows > 0 ? room / 2 : room;
+    recipe.words = share < bytes_per_word(planner, recipe)
+                       ? 1
+                       : sv_min(asked.words, (size_t)(share / bytes_per_word(planner, recipe)));
+    return recipe;
+}
+
+static sv_status select_rows(const planner *planner, size_t count, sv_outline *outline,
+                             sv_error *error)
+{
+    const sv_model *source = planner->source;
+    bool *kept = sv_allocate(source->input.count, sizeof *kept);
+    SV_TRY(sv_check_memory(kept, "the n-grams' rows", error));
+    for (size_t i = 0; i < count; i++)
+        kept[planner->candidates[i].row] = true;
+    sv_selection selection;
+    const sv_status status = sv_buckets_select(&source->buckets, (size_t)source->options.buckets,
+                                               kept, source->input.count, &selection, error);
+    free(kept);
+    outline->source_rows = selection.rows;
+    outline->model->buckets = selection.buckets;
+    return status;
+}
+
+static sv_status draw(const planner *planner, recipe recipe, sv_outline *outline, sv_error *error)
+{
+    const sv_model *source = planner->source;
+    sv_options options = source->options;
+    options.dim = (int64_t)planner->dim;
+    if (recipe.rows == 0)
+        options.max_ngram = options.buckets = 0;
+    sv_outline_release(outline);
+    SV_TRY(sv_model_create(&options, &outline->model, error));
+    sv_model *model = outline->model;
+    model->tokens = source->tokens;
+    model->skips_missing = source->skips_missing;
+    SV_TRY(sv_vocab_copy(source->vocab, recipe.words, &model->vocab, error));
+    free(model->vocab->counts);
+    model->vocab->counts = NULL;
+    model->words = shape_of(planner, recipe.storage, recipe.part_dim, recipe.words);
+    SV_TRY(sv_rows_allocate_packed(&model->words, error));
+    if (recipe.rows > 0) {
+        model->input = shape_of(planner, recipe.storage, recipe.ngram_part_dim, recipe.rows);
+        SV_TRY(sv_rows_allocate_packed(&model->input, error));
+        SV_TRY(select_rows(planner, recipe.rows, outline, error));
+        SV_TRY(sv_fingerprints_make(&model->fingerprints, model, source->vocab, error));
+    }
+    return sv_native_size(model, &outline->bytes, error);
+}
+
+static sv_status plan(planner *planner, sv_outline *outline, sv_error *error)
+{
+    const sv_options *options = planner->options;
+    const bool implies_parts = options->storage == SV_AUTO && options->part_dim != SV_AUTO;
+    const size_t part_dim = options->part_dim == SV_AUTO ? 2 : (size_t)options->part_dim;
+    SV_TRY(rank_rows(planner, error));
+    const recipe asked = {
+        implies_parts                 ? SV_STORAGE_PRODUCT
+        : options->storage == SV_AUTO ? SV_STORAGE_INT8
+                                      : options->storage,
+        part_dim,
+        part_dim,
+        chosen_or(options->kept_words, sv_vocab_size(planner->source->vocab)),
+        chosen_or(options->kept_rows, planner->candidate_count),
+    };
+    if (options->budget == SV_AUTO)
+        return draw(planner, asked, outline, error);
+
+    /* The estimate is rough, so aim lower by each miss until the real size fits. */
+    for (double aim = (double)options->budget;;
+         aim = 0.99 * aim - (double)(outline->bytes - (uint64_t)options->budget)) {
+        const recipe recipe = fit_budget(planner, asked, aim);
+        SV_TRY(draw(planner, recipe, outline, error));
+        if (outline->bytes <= (uint64_t)options->budget)
+            return SV_OK;
+        if (recipe.words == 1 && recipe.rows == 0)
+            return sv_fail(error, SV_ERROR_OPTION,
+                           "option size is %" PRId64 " bytes, and even one word takes %" PRIu64,
+                           options->budget, outline->bytes);
+    }
+}
+
+sv_status sv_outline_make(sv_outline *outline, const sv_model *source, const sv_options *options,
+                          sv_error *error)
+{
+    if (options->reduced_dim > source->options.dim)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option pca is %" PRId64 ", above the model's dimension of %" PRId64,
+                       options->reduced_dim, source->options.dim);
+    planner planner = {source, options, chosen_or(options->reduced_dim, sv_model_dim(source))};
+    const sv_status status = plan(&planner, outline, error);
+    free(planner.candidates);
+    return status;
+}
+
+void sv_outline_release(sv_outline *outline)
+{
+    sv_model_destroy(outline->model);
+    free(outline->source_rows);
+    *outline = (sv_outline){0};
+}

@@ -1,0 +1,202 @@
+/* Filling a shrunk model's rows from the source's, a row at a time, and measuring what was lost. */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/system.h"
+#include "model/axes.h"
+#include "shrink/encode.h"
+#include "shrink/outline.h"
+
+enum {
+    ROWS_PER_TASK = 1024,
+    MOST_SAMPLES = 16384,
+    STAGES = 5
+};
+
+typedef struct shrinker {
+    const sv_model *source;
+    sv_outline outline;
+    uint32_t threads;
+    float *axes; /* NULL if the dimension stays */
+
+    const sv_rows *rows; /* being filled */
+    sv_coder coder;
+    float *samples;
+    size_t sample_count;
+    double *cosines; /* summed by task, so that threads do not change the total */
+
+    sv_progress_fn progress;
+    void *user;
+    double start_time;
+    int stage;
+    size_t stage_size;
+} shrinker;
+
+static sv_status report(const shrinker *self, size_t done, uint32_t worker, sv_error *error)
+{
+    if (!self->progress || worker != 0)
+        return SV_OK;
+    sv_progress progress = {sizeof progress,
+                            (self->stage + (double)done / (double)self->stage_size) / STAGES};
+    progress.seconds_left = (sv_seconds() - self->start_time) * (1 / progress.fraction - 1);
+    return self->progress(self->user, &progress) == 0
+               ? SV_OK
+               : sv_fail(error, SV_ERROR_CANCELLED, "shrinking was cancelled");
+}
+
+static sv_status run_stage(shrinker *self, size_t size, size_t grain, sv_task_fn task,
+                           sv_error *error)
+{
+    self->stage_size = size;
+    const sv_status status = sv_parallel_for(self->threads, size, grain, task, self, error);
+    self->stage++;
+    return status;
+}
+
+static void reduce(const shrinker *self, const float *whole, float *values)
+{
+    const size_t dim = sv_model_dim(self->source);
+    if (self->axes)
+        sv_project(&self->source->kernels, self->axes, sv_model_dim(self->outline.model), whole,
+                   dim, values);
+    else
+        memcpy(values, whole, dim * sizeof *values);
+}
+
+/* What row `index` of the rows being filled should hold. */
+static sv_status read_row(const shrinker *self, size_t index, float *values, sv_error *error)
+{
+    const sv_model *source = self->source;
+    float whole[SV_MOST_DIM];
+    if (self->rows == &self->outline.model->words)
+        SV_TRY(sv_model_read(source, SV_MATRIX_WORDS, index, 1, whole, error));
+    else
+        SV_TRY(sv_rows_read(&source->input, &source->kernels, self->outline.source_rows[index], 1,
+                            whole, error));
+    if (!sv_floats_are_sound(whole, sv_model_dim(source)))
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: a row is not finite");
+    reduce(self, whole, values);
+    return SV_OK;
+}
+
+/* Unit rows from evenly over the matrix, in its dimension, or with no axes yet in the source's. */
+static sv_status take_samples(shrinker *self, size_t dim, sv_error *error)
+{
+    self->sample_count = sv_min(MOST_SAMPLES, self->rows->count);
+    free(self->samples);
+    self->samples = sv_allocate(self->sample_count, dim * sizeof(float));
+    SV_TRY(sv_check_memory(self->samples, "samples of the rows", error));
+    for (size_t i = 0; i < self->sample_count; i++) {
+        float *sample = self->samples + i * dim;
+        SV_TRY(read_row(self, i * self->rows->count / self->sample_count, sample, error));
+        sv_scale(sample, sv_inverse_norm(&self->source->kernels, sample, dim), dim);
+    }
+    return SV_OK;
+}
+
+static sv_status learn_part(void *context, size_t part, size_t end, uint32_t worker,
+                            sv_error *error)
+{
+    const shrinker *self = context;
+    sv_coder_learn(&self->coder, self->rows, part, self->samples, self->sample_count);
+    return report(self, end, worker, error);
+}
+
+static sv_status encode_rows(void *context, size_t first, size_t end, uint32_t worker,
+                             sv_error *error)
+{
+    const shrinker *self = context;
+    for (size_t index = first; index < end; index++) {
+        float values[SV_MOST_DIM];
+        SV_TRY(read_row(self, index, values, error));
+        sv_encode(&self->coder, self->rows, index, values);
+    }
+    return report(self, end, worker, error);
+}
+
+static sv_status fill(shrinker *self, const sv_rows *rows, sv_error *error)
+{
+    const bool in_parts = rows->storage == SV_STORAGE_PRODUCT;
+    self->rows = rows;
+    free(self->coder.tables);
+    SV_TRY(sv_coder_init(&self->coder, rows, &self->source->kernels, error));
+    if (in_parts)
+        SV_TRY(take_samples(self, rows->dim, error));
+    SV_TRY(run_stage(self, in_parts ? sv_divide_up(rows->dim, rows->part_dim) : 0, 1, learn_part,
+                     error));
+    return run_stage(self, rows->count, ROWS_PER_TASK, encode_rows, error);
+}
+
+/* The axes are at right angles, so what they leave out counts only in the original's length. */
+static sv_status compare_words(void *context, size_t first, size_t end, uint32_t worker,
+                               sv_error *error)
+{
+    const shrinker *self = context;
+    const sv_model *model = self->outline.model;
+    const sv_kernels *kernels = &model->kernels;
+    const size_t dim = sv_model_dim(model);
+    for (uint32_t id = (uint32_t)first; id < end; id++) {
+        float original[SV_MOST_DIM];
+        float reduced[SV_MOST_DIM];
+        float shrunk[SV_MOST_DIM];
+        sv_word word;
+        SV_TRY(sv_vocab_at(self->source->vocab, id, &word, error));
+        SV_TRY(sv_model_read(self->source, SV_MATRIX_WORDS, id, 1, original, error));
+        SV_TRY(sv_model_look_up_form(model, word, shrunk, &(uint32_t){0}, NULL, error));
+        reduce(self, original, reduced);
+        const float kept = sv_norm(kernels, reduced, dim) *
+                           sv_inverse_norm(kernels, original, sv_model_dim(self->source));
+        self->cosines[first / ROWS_PER_TASK] += kept * sv_cosine(kernels, reduced, shrunk, dim);
+    }
+    return report(self, end, worker, error);
+}
+
+static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_info *info,
+                        sv_error *error)
+{
+    const size_t dim = sv_model_dim(self->source);
+    SV_TRY(sv_outline_make(&self->outline, self->source, options, error));
+    const sv_model *model = self->outline.model;
+    if (sv_model_dim(model) < dim) {
+        /* They go through the origin, so that a mean of reduced rows is the reduced mean. */
+        self->rows = &model->words;
+        SV_TRY(take_samples(self, dim, error));
+        SV_TRY(sv_find_axes(&model->kernels, self->samples, self->sample_count, dim,
+                            sv_model_dim(model), &self->axes, error));
+    }
+    SV_TRY(fill(self, &model->words, error));
+    SV_TRY(fill(self, &model->input, error));
+    if (!info)
+        return SV_OK;
+
+    const size_t words = sv_vocab_size(self->source->vocab);
+    const size_t tasks = sv_divide_up(words, ROWS_PER_TASK);
+    self->cosines = sv_allocate(tasks, sizeof *self->cosines);
+    SV_TRY(sv_check_memory(self->cosines, "comparing vectors", error));
+    SV_TRY(run_stage(self, words, ROWS_PER_TASK, compare_words, error));
+    sv_shrink_info filled = {info->size, self->outline.bytes};
+    for (size_t i = 0; i < tasks; i++)
+        filled.mean_cosine += self->cosines[i] / (double)words;
+    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+}
+
+sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_progress_fn progress,
+                          void *user, sv_model **shrunk, sv_shrink_info *info, sv_error *error)
+{
+    SV_REQUIRE(shrunk, error);
+    *shrunk = NULL;
+    SV_REQUIRE(model, error);
+    const sv_options values = sv_options_or_defaults(options);
+    shrinker self = {model, .threads = sv_options_threads(&values), .progress = progress,
+                     .user = user, .start_time = sv_seconds()};
+    const sv_status status = shrink(&self, &values, info, error);
+    if (status == SV_OK) {
+        *shrunk = self.outline.model;
+        self.outline.model = NULL;
+    }
+    sv_outline_release(&self.outline);
+    free(self.axes);
+    free(self.coder.tables);
+    free(self.samples);
+    free(self.cosines);
+    return status;
+}

@@ -1,0 +1,22 @@
+/* A source of UTF-8, decoded by iconv if a byte-order mark or the user names another encoding. */
+#ifndef SV_TEXT_DECODER_H
+#define SV_TEXT_DECODER_H
+
+#include "base/source.h"
+
+typedef struct sv_decoder {
+    sv_source *text; /* what to read from */
+    sv_peek_source raw;
+    struct sv_converter *converter; /* NULL if the bytes are taken as they are */
+    bool declared;                  /* by a mark, or by the user */
+} sv_decoder;
+
+/* `encoding` may be empty. Close the decoder even if this fails. */
+sv_status sv_decoder_open(sv_decoder *decoder, sv_source *source, const char *encoding,
+                          sv_error *error);
+void sv_decoder_close(sv_decoder *decoder);
+
+/* Refuses undeclared bytes that start as no text does, rather than make nonsense of them. */
+sv_status sv_decoder_check_text(const sv_decoder *decoder, sv_error *error);
+
+#endif

@@ -1,0 +1,66 @@
+/* Turning a run of bytes between ASCII separators into the words that it stands for. */
+#ifndef SV_TEXT_NORMALISE_H
+#define SV_TEXT_NORMALISE_H
+
+#include "base/options.h"
+#include "text/word_table.h"
+
+/* Zero leaves every byte alone, as fastText does. */
+typedef struct sv_text_rules {
+    bool unicode;
+    bool lowercase;
+    bool split_punctuation;
+    bool split_han;
+} sv_text_rules;
+
+sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error);
+
+/* fastText's separators: NUL, tab, line feed, vertical tab, form feed, carriage return and space.
+ */
+static inline bool sv_is_separator(char byte)
+{
+    return byte == ' ' || byte == '\0' || (byte >= '\t' && byte <= '\r');
+}
+
+/* Takes the next run of other bytes off the front of `text`. It is empty at the end. */
+static inline sv_word sv_take_token(sv_word *text)
+{
+    size_t start = 0;
+    while (start < text->length && sv_is_separator(text->bytes[start]))
+        start++;
+    size_t end = start;
+    while (end < text->length && !sv_is_separator(text->bytes[end]))
+        end++;
+    const sv_word token = {text->bytes + start, end - start};
+    *text = (sv_word){text->bytes + end, text->length - end};
+    return token;
+}
+
+/* A quick test that a token is one word as it stands. It may say no needlessly. */
+bool sv_text_is_plain(sv_text_rules rules, sv_word token);
+
+/* The same test for a sentence, in which ASCII separators may stand. */
+bool sv_text_keeps_words(sv_text_rules rules, sv_word sentence);
+
+/* Whether text can be cut before the character that starts `rest`, though no separator is there. */
+bool sv_text_breaks_before(sv_text_rules rules, sv_word rest);
+
+/* Whether a word is nothing but punctuation and symbols. */
+bool sv_text_is_punctuation(sv_word word);
+
+/* Zero is empty. */
+typedef struct sv_normaliser {
+    sv_buffer text; /* the result */
+    bool invalid;   /* The token was not UTF-8, and the result is the token itself. */
+    int32_t *points;
+    size_t point_capacity;
+} sv_normaliser;
+
+/*
+ * With `split`, the result has spaces between its words and a line feed for each line end, and is
+ * otherwise one word. Returns false if memory runs out.
+ */
+bool sv_normalise(sv_normaliser *normaliser, sv_text_rules rules, sv_word token, bool split);
+void sv_normaliser_release(sv_normaliser *normaliser);
+
+#endif
