@@ -8,6 +8,7 @@ target_link_libraries(test_support PUBLIC subvec_static PkgConfig::CMOCKA)
 
 # Each of these files is one CMocka program.
 file(GLOB c_tests CONFIGURE_DEPENDS */test_*.c)
+list(FILTER c_tests EXCLUDE REGEX "/(faults|fuzz)/[^/]*$")
 foreach(source ${c_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -46,3 +47,6 @@ foreach(source ${benchmarks})
   target_include_directories(bench_${name} PRIVATE ../lib)
   target_link_libraries(bench_${name} PRIVATE subvec_static)
 endforeach()
+
+add_subdirectory(faults)
+add_subdirectory(fuzz)
