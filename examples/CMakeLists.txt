@@ -18,3 +18,8 @@ endif()
 if(MPI_C_FOUND)
   add_program(subvec_mpi subvec-mpi mpi/main.c MPI::MPI_C)
 endif()
+
+# The tests build these against an installed copy. This target only tells tools how to read them.
+file(GLOB short_examples CONFIGURE_DEPENDS *.c)
+add_library(subvec_examples OBJECT EXCLUDE_FROM_ALL ${short_examples})
+target_link_libraries(subvec_examples PRIVATE subvec)

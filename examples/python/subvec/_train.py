@@ -1,0 +1,79 @@
+"""Reading a corpus, and training on it."""
+
+import ctypes
+import itertools
+import os
+from collections.abc import Iterable, Iterator, MutableSequence
+from ctypes import byref
+from typing import Any
+
+from ._callbacks import Relay
+from ._library import Handle, Path, c_string, call, library, sv_sentence_fn
+from ._model import Model
+from ._options import Scope, Value, make_options
+from ._progress import Watcher, progress_callback
+from ._strings import encode
+
+_LINES_AT_ONCE = 4096
+
+
+def train(
+    text: Path | Iterable[str | Iterable[str]],
+    *,
+    parent: Model | None = None,
+    progress: Watcher | None = None,
+    **options: Value,
+) -> Model:
+    """Train on a file or folder, or on sentences, which are read once.
+
+    A sentence is a string, which the library splits, or a list of tokens. With a `parent`, training
+    goes on from a copy of that model. Ctrl-C stops it, as does an exception from `progress`.
+    """
+    settings = make_options(Scope.CORPUS | Scope.TRAIN, options)
+    source = None if parent is None else parent.handle
+    if source:
+        call("sv_options_inherit", settings, library.sv_model_options(source))
+
+    corpus, trainer, model = Handle("corpus"), Handle("trainer"), Handle("model")
+    call("sv_corpus_create", settings, byref(corpus))
+    if isinstance(text, str | os.PathLike):
+        call("sv_corpus_add_file", corpus, c_string(text))
+    else:
+        for are_lines, run in itertools.groupby(text, lambda sentence: isinstance(sentence, str)):
+            (_add_lines if are_lines else _add_tokens)(corpus, run)
+    call("sv_corpus_finish", corpus, library.sv_model_vocab(source) if source else None)
+
+    create = "sv_trainer_create_from" if source else "sv_trainer_create"
+    call(create, corpus, source, settings, byref(trainer))
+    trainer.needs = corpus
+    with Relay() as relay:
+        call("sv_trainer_run", trainer, progress_callback(relay, progress), None)
+    call("sv_trainer_finish", trainer, byref(model))
+    return Model(model)
+
+
+def _add_lines(corpus: Handle, lines: Iterator[Any]) -> None:
+    while batch := list(itertools.islice(lines, _LINES_AT_ONCE)):
+        # The first newline keeps the text from being taken for the start of an archive.
+        text = encode("\n".join(["", *batch]))
+        call("sv_corpus_add_memory", corpus, text, len(text))
+
+
+def _add_tokens(corpus: Handle, sentences: Iterator[Iterable[str]]) -> None:
+    held: list[object] = []  # The library reads a sentence after the callback has returned.
+
+    def give(
+        text: MutableSequence[object], offsets: MutableSequence[int], count: MutableSequence[int]
+    ) -> int:
+        for sentence in sentences:
+            tokens = list(map(encode, sentence))
+            joined = b"".join(tokens)
+            ends = (ctypes.c_size_t * (len(tokens) + 1))()
+            ends[1:] = list(itertools.accumulate(map(len, tokens)))
+            held[:] = joined, ends
+            text[0], offsets[0], count[0] = joined, ctypes.addressof(ends), len(tokens)
+            return 1
+        return 0
+
+    with Relay() as relay:
+        call("sv_corpus_add_sentences", corpus, sv_sentence_fn(relay.guard(give)), None)
