@@ -1,0 +1,214 @@
+"""The Python package, as pip installs it."""
+
+import copy
+import ctypes
+import importlib
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from hosts import BUILD, EXAMPLES, ROOT, TOPICS, HostTest, find, install, run, sentences
+
+WORDS = [word for topic in TOPICS for word in topic]
+subvec = None  # imported once it is installed
+
+
+class Failure(Exception):
+    pass
+
+
+def fail(_):
+    raise Failure
+
+
+def words_of(ranking):
+    return [word for word, _ in ranking]
+
+
+class Package(HostTest):
+    @classmethod
+    def setUpClass(cls):
+        global subvec
+        super().setUpClass()
+        source = shutil.copytree(EXAMPLES / "python", cls.folder / "source")
+        cls.site = cls.folder / "site"
+        offline = "--no-build-isolation", "--no-index", "--no-deps"
+        run(sys.executable, "-m", "pip", "install", *offline, "--target", cls.site, source)
+        os.environ["SUBVEC_LIBRARY"] = str(find(install(cls.folder), "libsubvec.so.1"))
+        sys.path.insert(0, str(cls.site))
+        subvec = importlib.import_module("subvec")
+        cls.opened = subvec.Model.open(cls.model)
+
+    def assert_knows_topics(self, model):
+        self.assert_neighbours("violin", words_of(model.neighbours("violin", 5)))
+
+    def test_it_is_typed_and_has_the_library_version(self):
+        self.assertTrue((self.site / "subvec/py.typed").exists())
+        self.assertTrue((self.site / f"subvec-{subvec.__version__}.dist-info").exists())
+        command = sys.executable, "-c", "import subvec"
+        complaint = run(*command, status=1, PYTHONPATH=self.site, SUBVEC_LIBRARY="absent.so")
+        self.assertIn("ImportError: install libsubvec", complaint)
+
+    def test_its_structs_match_the_header(self):
+        source = ["#include <subvec.h>"]
+        for struct in subvec._library.Sized.__subclasses__():
+            name = struct.__name__
+            source.append(f'_Static_assert(sizeof({name}) == {ctypes.sizeof(struct)}, "");')
+            for field, _ in struct._fields_:
+                offset = getattr(struct, field).offset
+                source.append(f'_Static_assert(offsetof({name}, {field}) == {offset}, "");')
+        self.assertGreater(len(source), 30)
+        run("cc", "-fsyntax-only", "-I", ROOT / "include", "-xc", "-", stdin="\n".join(source))
+
+    def test_every_kind_of_source_gives_the_program_s_model(self):
+        sources = {
+            "path": self.corpus,
+            "name": str(self.corpus),
+            "lines": map(" ".join, sentences()),
+            "tokens": iter([[], *sentences()]),
+            "both": (" ".join(s) if i % 5000 < 99 else s for i, s in enumerate(sentences())),
+        }
+        for name, source in sources.items():
+            with self.subTest(name):
+                model = subvec.train(source, thread=1)
+                np.testing.assert_array_equal(model.matrix(), self.opened.matrix())
+
+    def test_options_come_from_the_table(self):
+        self.assertEqual(subvec.OPTIONS["dim"].default, "100")
+        self.assertIn("cbow", subvec.OPTIONS["model"].choices)
+        model = subvec.train([["New York", "Oslo"]] * 99, dim=7, lowercase=True, lr=0.01, t=0)
+        self.assertEqual((model.dim, model.option("lr")), (7, "0.01"))
+        self.assertIn("new york", model.words)
+        self.assertIn("OSLO", model)
+        self.assertNotIn("paris", model)
+        for options in {"dim": 0}, {"dimm": 5}, {"storage": "int8"}:
+            with self.assertRaisesRegex(subvec.OptionError, next(iter(options))):
+                subvec.train(self.corpus, **options)
+
+    def test_vectors_are_the_program_s(self):
+        words = ["jalapeño", "violinn", "swan"]
+        printed = run(BUILD / "subvec", "print-word-vectors", self.model, stdin=" ".join(words))
+        expected = [[float(x) for x in line.split()[1:]] for line in printed.splitlines()]
+        np.testing.assert_allclose(self.opened.word_vectors(words), expected, rtol=1e-4)
+        units = expected / np.linalg.norm(expected, axis=1, keepdims=True)
+        sentence = self.opened.sentence_vector(" ".join(words))
+        np.testing.assert_allclose(sentence, units.mean(axis=0), atol=1e-5)
+        cosine = self.opened.similarity(*words[:2])
+        self.assertAlmostEqual(cosine, units[0] @ units[1], 4)
+        np.testing.assert_allclose(self.opened.similarities(words[:2] * 2), [cosine] * 2)
+
+    def test_packing_keeps_every_string_whole(self):
+        for words in [], [""], ["", "swan", ""], ["ñ", "日本", "\udcff", "leek"], ["a\0b", "drum"]:
+            expected = np.reshape([self.opened.word_vector(word) for word in words], (-1, 100))
+            for form in words, iter(words), subvec.Strings(words):
+                np.testing.assert_array_equal(self.opened.word_vectors(form), expected)
+        self.assertRaises(TypeError, self.opened.word_vectors, "swan")
+        self.assertRaises(ValueError, self.opened.similarities, ["swan"])
+
+    def test_results_go_straight_into_an_array(self):
+        out = np.zeros((len(self.opened), 100), np.float32)
+        self.assertIs(self.opened.word_vectors(self.opened.words, out=out), out)
+        np.testing.assert_allclose(out, self.opened.matrix(), atol=1e-6)
+        for wrong in out[1:], out.astype(float), np.asfortranarray(out):
+            self.assertRaises(ValueError, self.opened.word_vectors, self.opened.words, out=wrong)
+
+    def test_searches(self):
+        model = self.opened
+        for word, ids in zip(WORDS, model.search_words(WORDS, 5, threads=2).ids, strict=True):
+            self.assert_neighbours(word, [model.words[i] for i in ids])
+        ids, scores = model.search_vectors(model.matrix(), 1)
+        np.testing.assert_array_equal(ids[:, 0], range(len(model)))
+        np.testing.assert_allclose(scores, 1, atol=1e-5)
+        self.assertEqual(model.search_words(["§§"], 1).ids[0, 0], subvec.NO_WORD)
+        self.assertEqual(len(model.neighbours("swan", 99)), len(model) - 1)
+        self.assertLessEqual(set(words_of(model.neighbours("swan", limit=3))), set(model.words[:3]))
+        for method in "add", "mul":
+            answer = model.analogy("violin", "onion", "cello", 5, method=method)
+            self.assert_neighbours("onion", words_of(answer))
+        self.assertLessEqual(set(words_of(model.predict("swan heron", 3))), {*TOPICS[2], "</s>"})
+        self.assertRaises(ValueError, model.search_vectors, np.zeros((2, 99)))
+        self.assertRaises(ValueError, model.neighbours, "swan", limit=-1)
+
+    def test_threads_share_a_model(self):
+        with ThreadPoolExecutor(8) as pool:
+            answers = list(pool.map(self.opened.neighbours, WORDS * 10))
+        self.assertEqual(answers, [self.opened.neighbours(word) for word in WORDS] * 10)
+
+    def test_evaluating(self):
+        path = self.folder / "pairs.txt"
+        path.write_text("violin cello 9\nswan heron 8\nswan leek 1\ndrum onion 2\n")
+        (score,) = self.opened.evaluate(path)
+        self.assertEqual((score.kind, score.questions, score.answered), ("similarity", 4, 4))
+        self.assertGreater(score.pearson, 0.9)
+        path.write_text(": mixed\nviolin onion cello leek\n")
+        section, whole = self.opened.evaluate(path, analogy="mul")
+        self.assertEqual((section.name, whole.kind, whole.answered), ("mixed", "analogies", 1))
+
+    def test_shrinking_saving_and_closing(self):
+        path = self.folder / "small.sv"
+        self.opened.shrink(storage="int8").save(path)
+        self.assertLess(path.stat().st_size, self.model.stat().st_size)
+        with subvec.Model.open(path, map=True) as model:
+            self.assert_knows_topics(model)
+            self.assertRaises(subvec.UnsupportedError, model.predict, "swan")
+            self.assertRaises(TypeError, copy.deepcopy, model)
+        self.assertRaisesRegex(ValueError, "closed", model.neighbours, "swan")
+
+    def test_training_on_from_a_model(self):
+        parent = subvec.train(self.corpus, dim=30, lowercase=True)
+        metals = ["IRON", "ZINC", "GOLD", "LEAD"]
+        model = subvec.train(sentences(topics=[*TOPICS, metals]), parent=parent)
+        self.assertEqual((model.dim, len(model)), (30, len(parent) + 4))
+        self.assertCountEqual(words_of(model.neighbours("iron", 3)), ["zinc", "gold", "lead"])
+        self.assert_knows_topics(model)
+
+    def test_statuses_become_exceptions(self):
+        with self.assertRaisesRegex(OSError, "absent") as caught:
+            subvec.Model.open(self.folder / "absent")
+        self.assertEqual(caught.exception.status, 6)
+        self.assertRaises(subvec.DataError, subvec.Model.open, self.corpus)
+        self.assertRaises(subvec.DataError, subvec.train, [])
+        self.assertRaises(subvec.ArgumentError, subvec.Model.open, f"{self.model}\0")
+        self.assertRaises(subvec.NotFoundError, self.opened.neighbours, "§§")
+        self.assertRaises(subvec.NotFoundError, self.opened.similarity, "swan", "§§")
+
+    def test_an_exception_in_a_callback_comes_back_out(self):
+        def ends_badly(sentence):
+            yield from [sentence] * 9
+            raise Failure
+
+        self.assertRaises(Failure, subvec.train, ends_badly("a line"))
+        self.assertRaises(Failure, subvec.train, ends_badly(["some", "tokens"]))
+        self.assertRaises(TypeError, subvec.train, [["a", 1]])
+        self.assertRaises(Failure, subvec.train, self.corpus, progress=fail)
+        self.assertRaises(Failure, self.opened.shrink, progress=fail, storage="pq")
+
+    def test_progress_reaches_the_end(self):
+        reports = []
+        subvec.train(self.corpus, progress=reports.append)
+        self.assertEqual(reports[-1].fraction, 1)
+        self.assertGreater(reports[-1].loss, 0)
+
+    def test_ctrl_c_stops_training_and_reading(self):
+        def stalls():
+            yield ["some", "tokens"]
+            time.sleep(60)
+
+        self.addCleanup(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT))
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # Background jobs ignore it.
+        for text in self.corpus, stalls():
+            start = time.monotonic()
+            threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+            self.assertRaises(KeyboardInterrupt, subvec.train, text, epoch=20000)
+            self.assertLess(time.monotonic() - start, 10)
+            self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
+
+
+if __name__ == "__main__":
+    unittest.main()
