@@ -3,10 +3,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-bool sv_file_write(int file, const void *bytes, size_t length)
+static bool write_all(int file, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         const ssize_t written = write(file, (const char *)bytes + done, length - done);
@@ -15,6 +16,26 @@ bool sv_file_write(int file, const void *bytes, size_t length)
         done += written > 0 ? (size_t)written : 0;
     }
     return true;
+}
+
+/* A pipe with no reader, or a file at its size limit, raises a signal that would kill the host. */
+bool sv_file_write(int file, const void *bytes, size_t length)
+{
+    sigset_t fatal;
+    sigset_t hosts_mask;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &hosts_mask);
+    const bool written = write_all(file, bytes, length);
+    const int cause = errno;
+    if (!written && (cause == EPIPE || cause == EFBIG)) {
+        sigdelset(&fatal, cause == EPIPE ? SIGXFSZ : SIGPIPE);
+        (void)sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
+    errno = cause;
+    return written;
 }
 
 bool sv_file_read_at(int file, void *bytes, size_t length, uint64_t offset)

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -99,26 +98,9 @@ sv_status sv_output_check(const char *path, sv_error *error)
     return status;
 }
 
-/* A pipe whose reader has gone raises SIGPIPE, which would kill the host. */
-static bool write_without_signal(int file, const void *bytes, size_t length)
-{
-    sigset_t broken_pipe;
-    sigset_t hosts_mask;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &hosts_mask);
-    const bool written = sv_file_write(file, bytes, length);
-    const int cause = errno;
-    if (!written && cause == EPIPE)
-        (void)sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
-    errno = cause;
-    return written;
-}
-
 static sv_status send(sv_output *output, const void *bytes, size_t length, sv_error *error)
 {
-    if (!write_without_signal(output->file, bytes, length))
+    if (!sv_file_write(output->file, bytes, length))
         return sv_fail_system(error, "write", output->path);
     return SV_OK;
 }

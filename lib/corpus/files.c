@@ -55,8 +55,8 @@ static sv_status probe_contents(void *context, const sv_contents *contents, sv_e
     sv_decoder decoder;
     sv_status status =
         sv_decoder_open(&decoder, contents->source, probe->corpus->options.encoding, error);
-    probe->is_plain =
-        !contents->packed && !decoder.declared && sv_decoder_check_text(&decoder, NULL) == SV_OK;
+    probe->is_plain = status == SV_OK && !contents->packed && !decoder.declared &&
+                      sv_decoder_check_text(&decoder, NULL) == SV_OK;
     sv_decoder_close(&decoder);
     return status == SV_OK ? SV_ERROR_CANCELLED : status;
 }
@@ -83,8 +83,10 @@ static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size
 {
     const sv_cluster *cluster = &corpus->mail.cluster;
     probe probe = {corpus};
-    const sv_status probed = sv_unpack(&file->source, file->path, probe_contents, &probe, error);
-    SV_TRY(probed == SV_ERROR_CANCELLED ? SV_OK : probed);
+    sv_error ending = {.size = sizeof ending};
+    const sv_status probed = sv_unpack(&file->source, file->path, probe_contents, &probe, &ending);
+    if (probed != SV_OK && probed != SV_ERROR_CANCELLED)
+        return sv_fail(error, probed, "%s", ending.message);
     if (!probe.is_plain)
         return add_if_ours(corpus, file->path, error);
 

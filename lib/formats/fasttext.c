@@ -140,7 +140,9 @@ static sv_status set_options(sv_options *options, arguments given, sv_error *err
     for (size_t i = 0; i < SV_COUNT_OF(numbers); i++) {
         char text[SV_FLOAT_ROOM];
         sv_format_double(text, numbers[i].value);
-        if (sv_options_set(options, numbers[i].name, text, error) != SV_OK && numbers[i].needed) {
+        if (!numbers[i].needed) {
+            (void)sv_options_set(options, numbers[i].name, text, NULL);
+        } else if (sv_options_set(options, numbers[i].name, text, error) != SV_OK) {
             sv_error_locate(error, "the header, before byte %zu", sizeof(header));
             return sv_error_recast(error, SV_ERROR_LIMIT);
         }

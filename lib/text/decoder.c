@@ -91,6 +91,8 @@ sv_status sv_decoder_open(sv_decoder *decoder, sv_source *source, const char *en
         return SV_OK;
 
     iconv_t conversion = iconv_open("UTF-8", encoding);
+    if ((intptr_t)conversion == -1 && errno == ENOMEM)
+        return sv_fail_memory(error, "decoding text");
     if ((intptr_t)conversion == -1)
         return sv_fail(error, SV_ERROR_OPTION, "option encoding: iconv cannot decode '%s'",
                        encoding);
