@@ -1,0 +1,241 @@
+#define _GNU_SOURCE /* O_TMPFILE */
+#include "faults.h"
+
+#include <archive.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+_Thread_local bool sheltered;
+bool without_nameless_files;
+bool stuttering;
+
+static fault_kind armed_kind;
+static fault_manner armed_manner;
+static long armed_nth;
+static atomic_long calls;
+static atomic_bool struck;
+static atomic_long held;
+
+void arm_fault(fault_kind kind, fault_manner manner, long nth)
+{
+    armed_kind = kind;
+    armed_manner = manner;
+    armed_nth = nth;
+    calls = 0;
+    struck = false;
+}
+
+bool disarm_fault(void)
+{
+    armed_nth = 0;
+    return struck;
+}
+
+bool strikes(fault_kind kind)
+{
+    static const int CAUSES[FAULT_KINDS] = {ENOMEM, EAGAIN, EMFILE, EIO, ENOSPC};
+    if (armed_nth == 0 || kind != armed_kind || sheltered)
+        return false;
+    const long call = ++calls;
+    if (call < armed_nth || (call > armed_nth && armed_manner == ONCE))
+        return false;
+    if (armed_manner == BY_KILLING)
+        (void)raise(SIGKILL);
+    errno = CAUSES[kind];
+    return struck = true;
+}
+
+long resources_held(void)
+{
+    return held;
+}
+
+static void *hold(void *resource)
+{
+    held += resource != NULL;
+    return resource;
+}
+
+static int hold_file(int file)
+{
+    held += file >= 0;
+    return file;
+}
+
+static bool interrupts(size_t *length)
+{
+    static _Thread_local bool due;
+    if (!stuttering)
+        return false;
+    *length -= *length / 2;
+    errno = EINTR;
+    return due = !due;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+#define WRAP(type, name, ...)                                                                      \
+    __typeof__(name) __real_##name, __wrap_##name;                                                 \
+    type __wrap_##name(__VA_ARGS__)
+
+WRAP(void *, malloc, size_t size)
+{
+    return strikes(ALLOCATION) ? NULL : hold(__real_malloc(size));
+}
+
+WRAP(void *, calloc, size_t count, size_t size)
+{
+    return strikes(ALLOCATION) ? NULL : hold(__real_calloc(count, size));
+}
+
+WRAP(void *, aligned_alloc, size_t alignment, size_t size)
+{
+    return strikes(ALLOCATION) ? NULL : hold(__real_aligned_alloc(alignment, size));
+}
+
+WRAP(void *, realloc, void *old, size_t size)
+{
+    if (strikes(ALLOCATION))
+        return NULL;
+    return old ? __real_realloc(old, size) : hold(__real_malloc(size));
+}
+
+WRAP(void, free, void *memory)
+{
+    held -= memory != NULL;
+    __real_free(memory);
+}
+
+WRAP(struct archive *, archive_read_new, void)
+{
+    return strikes(ALLOCATION) ? NULL : hold(__real_archive_read_new());
+}
+
+WRAP(int, archive_read_free, struct archive *archive)
+{
+    held -= archive != NULL;
+    return __real_archive_read_free(archive);
+}
+
+WRAP(iconv_t, iconv_open, const char *to, const char *from)
+{
+    return strikes(ALLOCATION) ? (iconv_t)-1 : hold(__real_iconv_open(to, from));
+}
+
+WRAP(int, iconv_close, iconv_t converter)
+{
+    held--;
+    return __real_iconv_close(converter);
+}
+
+WRAP(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes,
+     void *(*start)(void *), void *argument)
+{
+    const int failure =
+        strikes(THREAD) ? EAGAIN : __real_pthread_create(thread, attributes, start, argument);
+    held += failure == 0;
+    return failure;
+}
+
+WRAP(int, pthread_join, pthread_t thread, void **result)
+{
+    held--;
+    return __real_pthread_join(thread, result);
+}
+
+WRAP(int, open, const char *path, int flags, ...)
+{
+    const bool nameless = (flags & O_TMPFILE) == O_TMPFILE;
+    va_list arguments;
+    va_start(arguments, flags);
+    const mode_t mode = nameless || flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    errno = EOPNOTSUPP;
+    if ((nameless && without_nameless_files) || strikes(OPENING))
+        return -1;
+    return hold_file(__real_open(path, flags, mode));
+}
+
+WRAP(int, mkstemp, char *pattern)
+{
+    return strikes(OPENING) ? -1 : hold_file(__real_mkstemp(pattern));
+}
+
+WRAP(int, close, int file)
+{
+    held--;
+    return __real_close(file);
+}
+
+WRAP(int, stat, const char *path, struct stat *status)
+{
+    return strikes(OPENING) ? -1 : __real_stat(path, status);
+}
+
+WRAP(int, fstat, int file, struct stat *status)
+{
+    return strikes(OPENING) ? -1 : __real_fstat(file, status);
+}
+
+WRAP(int, scandir, const char *path, struct dirent ***entries, int (*filter)(const struct dirent *),
+     int (*compare)(const struct dirent **, const struct dirent **))
+{
+    const int count = strikes(OPENING) ? -1 : __real_scandir(path, entries, filter, compare);
+    held += count > 0 ? count + 1 : 0;
+    return count;
+}
+
+WRAP(void *, mmap, void *address, size_t length, int protection, int flags, int file, off_t offset)
+{
+    return strikes(OPENING) ? MAP_FAILED
+                            : hold(__real_mmap(address, length, protection, flags, file, offset));
+}
+
+WRAP(int, munmap, void *address, size_t length)
+{
+    held--;
+    return __real_munmap(address, length);
+}
+
+WRAP(ssize_t, read, int file, void *bytes, size_t length)
+{
+    return interrupts(&length) || strikes(READING) ? -1 : __real_read(file, bytes, length);
+}
+
+WRAP(ssize_t, pread, int file, void *bytes, size_t length, off_t offset)
+{
+    return interrupts(&length) || strikes(READING) ? -1 : __real_pread(file, bytes, length, offset);
+}
+
+WRAP(ssize_t, write, int file, const void *bytes, size_t length)
+{
+    return interrupts(&length) || strikes(WRITING) ? -1 : __real_write(file, bytes, length);
+}
+
+/* Nothing here outlives a loss of power, so the disk need not be waited for. */
+WRAP(int, fsync, int file)
+{
+    (void)file;
+    return strikes(WRITING) ? -1 : 0;
+}
+
+WRAP(int, linkat, int from_folder, const char *from, int to_folder, const char *to, int flags)
+{
+    return strikes(WRITING) ? -1 : __real_linkat(from_folder, from, to_folder, to, flags);
+}
+
+WRAP(int, rename, const char *from, const char *to)
+{
+    return strikes(WRITING) ? -1 : __real_rename(from, to);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)

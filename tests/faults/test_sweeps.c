@@ -1,0 +1,625 @@
+/* Fails the Nth call of each kind, for every N, through each thing that the library does. */
+#include "base/options.h"
+#include "digest.h"
+#include "faults.h"
+#include "ranks.h"
+#include "text/word_table.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+/* It releases all that it acquires. */
+typedef sv_status (*scenario_fn)(uint64_t *digest);
+
+/* What the scenarios work on. */
+static sv_options options;
+static sv_corpus *corpus;
+static sv_model *model;
+static const char *path;
+
+static const char TARGET[] = "out/file";
+static const char OLD[] = "the old contents";
+
+enum {
+    ALLOCATES = 1 << ALLOCATION,
+    STARTS_THREADS = 1 << THREAD,
+    READS = 1 << OPENING | 1 << READING,
+    WRITES = 1 << OPENING | 1 << WRITING,
+    CALLS_BACK = 1 << CALLBACK,
+};
+
+static void reset_target(void)
+{
+    (void)mkdir("out", 0700);
+    (void)remove(TARGET);
+    write_file(TARGET, S(OLD));
+    assert_int_equal(setenv("TMPDIR", "out", 1), 0);
+}
+
+/* Takes in the target, and says whether it is as it was. */
+static bool digest_target(uint64_t *digest)
+{
+    sv_buffer file = read_file(TARGET);
+    const bool old = strcmp(file.bytes, OLD) == 0;
+    if (!old)
+        digest_bytes(digest, file.bytes, file.length);
+    free(file.bytes);
+    return old;
+}
+
+typedef struct outcome {
+    sv_status status;
+    uint64_t digest;
+    bool struck;
+    const char *flaw;
+} outcome;
+
+static outcome attempt(scenario_fn scenario, fault_kind kind, fault_manner manner, long nth)
+{
+    outcome outcome = {0};
+    const long held = resources_held();
+    error = (sv_error){.size = sizeof error};
+    arm_fault(kind, manner, nth);
+    outcome.status = scenario(&outcome.digest);
+    outcome.struck = disarm_fault();
+    if (resources_held() != held)
+        outcome.flaw = "a leak";
+    if (count_files("out") != 1)
+        outcome.flaw = "a stray file";
+    if (error.status != outcome.status || (outcome.status == SV_OK) != !error.message[0])
+        outcome.flaw = "a message that does not fit";
+    if (!digest_target(&outcome.digest)) {
+        outcome.flaw = outcome.status == SV_OK ? outcome.flaw : "the old file is lost";
+        reset_target();
+    }
+    return outcome;
+}
+
+static bool fits(fault_kind kind, sv_status status)
+{
+    static const sv_status EXPECTED[] = {SV_ERROR_MEMORY, SV_ERROR_THREAD, SV_ERROR_IO,
+                                         SV_ERROR_IO,     SV_ERROR_IO,     SV_ERROR_CALLBACK};
+    return status == SV_OK || status == EXPECTED[kind] ||
+           (kind == CALLBACK && status == SV_ERROR_CANCELLED);
+}
+
+/* Returns how many calls there were to fail. */
+static long sweep_kind(scenario_fn scenario, fault_kind kind, fault_manner manner, uint64_t right)
+{
+    for (long nth = 1;; nth++) {
+        outcome got = attempt(scenario, kind, manner, nth);
+        if (!fits(kind, got.status) || (!got.struck && got.status != SV_OK))
+            got.flaw = "the wrong status";
+        if (got.status == SV_OK && got.digest != right)
+            got.flaw = "a wrong result";
+        if (got.flaw)
+            fail_msg("call %ld of kind %d, in manner %d: %s; status %d, %s", nth, kind, manner,
+                     got.flaw, got.status, error.message);
+        if (!got.struck)
+            return nth - 1;
+    }
+}
+
+/* `kinds` are those that the scenario must meet, lest it quietly stop covering them. */
+static void sweep(const char *name, scenario_fn scenario, int kinds)
+{
+    reset_target();
+    const outcome right = attempt(scenario, ALLOCATION, ONCE, 0);
+    OK(right.status);
+    assert_null(right.flaw);
+
+    stuttering = true;
+    const outcome stuttered = attempt(scenario, ALLOCATION, ONCE, 0);
+    stuttering = false;
+    OK(stuttered.status);
+    assert_int_equal(stuttered.digest, right.digest);
+
+    long points = 0;
+    for (fault_kind kind = 0; kind < FAULT_KINDS; kind++) {
+        const long count = sweep_kind(scenario, kind, ONCE, right.digest);
+        if (count > 0)
+            sweep_kind(scenario, kind, FROM_THEN_ON, right.digest);
+        else if (kinds >> kind & 1)
+            fail_msg("%s met no call of kind %d", name, kind);
+        points += count;
+    }
+    print_message("%5ld points: %s\n", points, name);
+}
+
+static void configure(const char *more)
+{
+    options = *options_of(SMALL "thread 1 %s", more);
+}
+
+static void prepare(const char *more)
+{
+    configure(more);
+    sv_corpus_destroy(corpus);
+    sv_model_destroy(model);
+    corpus = corpus_of(SMALL_TEXT, &options);
+    OK(sv_corpus_finish(corpus, NULL, &error));
+    model = train_on_corpus(corpus, &options);
+    OK(digest_queries(model, 1, &(uint64_t){0}, &error)); /* What first use keeps is no leak. */
+}
+
+/* ---- Callbacks ---- */
+
+static int64_t read_piece(void *user, void *buffer, size_t capacity)
+{
+    sv_word *rest = user;
+    const size_t length = sv_min(sv_min(capacity, 1 + rest->length / 2), rest->length);
+    memcpy(buffer, rest->bytes, length);
+    *rest = (sv_word){rest->bytes + length, rest->length - length};
+    return strikes(CALLBACK) ? -1 : (int64_t)length;
+}
+
+static int32_t next_sentence(void *left, const char **text, const size_t **offsets, size_t *count)
+{
+    static const size_t OFFSETS[] = {0, 3, 7, 13};
+    *text = "NewYorkCafe\xCC\x81";
+    *offsets = OFFSETS;
+    *count = 3;
+    return strikes(CALLBACK) ? -1 : (*(int *)left)-- > 0;
+}
+
+static int32_t on_progress(void *user, const sv_progress *progress)
+{
+    (void)user, (void)progress;
+    return strikes(CALLBACK);
+}
+
+static int32_t on_score(void *digest, const sv_score *score)
+{
+    digest_bytes(digest, &score->answered, sizeof score->answered);
+    digest_bytes(digest, &score->spearman, sizeof score->spearman);
+    return strikes(CALLBACK);
+}
+
+static int32_t on_ngram(void *user, const char *ngram, size_t length, uint32_t bucket,
+                        const float *vector)
+{
+    (void)user, (void)ngram, (void)length, (void)bucket, (void)vector;
+    return strikes(CALLBACK);
+}
+
+static int32_t on_exchange(void *user, const void *const *outgoing, const size_t *outgoing_sizes,
+                           void *const *incoming, const size_t *incoming_sizes)
+{
+    const sv_cluster *real = user;
+    return strikes(CALLBACK) ||
+           real->exchange(real->user, outgoing, outgoing_sizes, incoming, incoming_sizes);
+}
+
+/* ---- Reading a corpus ---- */
+
+static void write_packed(const char *name, int (*format)(struct archive *), const void *bytes,
+                         size_t length)
+{
+    struct archive *archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    archive_entry_set_pathname(entry, "member");
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, (la_int64_t)length);
+    assert_int_equal(format(archive), ARCHIVE_OK);
+    assert_int_equal(archive_write_add_filter_gzip(archive), ARCHIVE_OK);
+    assert_int_equal(archive_write_open_filename(archive, name), ARCHIVE_OK);
+    assert_int_equal(archive_write_header(archive, entry), ARCHIVE_OK);
+    assert_int_equal(archive_write_data(archive, bytes, length), length);
+    assert_int_equal(archive_write_free(archive), ARCHIVE_OK);
+    archive_entry_free(entry);
+}
+
+static sv_status fill_corpus(sv_corpus *filled)
+{
+    SV_TRY(sv_corpus_add_file(filled, path, &error));
+    SV_TRY(sv_corpus_add_memory(filled, S(SMALL_TEXT), &error));
+    SV_TRY(sv_corpus_add_stream(filled, read_piece, &(sv_word){S(SMALL_TEXT)}, &error));
+    SV_TRY(sv_corpus_add_sentences(filled, next_sentence, &(int){2}, &error));
+    return sv_corpus_finish(filled, sv_model_vocab(model), &error);
+}
+
+static sv_status digest_counts(const sv_vocab *vocab, uint64_t *digest)
+{
+    for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
+        uint64_t count = 0;
+        SV_TRY(sv_vocab_count(vocab, id, &count, &error));
+        digest_bytes(digest, &count, sizeof count);
+    }
+    return SV_OK;
+}
+
+static sv_status read_corpus(uint64_t *digest)
+{
+    sv_corpus *filled = NULL;
+    sv_vocab *vocab = NULL;
+    sv_status status = sv_corpus_create(&options, &filled, &error);
+    if (status == SV_OK)
+        status = fill_corpus(filled);
+    if (status == SV_OK)
+        status = sv_vocab_create(filled, &options, &vocab, &error);
+    if (status == SV_OK)
+        status = digest_counts(vocab, digest);
+    sv_vocab_destroy(vocab);
+    sv_corpus_destroy(filled);
+    return status;
+}
+
+TEST(reading_a_corpus)
+{
+    const int kinds = ALLOCATES | READS | CALLS_BACK;
+    assert_int_equal(mkdir(path = "texts", 0700), 0);
+    write_file("texts/utf16", "\xFF\xFEh\0i\0", 6);
+    write_packed("texts/a.gz", archive_write_set_format_raw, S(SMALL_TEXT));
+    write_packed("texts/b.tgz", archive_write_set_format_ustar, S(SMALL_TEXT));
+    configure("lowercase true splitPunctuation true phrases 2 phraseThreshold 0 corpusMemory 0");
+    sweep("a folder, with phrases and a spill", read_corpus, kinds | WRITES);
+
+    path = "texts/a.gz";
+    without_nameless_files = true;
+    configure("encoding latin1 corpusMemory 0");
+    sweep("an encoding, and a spill to a named file", read_corpus, kinds | WRITES);
+    without_nameless_files = false;
+
+    prepare("phrases 1 phraseThreshold 0");
+    sweep("a parent's phrases", read_corpus, kinds);
+
+    sv_buffer text = {0};
+    while (text.length < 1100000)
+        append(&text, "%-1000s", SMALL_TEXT);
+    write_file(path = "long", text.bytes, text.length);
+    free(text.bytes);
+    configure("thread 3");
+    sweep("a long text on threads", read_corpus, kinds | STARTS_THREADS);
+}
+
+/* ---- Training ---- */
+
+static sv_status run_and_destroy(sv_status status, sv_trainer *trainer, uint64_t *digest)
+{
+    sv_model *snapshot = NULL;
+    if (status == SV_OK)
+        status = sv_trainer_run_epoch(trainer, on_progress, NULL, &error);
+    if (status == SV_OK)
+        status = sv_trainer_snapshot(trainer, &snapshot, &error);
+    if (status == SV_OK)
+        status = digest_run(trainer, on_progress, digest, &error);
+    if (options.threads > 1 && !options.deterministic)
+        *digest = 0;
+    sv_model_destroy(snapshot);
+    sv_trainer_destroy(trainer);
+    return status;
+}
+
+static sv_status train(uint64_t *digest)
+{
+    sv_trainer *trainer = NULL;
+    const sv_status status = sv_trainer_create(corpus, NULL, &options, &trainer, &error);
+    return run_and_destroy(status, trainer, digest);
+}
+
+static sv_status train_given_words(uint64_t *digest)
+{
+    sv_options *made = NULL;
+    sv_vocab *vocab = NULL;
+    sv_trainer *trainer = NULL;
+    sv_status status = sv_options_create(&made, &error);
+    if (status == SV_OK)
+        status = sv_vocab_create_from_words("theiscat", (size_t[]){0, 3, 5, 8}, NULL, 3, made,
+                                            &vocab, &error);
+    if (status == SV_OK)
+        status = sv_trainer_create(corpus, vocab, &options, &trainer, &error);
+    sv_vocab_destroy(vocab);
+    sv_options_destroy(made);
+    return run_and_destroy(status, trainer, digest);
+}
+
+static sv_status train_on_from(uint64_t *digest)
+{
+    sv_trainer *trainer = NULL;
+    const sv_status status = sv_trainer_create_from(corpus, model, &options, &trainer, &error);
+    return run_and_destroy(status, trainer, digest);
+}
+
+TEST(training)
+{
+    static const char *const VARIANTS[] = {"model skipgram", "model cbow maxn 0", "loss hs",
+                                           "loss softmax",   "exact true",        "phrases 1"};
+    for (size_t i = 0; i < SV_COUNT_OF(VARIANTS); i++) {
+        prepare(VARIANTS[i]);
+        sweep(VARIANTS[i], train, ALLOCATES | CALLS_BACK);
+    }
+    prepare("corpusMemory 0");
+    sweep("a spilled corpus", train, ALLOCATES | 1 << READING);
+    sweep("given words", train_given_words, ALLOCATES);
+
+    sv_buffer text = {0};
+    for (int i = 0; i < 500; i++)
+        append(&text, "%s", SMALL_TEXT);
+    sv_corpus_destroy(corpus);
+    corpus = corpus_of(text.bytes, &options);
+    free(text.bytes);
+    configure("thread 2 epoch 4 t 0.00001");
+    sweep("two threads", train, STARTS_THREADS | 1 << READING);
+    configure("thread 2 epoch 4 t 0.00001 deterministic true");
+    sweep("deterministic", train, STARTS_THREADS | 1 << READING);
+}
+
+TEST(continued_training)
+{
+    static const char *const VARIANTS[] = {"freeze false", "freeze true", "loss hs"};
+    for (size_t i = 0; i < SV_COUNT_OF(VARIANTS); i++) {
+        prepare(i == 2 ? VARIANTS[i] : "");
+        sv_corpus_destroy(corpus);
+        corpus = corpus_of("the new cat has kittens\nthe dog has puppies\n", &options);
+        configure(VARIANTS[i]);
+        sweep(VARIANTS[i], train_on_from, ALLOCATES | CALLS_BACK);
+    }
+}
+
+static sv_status train_share(sv_corpus *share, const sv_cluster *cluster, sv_trainer **trainer,
+                             uint64_t *digest, sv_error *its_error)
+{
+    SV_TRY(sv_corpus_share(share, cluster, its_error));
+    SV_TRY(sv_corpus_add_file(share, "shared", its_error));
+    SV_TRY(sv_corpus_finish(share, NULL, its_error));
+    SV_TRY(sv_trainer_create(share, NULL, &options, trainer, its_error));
+    SV_TRY(sv_trainer_save(*trainer, "ranks.sv", its_error));
+    SV_TRY(sv_trainer_restore(*trainer, "ranks.sv", its_error));
+    return digest_run(*trainer, on_progress, digest, its_error);
+}
+
+static sv_status be_rank(const sv_cluster *given, void *digests, sv_error *its_error)
+{
+    sv_cluster real = *given;
+    const sv_cluster faulty = {sizeof faulty, real.rank, real.ranks, on_exchange, &real};
+    sv_corpus *share = NULL;
+    sv_trainer *trainer = NULL;
+    sv_status status = sv_corpus_create(&options, &share, its_error);
+    if (status == SV_OK)
+        status = train_share(share, &faulty, &trainer, (uint64_t *)digests + real.rank, its_error);
+    sv_trainer_destroy(trainer);
+    sv_corpus_destroy(share);
+    return status;
+}
+
+static sv_status train_in_cluster(uint64_t *digest)
+{
+    sv_error outcomes[2];
+    uint64_t digests[2] = {0};
+    sheltered = true;
+    run_ranks(2, be_rank, digests, outcomes);
+    sheltered = false;
+    /* The rank that met the fault knows the cause, and the other sees only a failed exchange. */
+    const bool bystander = outcomes[0].status == SV_OK || outcomes[0].status == SV_ERROR_CALLBACK;
+    error = outcomes[bystander && outcomes[1].status != SV_OK];
+    digest_bytes(digest, digests, sizeof digests);
+    return error.status;
+}
+
+TEST(training_in_a_cluster)
+{
+    write_file("shared", S(SMALL_TEXT));
+    configure("phrases 1 phraseThreshold 0 deterministic true");
+    sweep("two ranks", train_in_cluster, ALLOCATES | READS | WRITES | CALLS_BACK);
+}
+
+static sv_trainer *paused;
+
+static sv_status save_checkpoint(uint64_t *digest)
+{
+    *digest = 0;
+    return sv_trainer_save(paused, TARGET, &error);
+}
+
+static sv_status restore_checkpoint(uint64_t *digest)
+{
+    sv_trainer *trainer = NULL;
+    sv_status status = sv_trainer_create(corpus, NULL, &options, &trainer, &error);
+    if (status == SV_OK)
+        status = sv_trainer_restore(trainer, "checkpoint", &error);
+    return run_and_destroy(status, trainer, digest);
+}
+
+TEST(checkpoints)
+{
+    prepare("");
+    OK(sv_trainer_create(corpus, NULL, &options, &paused, &error));
+    OK(sv_trainer_run_epoch(paused, NULL, NULL, &error));
+    OK(sv_trainer_save(paused, "checkpoint", &error));
+    sweep("saving a checkpoint", save_checkpoint, ALLOCATES | WRITES);
+    sweep("restoring it", restore_checkpoint, ALLOCATES | READS);
+    sv_trainer_destroy(paused);
+}
+
+/* ---- Files, queries and shrinking ---- */
+
+static sv_status save(uint64_t *digest)
+{
+    *digest = 0;
+    SV_TRY(sv_options_check_save(&options, TARGET, &error));
+    return sv_model_save(model, TARGET, &options, &error);
+}
+
+static sv_status convert(uint64_t *digest)
+{
+    sv_model *opened = NULL;
+    sv_status status = sv_model_open(path, &options, &opened, &error);
+    if (status == SV_OK)
+        status = digest_model(opened, digest, &error);
+    if (status == SV_OK)
+        status = sv_model_save(opened, TARGET, &options, &error);
+    sv_model_destroy(opened);
+    return status;
+}
+
+static sv_buffer contents;
+
+static sv_status open_bytes(uint64_t *digest)
+{
+    sv_model *opened[2] = {NULL, NULL};
+    sv_word rest = {contents.bytes, contents.length};
+    sv_status status = sv_model_open_memory(rest.bytes, rest.length, &options, &opened[0], &error);
+    if (status == SV_OK)
+        status = sv_model_open_stream(read_piece, &rest, &options, &opened[1], &error);
+    for (size_t i = 0; i < SV_COUNT_OF(opened); i++) {
+        if (status == SV_OK)
+            status = digest_model(opened[i], digest, &error);
+        sv_model_destroy(opened[i]);
+    }
+    return status;
+}
+
+TEST(saving_and_opening)
+{
+    static const char *const FORMATS[] = {"format sv",  "format sv queryOnly true",
+                                          "format bin", "format vec",
+                                          "format w2v", "format glove"};
+    prepare("phrases 1 phraseThreshold 0");
+    for (size_t i = 0; i < SV_COUNT_OF(FORMATS); i++) {
+        options = *options_of("thread 1 lossy true %s", FORMATS[i]);
+        sweep(FORMATS[i], save, ALLOCATES | WRITES);
+        OK(sv_model_save(model, path = "saved", &options, &error));
+        configure("format sv");
+        sweep("  read and converted", convert, ALLOCATES | READS | WRITES);
+        configure("format sv map true firstWords 5");
+        sweep("  mapped and converted", convert, ALLOCATES | READS | WRITES);
+
+        contents = read_file(path);
+        sweep("  from memory and a stream", open_bytes, ALLOCATES | CALLS_BACK);
+        write_packed(path, archive_write_set_format_raw, contents.bytes, contents.length);
+        free(contents.bytes);
+        configure("format sv");
+        sweep("  compressed", convert, ALLOCATES | READS);
+    }
+    without_nameless_files = true;
+    sweep("by way of a named draft", save, ALLOCATES | WRITES);
+    without_nameless_files = false;
+}
+
+static int save_until_killed(const void *nth)
+{
+    arm_fault(WRITING, BY_KILLING, *(const long *)nth);
+    return sv_model_save(model, TARGET, &options, NULL);
+}
+
+TEST(a_killed_save_leaves_the_old_file_or_the_new)
+{
+    prepare("bucket 40000 format bin");
+    reset_target();
+    const uint64_t right = attempt(save, WRITING, ONCE, 0).digest;
+    long nth = 1;
+    for (int ending; (ending = in_child(save_until_killed, &nth)) != SV_OK; nth++) {
+        uint64_t digest = 0;
+        assert_int_equal(ending, -SIGKILL);
+        assert_true(digest_target(&digest) || digest == right);
+        reset_target();
+    }
+    assert_true(nth > 8);
+    /* Only between being given a name and taking the target's is a draft ever visible. */
+    assert_in_range(count_files("out"), 1, 2);
+    assert_int_equal(rename("out", "killed"), 0);
+}
+
+static uint64_t right_answers;
+
+static sv_status ask(const sv_model *opened, uint64_t *digest, sv_error *its_error)
+{
+    SV_TRY(digest_queries(opened, 1, digest, its_error));
+    SV_TRY(sv_model_visit_ngrams(opened, S("cat"), on_ngram, NULL, its_error));
+    SV_TRY(sv_model_evaluate(opened, "pairs", &options, on_score, digest, its_error));
+    return sv_model_evaluate(opened, "analogies", &options, on_score, digest, its_error);
+}
+
+/* The model is fresh, so that what it makes on first use fails too. That must not harm it. */
+static sv_status query(uint64_t *digest)
+{
+    sv_model *opened = NULL;
+    sheltered = true;
+    OK(sv_model_open(path, &options, &opened, &error));
+    sheltered = false;
+    const sv_status status = ask(opened, digest, &error);
+    if (status == SV_OK) {
+        right_answers = *digest;
+    } else {
+        uint64_t again = 0;
+        disarm_fault();
+        assert_int_equal(ask(opened, &again, NULL), SV_OK);
+        assert_int_equal(again, right_answers);
+    }
+    sv_model_destroy(opened);
+    return status;
+}
+
+TEST(queries)
+{
+    static const char *const CASES[][2] = {
+        {"lowercase true splitPunctuation true phrases 1 phraseThreshold 0", "phrases.sv"},
+        {"loss hs map true", "tree.bin"},
+        {"loss softmax", "softmax.sv"},
+        {"maxn 0", "bare.vec"}};
+    write_file("pairs", S("cat dog 5\nbig small 2\nCats old 1\n"));
+    write_file("analogies", S(": one\ncat dog big small\n: two\nthe a is sat\n"));
+    for (size_t i = 0; i < SV_COUNT_OF(CASES); i++) {
+        prepare(CASES[i][0]);
+        OK(sv_model_save(model, path = CASES[i][1], &options, &error));
+        sweep(path, query, ALLOCATES | READS | CALLS_BACK);
+    }
+}
+
+static sv_status shrink(uint64_t *digest)
+{
+    sv_model *shrunk = NULL;
+    sv_shrink_info info = {.size = sizeof info};
+    sv_status status = sv_model_shrink(model, &options, on_progress, NULL, &shrunk, &info, &error);
+    if (status == SV_OK)
+        status = digest_model(shrunk, digest, &error);
+    digest_bytes(digest, &info, sizeof info);
+    sv_model_destroy(shrunk);
+    return status;
+}
+
+TEST(shrinking)
+{
+    static const char *const VARIANTS[] = {"storage half", "storage int8 keepWords 9 keepNgrams 20",
+                                           "storage pq", "pca 4", "size 3kB"};
+    prepare("phrases 1 phraseThreshold 0");
+    for (size_t i = 0; i < SV_COUNT_OF(VARIANTS); i++) {
+        configure(VARIANTS[i]);
+        sweep(VARIANTS[i], shrink, ALLOCATES);
+    }
+}
+
+/* Only a model of many words is shared out among threads. */
+static sv_status serve_on_threads(uint64_t *digest)
+{
+    sv_model *opened = NULL;
+    sv_model *shrunk = NULL;
+    sv_status status = sv_model_open(path, &options, &opened, &error);
+    if (status == SV_OK)
+        status = digest_queries(opened, 2, digest, &error);
+    if (status == SV_OK)
+        status = sv_model_shrink(opened, &options, on_progress, NULL, &shrunk, NULL, &error);
+    if (status == SV_OK)
+        status = sv_model_save(shrunk, TARGET, &options, &error);
+    sv_model_destroy(shrunk);
+    sv_model_destroy(opened);
+    return status;
+}
+
+TEST(serving_on_threads)
+{
+    sv_buffer text = {0};
+    append(&text, "cat 1 2\ndog 2 1\nold 1 1\n");
+    for (int i = 0; i < 4200; i++)
+        append(&text, "%d %d %d\n", i, i % 7, i % 11);
+    write_file(path = "many.glove", text.bytes, text.length);
+    free(text.bytes);
+    configure("thread 2 format vec");
+    sweep("many words", serve_on_threads, ALLOCATES | STARTS_THREADS | READS | WRITES);
+}
+
+RUN_TESTS(T(reading_a_corpus), T(training), T(continued_training), T(training_in_a_cluster),
+          T(checkpoints), T(saving_and_opening), T(a_killed_save_leaves_the_old_file_or_the_new),
+          T(queries), T(shrinking), T(serving_on_threads))
