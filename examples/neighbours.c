@@ -5,13 +5,11 @@
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
-        return fputs("usage: neighbours MODEL WORD\n", stderr), 2;
-    sv_error error = {.size = sizeof error};
+    sv_error error = {.size = sizeof error, .message = "usage: neighbours MODEL WORD"};
     sv_search search = {.size = sizeof search, .k = 5};
     sv_match best[5];
     sv_model *model = NULL;
-    int failed = sv_model_open(argv[1], NULL, &model, &error) ||
+    int failed = argc != 3 || sv_model_open(argv[1], NULL, &model, &error) ||
                  sv_model_neighbours(model, argv[2], strlen(argv[2]), &search, best, 5, &error);
     for (int i = 0; !failed && i < 5; i++) {
         const char *word = NULL;
