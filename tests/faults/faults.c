@@ -53,7 +53,8 @@ bool strikes(fault_kind kind)
     if (armed_manner == BY_KILLING)
         (void)raise(SIGKILL);
     errno = CAUSES[kind];
-    return struck = true;
+    struck = true;
+    return true;
 }
 
 long resources_held(void)
@@ -83,7 +84,7 @@ static bool interrupts(size_t *length)
     return due = !due;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTBEGIN(performance-no-int-to-ptr)
 #define WRAP(type, name, ...)                                                                      \
     __typeof__(name) __real_##name, __wrap_##name;                                                 \
     type __wrap_##name(__VA_ARGS__)
@@ -238,4 +239,4 @@ WRAP(int, rename, const char *from, const char *to)
 {
     return strikes(WRITING) ? -1 : __real_rename(from, to);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTEND(performance-no-int-to-ptr)

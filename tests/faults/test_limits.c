@@ -26,10 +26,11 @@ static int try_capped(const void *context)
 {
     const trial *trial = context;
     sv_buffer use = read_file("/proc/self/statm");
-    const rlim_t most = strtoull(use.bytes, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE) + (64 << 20);
+    const rlim_t used = strtoull(use.bytes, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
     free(use.bytes);
-    if ((!SHADOWED && setrlimit(RLIMIT_AS, &(struct rlimit){most, most}) != 0) ||
-        setrlimit(RLIMIT_CPU, &(struct rlimit){5, 5}) != 0)
+    const struct rlimit memory = {used + (64 << 20), used + (64 << 20)};
+    if (setrlimit(RLIMIT_CPU, &(struct rlimit){5, 5}) != 0 ||
+        (!SHADOWED && setrlimit(RLIMIT_AS, &memory) != 0))
         return -1;
     return trial->call(trial->subject);
 }

@@ -463,7 +463,7 @@ static sv_status open_bytes(uint64_t *digest)
     sv_status status = sv_model_open_memory(rest.bytes, rest.length, &options, &opened[0], &error);
     if (status == SV_OK)
         status = sv_model_open_stream(read_piece, &rest, &options, &opened[1], &error);
-    for (size_t i = 0; i < SV_COUNT_OF(opened); i++) {
+    for (size_t i = 0; i < 2; i++) {
         if (status == SV_OK)
             status = digest_model(opened[i], digest, &error);
         sv_model_destroy(opened[i]);

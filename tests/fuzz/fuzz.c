@@ -15,8 +15,8 @@ static const char *seed_folder;
 static size_t seed_count;
 
 /* Waiting for the disk would take most of the time. */
-int __wrap_fsync(int file); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-int __wrap_fsync(int file)  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __wrap_fsync(int file);
+int __wrap_fsync(int file)
 {
     (void)file;
     return 0;

@@ -12,8 +12,8 @@ bool try_input(uint8_t choice, const char *bytes, size_t length);
 
 void keep_seed(uint8_t choice, const void *bytes, size_t length);
 
-/* For the drivers. Seeds become the files seed-0, seed-1 ... unless the folder is NULL. */
-size_t write_seeds(const char *folder);
+/* For the drivers. Seeds become the files seed-0, seed-1 ... in a folder, unless NULL. */
+size_t write_seeds(const char *destination);
 bool try_bytes(const void *bytes, size_t length);
 
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))

@@ -16,13 +16,14 @@ static sv_option_info option_at(size_t index)
 
 void make_seeds(void)
 {
-    for (uint8_t i = 0; i < sv_option_count(); i++) {
-        const sv_option_info info = option_at(i);
-        keep_seed(i, S(info.default_value));
+    for (size_t index = 0; index < sv_option_count(); index++) {
+        const sv_option_info info = option_at(index);
+        const uint8_t choice = (uint8_t)index;
+        keep_seed(choice, S(info.default_value));
         if (info.type == SV_OPTION_REAL)
-            keep_seed(i, S("1.25e-3"));
+            keep_seed(choice, S("1.25e-3"));
         if (info.type == SV_OPTION_BYTES)
-            keep_seed(i, S("2.5MB"));
+            keep_seed(choice, S("2.5MB"));
     }
     sv_buffer record = {0};
     OK(sv_options_write(options_of("dim 7 lr 0.125 loss hs lowercase true"), &record, &error));

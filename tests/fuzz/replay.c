@@ -59,6 +59,7 @@ TEST(mutations_do_no_harm)
     /* Otherwise the mutations would be missing one side of the parser. */
     assert_in_range(accepted_count, 1, MUTATIONS - 1);
 
+    /* Inputs that once made a target abort. */
     glob_t found = {0};
     (void)glob(FOUND, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
