@@ -25,3 +25,11 @@ target_include_directories(test_host SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUD
 
 set_tests_properties(test_threads PROPERTIES LABELS threads)
 add_custom_target(thread_tests DEPENDS test_threads)
+
+# Each build of OpenBLAS has its own way with threads and with forks.
+foreach(library ${openblas_builds})
+  get_filename_component(folder ${library} DIRECTORY)
+  get_filename_component(build ${folder} NAME)
+  add_test(NAME test_host_${build} COMMAND test_host)
+  set_tests_properties(test_host_${build} PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${folder})
+endforeach()
