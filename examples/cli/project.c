@@ -32,7 +32,7 @@ static void write_text(FILE *file, const char *text, size_t length, bool xml)
         if (!whole || character < ' ' || character == 0xFFFE || character == 0xFFFF ||
             character > 0x10FFFF)
             (void)fputs("\xEF\xBF\xBD", file);
-        else if (xml && character < 0x80 && strchr("<>&", character))
+        else if (xml && character < 0x80 && strchr("<>&", (int)character))
             (void)fprintf(file, "&#%d;", (int)character);
         else
             (void)fwrite(text + at, 1, size, file);

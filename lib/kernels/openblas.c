@@ -47,6 +47,10 @@ void ssyev_(const char *job, const char *triangle, const int *order, float *matr
             const int *stride, float *eigenvalues, float *work, const int *work_size, int *outcome,
             size_t job_length, size_t triangle_length);
 
+/* Present only under the OpenMP build. The limit that they set belongs to the calling thread. */
+__attribute__((weak)) int omp_get_max_threads(void);
+__attribute__((weak)) void omp_set_num_threads(int count);
+
 bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
 {
     const int order = (int)dim;
@@ -54,7 +58,13 @@ bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
     int outcome = 0;
     pthread_once(&callers_once, prepare_callers);
     enter();
+    /* This goes parallel at any size, and OpenMP's threads are waited for forever after a fork. */
+    const int hosts_limit = omp_get_max_threads ? omp_get_max_threads() : 0;
+    if (hosts_limit > 1)
+        omp_set_num_threads(1);
     ssyev_("V", "U", &order, matrix, &order, scratch, scratch + dim, &work_size, &outcome, 1, 1);
+    if (hosts_limit > 1)
+        omp_set_num_threads(hosts_limit);
     sem_post(&callers);
     return outcome == 0;
 }

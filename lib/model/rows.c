@@ -159,7 +159,8 @@ sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t fir
                       const float *vector, float *products, sv_error *error)
 {
     enum {
-        MOST_ROWS = 64
+        MOST_ROWS = 8,
+        BYTES_AHEAD = 8192
     };
     if (rows->storage == SV_STORAGE_INT8) {
         SV_TRY(check(rows, first, count, error));
@@ -171,6 +172,7 @@ sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t fir
         return SV_OK;
     }
     float scratch[SV_SCRATCH_FLOATS];
+    const size_t rows_ahead = sv_divide_up(BYTES_AHEAD, rows->stride);
     const size_t step = sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / rows->dim);
     for (size_t done = 0; done < count; done += step) {
         const size_t size = sv_min(step, count - done);
@@ -179,6 +181,10 @@ sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t fir
         SV_TRY(sv_rows_view(rows, kernels, first + done, size, scratch, &view, error));
         for (size_t i = 0; i < size; i++)
             pointers[i] = view.values + i * view.stride;
+        /* The processor's own fetching stops at the end of each page. */
+        for (size_t ahead = first + done + rows_ahead, at = 0;
+             ahead + size <= rows->count && at < size * rows->stride; at += SV_CACHE_LINE)
+            __builtin_prefetch(rows->bytes + ahead * rows->stride + at, 0, 2);
         kernels->dot_rows(products + done, pointers, size, vector, rows->dim);
     }
     return SV_OK;

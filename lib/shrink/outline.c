@@ -4,6 +4,7 @@
 #include "formats/formats.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* A bucket's row number and fingerprint, and a word's offset and share of the slots. */
 enum {
@@ -125,45 +126,50 @@ static size_t rows_within(const planner *planner, recipe recipe, double room)
     return count;
 }
 
-static double fixed_bytes(const planner *planner, recipe recipe)
+static double codebook_bytes(const planner *planner, recipe recipe)
 {
     const sv_rows rows = shape_of(planner, recipe.storage, recipe.part_dim, 0);
-    const size_t groups = planner->candidate_count > 0
-                              ? (size_t)planner->source->options.buckets / SV_GROUP_BUCKETS
-                              : 0;
-    return (double)(groups * sizeof(sv_bucket_group) +
-                    2 * sv_rows_codebook_size(&rows) * sizeof(float));
+    return (double)(sv_rows_codebook_size(&rows) * sizeof(float));
 }
 
-/* Takes the finest storage that holds every word and a fair number of n-grams, or else drops words.
- */
+/* If all the words do not fit beside a fair number of n-grams, each gets half of the room. */
+static recipe fill_budget(const planner *planner, recipe recipe, double budget)
+{
+    const size_t groups = (size_t)planner->source->options.buckets / SV_GROUP_BUCKETS;
+    const double ngram_overhead =
+        (double)(groups * sizeof(sv_bucket_group)) + codebook_bytes(planner, recipe);
+    const double per_word = bytes_per_word(planner, recipe);
+    const double room = budget - codebook_bytes(planner, recipe);
+    const double left = room - (double)recipe.words * per_word;
+    const size_t fair = sv_min(recipe.rows, recipe.words / 2);
+    recipe.rows = rows_within(planner, recipe, left - ngram_overhead);
+    if (left >= 0 && recipe.rows >= fair)
+        return recipe;
+    recipe.rows = sv_min(fair, rows_within(planner, recipe, room / 2 - ngram_overhead));
+    recipe.words =
+        (size_t)fmin(fmax((recipe.rows > 0 ? room / 2 : room) / per_word, 1), (double)recipe.words);
+    return recipe;
+}
+
+/* Takes the finest storage that keeps the most words. Half precision must keep every n-gram too. */
 static recipe fit_budget(const planner *planner, recipe asked, double budget)
 {
     static const recipe LADDER[] = {{SV_STORAGE_HALF},
                                     {SV_STORAGE_INT8},
                                     {SV_STORAGE_PRODUCT, 2, 4},
                                     {SV_STORAGE_PRODUCT, 4, 4}};
-    const sv_options *options = planner->options;
-    const bool free_choice = options->storage == SV_AUTO && options->part_dim == SV_AUTO;
-    recipe recipe = asked;
-    double room = 0;
+    if (planner->options->storage != SV_AUTO || planner->options->part_dim != SV_AUTO)
+        return fill_budget(planner, asked, budget);
+    recipe best = {0};
     for (size_t i = 0; i < SV_COUNT_OF(LADDER); i++) {
-        recipe = free_choice ? LADDER[i] : asked;
-        recipe.words = asked.words;
-        room = budget - fixed_bytes(planner, recipe);
-        const double left = room - (double)recipe.words * bytes_per_word(planner, recipe);
-        recipe.rows = rows_within(planner, recipe, left);
-        if (left >= 0 && recipe.rows >= (recipe.storage == SV_STORAGE_HALF
-                                             ? asked.rows
-                                             : sv_min(asked.rows, asked.words / 2)))
-            return recipe;
+        const recipe step = {LADDER[i].storage, LADDER[i].part_dim, LADDER[i].ngram_part_dim,
+                             asked.words, asked.rows};
+        const recipe filled = fill_budget(planner, step, budget);
+        if (filled.words > best.words &&
+            (step.storage != SV_STORAGE_HALF || filled.rows == asked.rows))
+            best = filled;
     }
-    recipe.rows = rows_within(planner, recipe, room / 2);
-    const double share = recipe.rows > 0 ? room / 2 : room;
-    recipe.words = share < bytes_per_word(planner, recipe)
-                       ? 1
-                       : sv_min(asked.words, (size_t)(share / bytes_per_word(planner, recipe)));
-    return recipe;
+    return best;
 }
 
 static sv_status select_rows(const planner *planner, size_t count, sv_outline *outline,
@@ -228,9 +234,9 @@ static sv_status plan(planner *planner, sv_outline *outline, sv_error *error)
         return draw(planner, asked, outline, error);
 
     /* The estimate is rough, so aim lower by each miss until the real size fits. */
-    for (double aim = (double)options->budget;;
-         aim = 0.99 * aim - (double)(outline->bytes - (uint64_t)options->budget)) {
-        const recipe recipe = fit_budget(planner, asked, aim);
+    for (int64_t aim = options->budget;;
+         aim -= llabs(aim) / 100 + (int64_t)outline->bytes - options->budget) {
+        const recipe recipe = fit_budget(planner, asked, (double)aim);
         SV_TRY(draw(planner, recipe, outline, error));
         if (outline->bytes <= (uint64_t)options->budget)
             return SV_OK;

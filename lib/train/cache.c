@@ -15,7 +15,8 @@ static double period_of(float uses)
     return fmin((double)uses / SYNCS_PER_EPOCH, LONGEST_PERIOD);
 }
 
-sv_status sv_cache_init(sv_cache *cache, uint32_t word_count, const float *uses, sv_error *error)
+sv_status sv_cache_init(sv_cache *cache, uint32_t word_count, const float *uses, size_t copies,
+                        sv_error *error)
 {
     cache->of_word = sv_allocate_aligned(word_count, sizeof *cache->of_word);
     cache->words = sv_allocate(word_count, sizeof *cache->words);
@@ -23,7 +24,8 @@ sv_status sv_cache_init(sv_cache *cache, uint32_t word_count, const float *uses,
     SV_TRY(
         sv_check_memory(cache->of_word && cache->words && cache->uses, "the subword cache", error));
     for (uint32_t word = 0; word < word_count; word++) {
-        const double period = period_of(uses[word]);
+        /* Each copy hides its uses of a word from all the others until it syncs. */
+        const double period = period_of(uses[word]) / (double)copies;
         cache->of_word[word] = (sv_residence){SV_NO_ROW, UINT32_MAX};
         if (period < 2) /* A sync costs as much as two uses without the cache. */
             continue;

@@ -24,7 +24,8 @@ typedef struct sv_cache {
 } sv_cache;
 
 /* Chooses the words, by their uses in an epoch. */
-sv_status sv_cache_init(sv_cache *cache, uint32_t word_count, const float *uses, sv_error *error);
+sv_status sv_cache_init(sv_cache *cache, uint32_t word_count, const float *uses, size_t copies,
+                        sv_error *error);
 void sv_cache_release(sv_cache *cache);
 
 #endif

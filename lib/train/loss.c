@@ -118,23 +118,6 @@ static float step_tree(sv_worker *worker, const uint32_t *words, size_t count)
     return path->count > 0 ? loss + step_path(worker) : loss;
 }
 
-/*
- * A tile's examples overlap and step together. Where that has overshot, they predict worse than
- * chance, and the next step would be larger still, so it is cut back by how much worse.
- */
-static void damp(sv_worker *worker, float loss, float predictions)
-{
-    static float k, p;
-    if (!k) {
-        k = getenv("D") ? (float)atof(getenv("D")) : 1.5F;
-        p = getenv("P") ? (float)atof(getenv("P")) : 1;
-    } // KNOB
-    const float tolerable = k * (float)worker->trainer->untrained_loss * predictions;
-    if (worker->plan.tiled && loss > tolerable)
-        sv_scale(worker->tile.gradient, powf(tolerable / loss, p),
-                 worker->tile.height * worker->tile.width);
-}
-
 void sv_loss_step(sv_worker *worker, size_t examples, const uint32_t *words, size_t count)
 {
     const int64_t kind = worker->trainer->model->options.loss;
@@ -146,7 +129,7 @@ void sv_loss_step(sv_worker *worker, size_t examples, const uint32_t *words, siz
     float predictions = 0;
     for (size_t i = 0; i < examples; i++)
         predictions += worker->masses[i];
-    damp(worker, loss, predictions);
+
     worker->total.loss += loss;
     worker->total.predictions += predictions;
 }
@@ -173,8 +156,10 @@ static sv_status prepare_tree(sv_trainer *trainer, sv_error *error)
     for (uint32_t word = 0; word < trainer->tree->word_count; word++) {
         const float uses = trainer->replay.uses[word];
         words += uses;
-        for (sv_climb climb = {word}; sv_tree_climb(trainer->tree, &climb); choices += uses)
+        for (sv_climb climb = {word}; sv_tree_climb(trainer->tree, &climb);) {
             trainer->output_uses[climb.node] += uses;
+            choices += uses;
+        }
     }
     trainer->untrained_loss = log(2) * choices / words;
     return SV_OK;

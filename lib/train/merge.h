@@ -1,5 +1,6 @@
 /*
  * Merging a change that was worked out on a copy of a row, while others changed the original.
+ * (Where all the changes are at hand together, merger.c weighs them alike.)
  *
  * All of them correct the same errors, unseen by each other, so the sum of their changes would
  * overshoot, and the mean would starve what only one has learnt. Instead each holds back as much of

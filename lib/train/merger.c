@@ -27,34 +27,36 @@ static void count_uses(const sv_trainer *trainer, float *uses)
     }
 }
 
-static double knob(const char *name, double value)
+/*
+ * The uses that a row may have between two merges, over all copies, as fitted by measurement. The
+ * n-grams' rows are most of the traffic between ranks, and can wait longer.
+ */
+static double uses_between_merges(const sv_trainer *trainer, size_t row)
 {
-    const char *text = getenv(name);
-    return text ? atof(text) : value;
-} // KNOB
-
-static int level_of(double uses_in_a_round, double uses_between_merges)
-{
-    return (int)fmin(fmax(log2(uses_between_merges / uses_in_a_round), 0), SV_LEVELS - 1);
+    const double usual = 96 / sqrt((double)trainer->all_copies);
+    if (!trainer->mail || !trainer->plan.subwords || row >= trainer->model->input.count)
+        return usual;
+    return usual * (sv_trainer_is_a_pair(trainer) ? 16 : 1.5);
 }
 
-static void sort_rows(const sv_trainer *trainer, sv_merger *merger, const float *uses, size_t count)
+static void sort_rows(const sv_trainer *trainer, sv_merger *merger, const float *uses,
+                      uint8_t *levels, size_t count)
 {
     const double rounds = (double)trainer->steps_per_epoch;
-    const double copies = (double)trainer->all_copies;
-    const double between = knob("U", 256);
     size_t places[SV_LEVELS] = {0};
-    for (size_t row = 0; row < count; row++)
-        merger->level_ends[level_of(uses[row] / rounds, between)]++;
+    for (size_t row = 0; row < count; row++) {
+        const double period = uses_between_merges(trainer, row) * rounds / uses[row];
+        levels[row] = (uint8_t)ilogb(fmin(fmax(period, 1), 1U << (SV_LEVELS - 1)));
+        merger->level_ends[levels[row]]++;
+    }
     for (int level = 1; level < SV_LEVELS; level++) {
         places[level] = merger->level_ends[level - 1];
         merger->level_ends[level] += places[level];
     }
     for (size_t row = 0; row < count; row++) {
-        const int level = level_of(uses[row] / rounds, between);
-        const double period = (double)sv_min(1ULL << level, merger->cycle_rounds);
-        merger->rows[places[level]++] =
-            (sv_due_row){(uint32_t)row, (float)(uses[row] / rounds * period / copies)};
+        const double period = (double)sv_min(1ULL << levels[row], merger->cycle_rounds);
+        const double own_uses = uses[row] / rounds * period / (double)trainer->all_copies;
+        merger->rows[places[levels[row]]++] = (sv_due_row){(uint32_t)row, (float)own_uses};
     }
 }
 
@@ -62,7 +64,9 @@ static void sort_rows(const sv_trainer *trainer, sv_merger *merger, const float 
  */
 static uint64_t plan_cycle(const sv_trainer *trainer, size_t row_count)
 {
-    const double WORDS_FOR_A_ROW = knob("C", 16);
+    enum {
+        WORDS_FOR_A_ROW = 16
+    };
     const double words = (double)sv_corpus_total_tokens(trainer->replay.corpus);
     const double copies = (double)trainer->all_copies;
     const double cycles = ceil(words / copies / ((double)row_count * WORDS_FOR_A_ROW));
@@ -76,15 +80,17 @@ sv_status sv_merger_create(sv_trainer *trainer, sv_error *error)
     SV_TRY(sv_check_memory(merger, "merging", error));
     merger->rows = sv_allocate(count, sizeof *merger->rows);
     merger->sums = sv_allocate_private(OWNED_IN_A_BATCH, trainer->plan.stride * sizeof(float));
-    merger->touched = sv_allocate(OWNED_IN_A_BATCH, sizeof *merger->touched);
+    merger->votes = sv_allocate(OWNED_IN_A_BATCH, sizeof *merger->votes);
     merger->cycle_rounds = plan_cycle(trainer, count);
     float *uses = sv_allocate(count, sizeof *uses);
-    const bool allocated = merger->rows && merger->sums && merger->touched && uses;
+    uint8_t *levels = sv_allocate(count, sizeof *levels);
+    const bool allocated = merger->rows && merger->sums && merger->votes && uses && levels;
     if (allocated) {
         count_uses(trainer, uses);
-        sort_rows(trainer, merger, uses, count);
+        sort_rows(trainer, merger, uses, levels, count);
     }
     free(uses);
+    free(levels);
     return sv_check_memory(allocated, "merging", error);
 }
 
@@ -94,7 +100,7 @@ void sv_merger_destroy(sv_merger *merger)
         return;
     free(merger->rows);
     free(merger->sums);
-    free(merger->touched);
+    free(merger->votes);
     free(merger->merged.bytes);
     free(merger);
 }
@@ -132,20 +138,34 @@ static void fetch(const sv_trainer *trainer, size_t row)
     }
 }
 
-/* Adds a change to the sum of those before it, holding back what they have done already. */
-static void fold(const sv_trainer *trainer, float *sum, bool *touched, const float *change,
-                 float settling)
+static void fold(const sv_trainer *trainer, float *sum, sv_votes *votes, const float *change)
 {
-    static const float ZEROS[SV_MOST_DIM];
     const sv_kernels *kernels = &trainer->model->kernels;
     const size_t width = trainer->plan.width;
-    if (*touched) {
-        const float share = sv_merge_share(kernels, change, ZEROS, sum, settling, width);
-        kernels->add_to_rows(&sum, &share, 1, change, width);
-    } else {
+    float square = 0;
+    kernels->dot_rows(&square, &change, 1, change, width);
+    if (votes->count == 0)
         memcpy(sum, change, width * sizeof *sum);
-    }
-    *touched = true;
+    else
+        kernels->add_to_rows(&sum, &(float){1}, 1, change, width);
+    *votes = (sv_votes){votes->count + 1, votes->squares + square};
+}
+
+/*
+ * Changes that agree correct the same error, and must be averaged, or frequent rows blow up. Those
+ * at right angles have learnt different things, and must be summed, or rare rows starve. `settling`
+ * is how much of its error a copy can have shed: while that is small, even like changes add up.
+ */
+static void weigh(const sv_trainer *trainer, float *sum, sv_votes votes, float settling)
+{
+    if (votes.count < 2)
+        return;
+    const float length = sv_norm(&trainer->model->kernels, sum, trainer->plan.width);
+    const float agreeing_others = length * length / (votes.squares + FLT_MIN) - 1;
+    const float caution = 0.25F * sqrtf((float)trainer->all_copies); /* fitted on 2 to 32 copies */
+    const float divisor = 1 + fminf(settling, caution) * agreeing_others;
+    if (divisor > 1)
+        sv_scale(sum, 1 / fminf(divisor, (float)votes.count), trainer->plan.width);
 }
 
 /* Returns whether any copy here has touched the row. */
@@ -153,16 +173,17 @@ static bool fold_copies(const sv_trainer *trainer, sv_due_row due, sv_merging me
 {
     const size_t width = trainer->plan.width;
     const float *agreed = agreed_row(trainer, due.row);
-    bool touched = false;
+    sv_votes votes = {0};
     for (uint32_t copy = 0; copy < trainer->plan.copies; copy++) {
         const float *now = copied_row(trainer, copy, due.row);
         if (memcmp((const char *)now, (const char *)agreed, width * sizeof *now) == 0)
             continue;
         float change[SV_MOST_DIM];
         sv_find_change(&trainer->model->kernels, change, agreed, now, width);
-        fold(trainer, sum, &touched, change, merging.settling_per_use * due.uses);
+        fold(trainer, sum, &votes, change);
     }
-    return touched;
+    weigh(trainer, sum, votes, merging.settling_per_use * due.uses);
+    return votes.count > 0;
 }
 
 static void apply(const sv_trainer *trainer, size_t row, const float *sum)
@@ -219,9 +240,8 @@ static void take_change(const batch *batch, uint32_t place, const float *change)
 {
     const sv_trainer *trainer = batch->trainer;
     const size_t slot = place / trainer->mail->cluster.ranks;
-    const float uses = batch->rows[place].uses * (float)trainer->plan.copies;
     fold(trainer, trainer->merger->sums + slot * trainer->plan.stride,
-         &trainer->merger->touched[slot], change, batch->merging.settling_per_use * uses);
+         &trainer->merger->votes[slot], change);
 }
 
 static void take_sum(const batch *batch, uint32_t place, const float *sum)
@@ -265,14 +285,19 @@ static sv_status merge_batch(const batch *batch, sv_error *error)
             SV_TRY(pack(batch, &mail->outgoing[place % ranks], place, sum, error));
     }
     SV_TRY(sv_mail_swap(mail, error));
-    memset(merger->touched, 0, OWNED_IN_A_BATCH * sizeof *merger->touched);
+    memset(merger->votes, 0, OWNED_IN_A_BATCH * sizeof *merger->votes);
     SV_TRY(unpack(batch, take_change, error));
 
     merger->merged.length = 0;
-    for (uint32_t slot = 0; slot < OWNED_IN_A_BATCH; slot++)
-        if (merger->touched[slot])
-            SV_TRY(pack(batch, &merger->merged, slot * ranks + mail->cluster.rank,
-                        merger->sums + slot * trainer->plan.stride, error));
+    const float settling_per_use =
+        batch->merging.settling_per_use * (float)trainer->all_copies / (float)ranks;
+    for (uint32_t slot = 0, place = mail->cluster.rank; place < batch->count;
+         slot++, place += ranks) {
+        float *sum = merger->sums + slot * trainer->plan.stride;
+        weigh(trainer, sum, merger->votes[slot], settling_per_use * batch->rows[place].uses);
+        if (merger->votes[slot].count > 0)
+            SV_TRY(pack(batch, &merger->merged, place, sum, error));
+    }
     SV_TRY(sv_mail_share(mail, merger->merged.bytes, merger->merged.length, error));
     return unpack(batch, take_sum, error);
 }

@@ -17,6 +17,12 @@ typedef struct sv_due_row {
     float uses;   /* by one copy, between two merges */
 } sv_due_row;
 
+/* The changes that have gone into a sum. */
+typedef struct sv_votes {
+    uint32_t count;
+    float squares; /* of their lengths */
+} sv_votes;
+
 typedef struct sv_merger {
     sv_due_row *rows; /* by rising level */
     size_t level_ends[SV_LEVELS];
@@ -24,7 +30,7 @@ typedef struct sv_merger {
 
     /* In a cluster, the sums of the rows of a batch that this rank adds up: */
     float *sums;
-    bool *touched;
+    sv_votes *votes;
     sv_buffer merged;
 } sv_merger;
 

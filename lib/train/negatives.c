@@ -4,7 +4,8 @@
 
 enum {
     TILES_BETWEEN_USES = 8,
-    DRAWN_AT_ONCE = 512
+    DRAWN_AT_ONCE = 512,
+    DRAWS_AHEAD = 32
 };
 
 /* From a tile's oldest group to the end of the group that it asks to have fetched. */
@@ -31,11 +32,12 @@ static void refill(sv_worker *worker)
     const sv_sampler sampler = worker->trainer->sampler;
     sv_random random = {sv_random_next(&worker->random)};
     sv_random scout = random;
-    for (size_t i = left; i < queue->end; i++)
-        __builtin_prefetch(&sampler.slots[sv_sampler_slot(&sampler, sv_random_next(&scout))], 0, 1);
-    for (size_t i = left; i < queue->end; i++)
-        queue->drawn[i] =
-            sv_replica_row(&worker->outputs, sv_sampler_at(&sampler, sv_random_next(&random)));
+    for (size_t i = left; i < queue->end + DRAWS_AHEAD; i++) {
+        __builtin_prefetch(&sampler.slots[sv_sampler_slot(&sampler, sv_random_next(&scout))]);
+        if (i >= left + DRAWS_AHEAD)
+            queue->drawn[i - DRAWS_AHEAD] =
+                sv_replica_row(&worker->outputs, sv_sampler_at(&sampler, sv_random_next(&random)));
+    }
 }
 
 void sv_negatives_next(sv_worker *worker, float **rows)

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double default_rate(const sv_options *options)
+static double default_rate(const sv_options *options, bool across_ranks)
 {
     const bool subwords = sv_options_have_subwords(options);
     if (options->rule == SV_RULE_TEXTBOOK) {
@@ -15,9 +15,13 @@ static double default_rate(const sv_options *options)
             return subwords ? 0.05 : 0.2;
         return subwords ? 0.01 : 0.05;
     }
+    if (options->loss == SV_LOSS_TREE && options->model == SV_CBOW)
+        return subwords ? 0.07 : 0.035;
     if (!subwords)
         return 0.05;
-    return options->model == SV_CBOW ? 0.135 : 0.055;
+    if (options->model == SV_CBOW)
+        return 0.15;
+    return across_ranks ? 0.065 : 0.055; /* Merging holds back some of each step. */
 }
 
 static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64_t for_exact,
@@ -30,7 +34,7 @@ static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64
     return SV_OK;
 }
 
-sv_status sv_plan_settle_options(sv_options *options, sv_error *error)
+sv_status sv_plan_settle_options(sv_options *options, bool across_ranks, sv_error *error)
 {
     if (options->model == SV_CLASSIFIER || options->loss == SV_LOSS_ONE_VS_ALL)
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
@@ -53,7 +57,7 @@ sv_status sv_plan_settle_options(sv_options *options, sv_error *error)
     if (options->max_ngram == 0)
         options->buckets = 0;
     if (options->learning_rate == SV_AUTO)
-        options->learning_rate = default_rate(options);
+        options->learning_rate = default_rate(options, across_ranks);
     if (options->negative_power == SV_AUTO)
         options->negative_power = sv_options_have_subwords(options) ? 0.625 : 0.75;
     return SV_OK;
@@ -66,16 +70,15 @@ static size_t clamp(double value, size_t lowest, size_t highest)
 
 static void plan_negatives(sv_plan *plan, const sv_options *options)
 {
-    enum {
-        USES_OF_A_NEGATIVE = 3
-    };
+    /* Reusing a negative saves a fetch, which counts for less beside a wide row's arithmetic. */
+    const size_t uses_of_a_negative = plan->cbow && !plan->subwords && options->dim >= 200 ? 2 : 3;
     plan->negatives = plan->fresh_negatives = (size_t)options->negatives;
     if (plan->tiled) {
         /* Fitted by measurement: with fewer, the noise in the steps costs syntactic analogies. */
         const double wanted = (double)options->negatives * plan->predictions;
         const size_t for_a_quad = clamp(2.7 + 0.85 * sqrt(wanted), 1, 64);
         plan->fresh_negatives = for_a_quad * plan->height / SV_QUAD;
-        plan->negatives = sv_round_up(USES_OF_A_NEGATIVE * for_a_quad, plan->fresh_negatives);
+        plan->negatives = sv_round_up(uses_of_a_negative * for_a_quad, plan->fresh_negatives);
     }
     plan->negative_weight = (float)options->negatives / (float)plan->negatives;
 }
@@ -140,11 +143,8 @@ static void plan_steps(sv_plan *plan, const sv_options *options, const sv_corpus
     else
         plan->copies = corpus->is_shared;
     const double ranges = (double)plan->range_count * (double)options->epochs;
-    plan->ranges_per_step =
-        plan->copies
-            ? plan->threads * clamp(ranges / plan->threads / WANTED_ROUNDS, 1,
-                                    getenv("K") ? (size_t)atoi(getenv("K")) : MOST_RANGES_EACH)
-            : 1; // KNOB
+    const size_t ranges_each = clamp(ranges / plan->threads / WANTED_ROUNDS, 1, MOST_RANGES_EACH);
+    plan->ranges_per_step = plan->copies ? plan->threads * ranges_each : 1;
 }
 
 sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const sv_corpus *corpus,
@@ -180,5 +180,9 @@ sv_pace sv_plan_pace(const sv_plan *plan, float rate)
     const double largest_step = 0.75;
     const double steps = rate * plan->strain / largest_step;
     const size_t passes = clamp(ceil(steps), 1, 64);
-    return (sv_pace){passes, (float)fmax((double)passes / steps, 1), rate * plan->predictions};
+    const double negatives = fmax(plan->negative_weight * (double)plan->negatives, 5);
+    return (sv_pace){.passes = passes,
+                     .most_gain = (float)fmax((double)passes / steps, 1),
+                     .limits_steps = !plan->textbook && rate * sqrt(negatives) > 0.12,
+                     .settling_per_use = rate * plan->predictions};
 }

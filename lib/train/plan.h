@@ -31,7 +31,7 @@ typedef struct sv_plan {
 } sv_plan;
 
 /* Checks the options against each other, and settles those that were left to the library. */
-sv_status sv_plan_settle_options(sv_options *options, sv_error *error);
+sv_status sv_plan_settle_options(sv_options *options, bool across_ranks, sv_error *error);
 
 /* `top_share` is the most frequent word's share of the words that survive subsampling. */
 sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const sv_corpus *corpus,
@@ -41,6 +41,7 @@ sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const
 typedef struct sv_pace {
     size_t passes;          /* A step too large to take at once is taken as this many. */
     float most_gain;        /* A word like "--------" repeats its n-grams, and would bolt. */
+    bool limits_steps;      /* Below some rate, no step is long enough to need it. */
     float settling_per_use; /* the share of its error that a row sheds at a use, at most */
 } sv_pace;
 

@@ -94,20 +94,22 @@ static uint32_t quick_draw(uint64_t *state)
 sv_status sv_replay_read(const sv_replay *replay, uint64_t first, size_t length, sv_random *random,
                          sv_stretch *stretch, sv_error *error)
 {
+    enum {
+        LOOK_AHEAD = 192
+    }; /* Few codes miss the cache, and those take long. */
     uint32_t *words = stretch->words;
     int32_t *before = stretch->before;
     int32_t *after = stretch->after;
     uint32_t *codes = (uint32_t *)after;
     SV_TRY(sv_corpus_read(replay->corpus, first, length, codes, error));
     const entry *by_code = replay->by_code;
-    for (size_t i = 0; i < length; i++)
-        __builtin_prefetch(&by_code[codes[i]], 0, 1);
 
     /* Whether a word is kept cannot be predicted, so nothing here branches on it. */
     uint64_t state = sv_random_next(random);
     size_t count = 0;
     int32_t run = 0;
     for (size_t i = 0; i < length; i++) {
+        __builtin_prefetch(&by_code[codes[sv_min(i + LOOK_AHEAD, length - 1)]]);
         const uint32_t code = codes[i];
         const bool kept = quick_draw(&state) >> 1 < by_code[code].chance;
         words[count] = by_code[code].word;

@@ -110,6 +110,23 @@ static void weigh_cbow(sv_worker *worker, span span, float *steps)
     }
 }
 
+/*
+ * Under fastText's rule every context takes the whole step, so a word that fills a window moves its
+ * mean many times too far, and at a high rate the next step is longer still. A limit breaks the
+ * chain.
+ */
+static void limit_steps(const sv_worker *worker)
+{
+    const float longest = 0.3F;
+    const sv_tile *tile = &worker->tile;
+    for (float *step = tile->gradient; step < tile->gradient + tile->height * tile->width;
+         step += tile->width) {
+        const float length = sv_norm(worker->kernels, step, tile->width);
+        if (length > longest)
+            sv_scale(step, longest / length, tile->width);
+    }
+}
+
 static void train_cbow(sv_worker *worker, span span)
 {
     sv_tile *tile = &worker->tile;
@@ -126,6 +143,8 @@ static void train_cbow(sv_worker *worker, span span)
     for (size_t pass = 0; pass < worker->pace.passes; pass++) {
         worker->kernels->average(tile, &contexts);
         sv_loss_step(worker, span.examples, worker->stretch.words + span.centre, span.examples);
+        if (worker->pace.limits_steps)
+            limit_steps(worker);
         worker->kernels->scatter(tile, &steps);
     }
 }

@@ -27,7 +27,7 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
     sv_options_adopt(options, options, SV_ROLE_STORED);
-    return sv_plan_settle_options(options, error);
+    return sv_plan_settle_options(options, origins.corpus->is_shared, error);
 }
 
 static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *error)
@@ -125,8 +125,9 @@ static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options
     SV_TRY(sv_loss_prepare(trainer, error));
     if (plan->subwords)
         SV_TRY(sv_bags_init(&trainer->bags, model, &trainer->parent, plan->threads, error));
+    const size_t copies = sv_trainer_is_a_pair(trainer) ? 1 : sv_max(trainer->all_copies, 1);
     if (plan->subwords && plan->tiled)
-        SV_TRY(sv_cache_init(&trainer->cache, word_count, replay->uses, error));
+        SV_TRY(sv_cache_init(&trainer->cache, word_count, replay->uses, copies, error));
     SV_TRY(sv_matrices_start(trainer, error));
     if (origins.parent)
         SV_TRY(sv_parent_hand_down(trainer, error));

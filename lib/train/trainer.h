@@ -43,6 +43,12 @@ static inline uint64_t sv_trainer_step_total(const sv_trainer *trainer)
     return trainer->steps_per_epoch * (uint64_t)trainer->model->options.epochs;
 }
 
+/* Two ranks cannot overshoot by much, and so can hear from each other far less often. */
+static inline bool sv_trainer_is_a_pair(const sv_trainer *trainer)
+{
+    return trainer->mail && trainer->all_copies == 2;
+}
+
 static inline bool sv_trainer_freezes(const sv_trainer *trainer, size_t word)
 {
     return trainer->model->options.freeze && sv_parent_has(&trainer->parent, word);

@@ -13,27 +13,28 @@ def main() -> None:
     parser.add_argument("-loss", choices=("ns", "hs"), default="ns")
     parser.add_argument("-lr", type=float)
     parser.add_argument("-t", type=float, default=1e-4)
-    integers = dict(dim=100, ws=5, neg=5, epoch=5, minCount=5, minn=3, maxn=6, thread=2, seed=1)
+    integers = {"dim": 100, "ws": 5, "neg": 5, "epoch": 5, "minCount": 5, "minn": 3, "maxn": 6}
+    integers |= {"thread": 2, "seed": 1}
     for name, default in integers.items():
         parser.add_argument(f"-{name}", type=int, default=default)
     flags = parser.parse_args()
 
     skipgram = flags.model == "skipgram"
     best_rate = 0.025 if skipgram and flags.maxn == 0 else 0.05
-    settings = dict(
-        corpus_file=flags.input,
-        sg=int(skipgram),
-        hs=int(flags.loss == "hs"),
-        negative=flags.neg if flags.loss == "ns" else 0,
-        alpha=flags.lr or best_rate,
-        sample=flags.t,
-        vector_size=flags.dim,
-        window=flags.ws,
-        epochs=flags.epoch,
-        min_count=flags.minCount,
-        workers=flags.thread,
-        seed=flags.seed,
-    )
+    settings = {
+        "corpus_file": flags.input,
+        "sg": int(skipgram),
+        "hs": int(flags.loss == "hs"),
+        "negative": flags.neg if flags.loss == "ns" else 0,
+        "alpha": flags.lr or best_rate,
+        "sample": flags.t,
+        "vector_size": flags.dim,
+        "window": flags.ws,
+        "epochs": flags.epoch,
+        "min_count": flags.minCount,
+        "workers": flags.thread,
+        "seed": flags.seed,
+    }
     if flags.maxn == 0:
         model = Word2Vec(**settings)
     else:

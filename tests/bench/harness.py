@@ -35,28 +35,30 @@ class Result:
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--build", type=Path, default=HERE.parent.parent / "build")
+    parser.add_argument("corpus", type=lambda name: Path(name).resolve())
+    parser.add_argument(
+        "--build", type=lambda name: Path(name).resolve(), default=HERE.parent.parent / "build"
+    )
     parser.add_argument("--gensim", default=sys.executable, help="a Python that has gensim")
     parser.add_argument("--score", help="a command that prints sim=, semantic= and syntactic=")
     parser.add_argument("--threads", type=int, default=2)
     return parser
 
 
+def clean_environment() -> dict[str, str]:
+    """Leave OpenBLAS to find the processor for itself."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+
+
 def measure(command: list[str], stdin: Path = Path(os.devnull)) -> Result:
-    """Run a process, with OpenBLAS left to find the processor for itself."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-    with stdin.open("rb") as source:
+    """GNU time gives the peak memory, because a child of ours would inherit our own peak."""
+    with stdin.open("rb") as source, tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            command, env=environment, stdin=source, stdout=subprocess.DEVNULL
+        timed = ["time", "--format=%M", f"--output={peak.name}", *command]
+        subprocess.run(
+            timed, env=clean_environment(), stdin=source, stdout=subprocess.DEVNULL, check=True
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Result(seconds, usage.ru_maxrss * 1024 / 1e6)
+        return Result(time.perf_counter() - start, int(peak.read()) * 1024 / 1e6)
 
 
 def mean(results: list[Result]) -> Result:

@@ -80,7 +80,9 @@ class TrainingBench(Bench):
 
     def ranks(self) -> None:
         for count in (1, 2, 4, 8):
-            launcher = f"mpirun --oversubscribe --mca btl self,vader -n {count} subvec-mpi"
+            launcher = (
+                f"mpirun --oversubscribe --mca pml ob1 --mca btl self,vader -n {count} subvec-mpi"
+            )
             self.alone("skipgram -thread 1", program=launcher)
 
 

@@ -151,6 +151,49 @@ static void try_multiply(const setting *s)
     });
 }
 
+static void try_multiply_padded(const setting *s)
+{
+    const size_t columns = SV_MOST_LANES * (1 + s->panel.count % 5);
+    s->kernels->multiply_padded(&(sv_product){sv_min(s->dim, TALLEST),
+                                              columns,
+                                              s->panel.count,
+                                              {s->arena->gradient, STRIDE},
+                                              {s->arena->rows[0], STRIDE},
+                                              s->arena->scores,
+                                              columns,
+                                              s->dim % 2});
+}
+
+/* Random floats serve as random codes. */
+static void try_quantised(const setting *s)
+{
+    arena *arena = s->arena;
+    s->kernels->widen_bytes(arena->hidden[0] + 1, (char *)arena->rows + 1, 0.01F, s->dim);
+    s->kernels->widen_halves(arena->hidden[1] + 1, (char *)arena->rows + 1, 0.5F, s->dim);
+    for (size_t d = 0; d < s->dim; d++)
+        arena->gradient[d] /= 128;
+    s->kernels->dot_bytes(arena->scores, (int8_t *)arena->rows, s->dim + 3, s->panel.count,
+                          arena->gradient, s->dim);
+}
+
+static void try_comparisons(const setting *s)
+{
+    float *values = s->arena->scores;
+    const size_t count = SV_MOST_LANES * (1 + s->panel.count % 4);
+    const uint64_t marks = s->kernels->mark_above(values, s->arena->gradient, count);
+    for (size_t bit = 0; bit < 64; bit++)
+        s->arena->hidden[0][bit] = (float)(marks >> bit & 1);
+    values[s->dim % count] = values[s->dim * 7 % count] = -2; /* a tie */
+    s->arena->result = (float)s->kernels->find_least(values, count);
+}
+
+TEST(serving_kernels_agree)
+{
+    compare(try_multiply_padded);
+    compare(try_quantised);
+    compare(try_comparisons);
+}
+
 TEST(row_sums_agree)
 {
     compare(try_sum_rows);
@@ -259,5 +302,6 @@ TEST(a_foreign_provider_is_refused)
 }
 
 RUN_TESTS(T(row_sums_agree), T(averaging_agrees), T(sampled_gradients_agree),
-          T(softmax_gradients_agree), T(products_agree), T(softmax_is_stable_for_large_scores),
-          T(concurrent_products_are_right), T(a_foreign_provider_is_refused))
+          T(softmax_gradients_agree), T(products_agree), T(serving_kernels_agree),
+          T(softmax_is_stable_for_large_scores), T(concurrent_products_are_right),
+          T(a_foreign_provider_is_refused))

@@ -148,6 +148,34 @@ sv_model *train_on(const char *text, const sv_options *options)
     return model;
 }
 
+sv_model *model_from(const char *text)
+{
+    sv_model *model = NULL;
+    OK(sv_model_open_memory(S(text), NULL, &model, &error));
+    return model;
+}
+
+sv_model *reopen(const sv_model *model, const char *path, const sv_options *options)
+{
+    sv_model *opened = NULL;
+    OK(sv_model_save(model, path, options, &error));
+    OK(sv_model_open(path, options, &opened, &error));
+    return opened;
+}
+
+list list_of(const char *strings)
+{
+    list list = {.count = 1};
+    for (size_t length = 0; *strings; strings++) {
+        if (*strings == '|')
+            list.count++;
+        else
+            list.text[length++] = *strings;
+        list.offsets[list.count] = length;
+    }
+    return list;
+}
+
 uint32_t id_of(const sv_vocab *vocab, const char *word)
 {
     uint32_t id = 0;

@@ -60,6 +60,19 @@ sv_corpus *corpus_of(const char *text, const sv_options *options);
 sv_model *train_on_corpus(const sv_corpus *corpus, const sv_options *options);
 sv_model *train_on(const char *text, const sv_options *options);
 
+sv_model *model_from(const char *text);
+/* Saves with `options`, and opens the file again. */
+sv_model *reopen(const sv_model *model, const char *path, const sv_options *options);
+
+/* A packed list, from strings separated by '|'. */
+typedef struct list {
+    char text[512];
+    size_t offsets[32];
+    size_t count;
+} list;
+
+list list_of(const char *strings);
+
 /* SV_NO_WORD and 0 for a word that is not there. */
 uint32_t id_of(const sv_vocab *vocab, const char *word);
 uint64_t count_of(const sv_vocab *vocab, const char *word);

@@ -11,7 +11,8 @@ enum {
     BUCKETS = 211,
     DIM = 7,
     NEGATIVES = 3,
-    MOST_BAG = 32
+    MOST_BAG = 32,
+    VARIANTS = 12
 };
 enum {
     OUTPUT = WORDS + BUCKETS,
@@ -28,6 +29,7 @@ typedef struct oracle {
     bool cbow;
     bool subwords;
     bool softmax;
+    bool tree;
     double rows[ROWS][DIM]; /* words, buckets, outputs */
     uint32_t negatives[2 * WORDS][NEGATIVES];
 } oracle;
@@ -62,6 +64,20 @@ static void add(double *to, double scale, const double *from)
         to[d] += scale * from[d];
 }
 
+/* Huffman's tree of five equal words, by hand: 1 where a word lies to a node's right, -1 left. */
+static const int SIDES[WORDS][WORDS] = {
+    {0, 0, -1, 1}, {0, 1, 0, -1}, {0, -1, 0, -1}, {1, 0, 1, 1}, {-1, 0, 1, 1}};
+
+static double follow_path(const int sides[WORDS], const double scores[WORDS], double errors[WORDS])
+{
+    double loss = 0;
+    for (size_t node = 0; node < WORDS; node++) {
+        loss += sides[node] ? log1p(exp(-sides[node] * scores[node])) : 0;
+        errors[node] = -sides[node] / (1 + exp(sides[node] * scores[node]));
+    }
+    return loss;
+}
+
 /* Returns the loss, and leaves its derivative by each word's score in `errors`. */
 static double forward(const oracle *oracle, const example *example, double hidden[DIM],
                       double errors[WORDS])
@@ -77,6 +93,8 @@ static double forward(const oracle *oracle, const example *example, double hidde
             scores[j] += hidden[d] * oracle->rows[OUTPUT + j][d];
         total += exp(scores[j]);
     }
+    if (oracle->tree)
+        return follow_path(SIDES[example->target], scores, errors);
     if (oracle->softmax) {
         for (size_t j = 0; j < WORDS; j++)
             errors[j] = exp(scores[j]) / total - (j == example->target);
@@ -150,7 +168,10 @@ static void copy_rows(oracle *oracle, const sv_model *model)
 
 static oracle variant(unsigned number)
 {
-    return (oracle){.cbow = number & 1, .subwords = number & 2, .softmax = number & 4};
+    return (oracle){.cbow = number & 1,
+                    .subwords = number & 2,
+                    .softmax = number % VARIANTS / 4 == 1,
+                    .tree = number % VARIANTS / 4 == 2};
 }
 
 /* A trainer whose rows are all far from zero, as the oracle's then are too. */
@@ -159,7 +180,10 @@ static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *mo
     const sv_options *options =
         options_of("model %s maxn %d loss %s dim %d neg %d bucket %d minCount 1 t 0 thread 1 %s",
                    oracle->cbow ? "cbow" : "skipgram", oracle->subwords ? 6 : 0,
-                   oracle->softmax ? "softmax" : "ns", DIM, NEGATIVES, BUCKETS, more_options);
+                   oracle->softmax ? "softmax"
+                   : oracle->tree  ? "hs"
+                                   : "ns",
+                   DIM, NEGATIVES, BUCKETS, more_options);
     sv_trainer *trainer = NULL;
     OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
     sv_random random = {7};
@@ -181,7 +205,7 @@ static double library_pass(oracle *before, oracle *after, float rate)
     sv_worker *worker = trainer->workers[0];
     OK(sv_replay_read(&trainer->replay, 0, WORDS, &worker->random, &worker->stretch, &error));
     sv_train_single(worker, (sv_rates){rate, 0});
-    for (size_t i = 0; !before->softmax && i < (size_t)2 * WORDS * NEGATIVES; i++)
+    for (size_t i = 0; !before->softmax && !before->tree && i < (size_t)2 * WORDS * NEGATIVES; i++)
         before->negatives[i / NEGATIVES][i % NEGATIVES] =
             (uint32_t)((size_t)(worker->negatives.drawn[i] - worker->weights.output) /
                        worker->plan.stride);
@@ -195,7 +219,7 @@ static double library_pass(oracle *before, oracle *after, float rate)
 
 TEST(exact_steps_follow_the_equations)
 {
-    for (unsigned number = 0; number < 8; number++) {
+    for (unsigned number = 0; number < VARIANTS; number++) {
         oracle expected = variant(number);
         oracle actual;
         const double loss = library_pass(&expected, &actual, 0.0625F);
@@ -209,7 +233,7 @@ TEST(gradients_match_finite_differences)
 {
     const double rate = 0x1p-15;
     const double nudge = 1e-5;
-    for (unsigned number = 0; number < 8; number++) {
+    for (unsigned number = 0; number < VARIANTS; number++) {
         oracle before = variant(number);
         oracle after;
         library_pass(&before, &after, (float)rate);
@@ -268,8 +292,8 @@ static void compare_schedules(int copies)
     for (int i = 0; i < copies; i++)
         append(&text, "%s", SENTENCE);
     sv_corpus *corpus = corpus_of(text.bytes, NULL);
-    for (unsigned number = 0; number < 16; number++) {
-        const char *rule = number & 8 ? "textbook" : "fasttext";
+    for (unsigned number = 0; number < 2 * VARIANTS; number++) {
+        const char *rule = number >= VARIANTS ? "textbook" : "fasttext";
         oracle tiled = variant(number);
         oracle single = variant(number);
         drift(&tiled, corpus, rule, "tiled", 24000 / copies);

@@ -23,8 +23,9 @@ static double score(const sv_corpus *corpus, const sv_options *options)
 
 TEST(every_mode_learns_the_topics)
 {
-    static const char *const methods[] = {"", "loss softmax", "exact true", "kernels openblas",
-                                          "kernels reference"};
+    static const char *const methods[] = {
+        "",           "loss softmax",     "loss hs",          "deterministic true",
+        "exact true", "kernels openblas", "kernels reference"};
     sv_corpus *corpus = garden();
     for (size_t i = 0; i < 4 * SV_COUNT_OF(methods); i++)
         NEAR(score(corpus, options_of("dim 12 t 0 epoch 3 thread 2 model %s maxn %d %s",

@@ -141,8 +141,8 @@ class Model:
         call("sv_model_similarities", self.handle, *pairs, out.ctypes, out.size, None)
         return out
 
-    def neighbours(self, word: str, k: int = 10, *, limit: int = 0) -> Ranking:
-        return self._ranking(self.search_words([word], k, limit=limit), word)
+    def neighbours(self, word: str, k: int = 10, *, limit: int = 0, threads: int = 1) -> Ranking:
+        return self._ranking(self.search_words([word], k, limit=limit, threads=threads), word)
 
     def analogy(
         self, a: str, b: str, c: str, k: int = 10, *, limit: int = 0, method: Analogy = "add"

@@ -1,0 +1,61 @@
+"""subvec-mpi under the real mpirun, over shared memory."""
+
+import os
+import signal
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+from program import SUBVEC, TOPICS, ProgramTest, run, topical_text
+
+MPIRUN = "mpirun --oversubscribe --mca pml ob1 --mca btl self,vader --mca mpi_yield_when_idle 1"
+TRAIN = f"{SUBVEC}-mpi skipgram -dim 10 -t 0 -bucket 999 -thread 1"
+
+
+class Ranks(ProgramTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+        os.environ["ASAN_OPTIONS"] = "detect_leaks=0"  # Open MPI has leaks of its own.
+        Path("shards").mkdir()
+        for name, lines in (("a", 1500), ("b", 100), ("c", 0)):
+            Path("shards", name).write_text(topical_text(lines, lines), encoding="utf-8")
+
+    def test_ranks_learn_from_unequal_shards_or_one_file(self):
+        for ranks, source in ((4, "shards"), (2, "corpus.txt")):
+            self.ok(f"{MPIRUN} -n {ranks} {TRAIN} -input {source} -output many.sv")
+            self.ok(f"subvec skipgram -input {source} -output one.sv -epoch 1")
+            self.assertEqual(*(self.ok(f"subvec dump {name}.sv dict") for name in ("many", "one")))
+            for topic in TOPICS:
+                neighbours = self.ok("subvec nn many.sv 11", topic[0]).split()[::2]
+                self.assertEqual(set(neighbours), set(topic[1:]))
+
+    def test_one_rank_that_fails_or_disagrees_ends_the_job(self):
+        command = f"{TRAIN} -input corpus.txt -output no.sv"
+        for flags, cause in (
+            ("-ws 3", b"option ws is"),
+            ("-input missing", b"rank 1: cannot open"),
+        ):
+            result = run(f"{MPIRUN} -n 1 {command} : -n 1 {command} {flags}")
+            self.assertNotEqual(result.returncode, 0)
+            self.assertIn(cause, result.stderr)
+        self.assertFalse(Path("no.sv").exists())
+
+    def test_a_job_with_a_killed_rank_resumes_to_the_same_bits(self):
+        command = f"{MPIRUN} -n 2 {TRAIN} -input corpus.txt -epoch 40"
+        self.ok(f"{command} -output alone.sv")
+        command += " -output resumed.sv -checkpoint job.ckpt -checkpointEvery 0"
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        with subprocess.Popen(command.split(), **quiet) as job:
+            while job.poll() is None and not Path("job.ckpt").exists():
+                time.sleep(0.001)
+            os.kill(int(self.ok(f"pgrep --newest --parent {job.pid}")), signal.SIGKILL)
+            self.assertNotEqual(job.wait(timeout=60), 0)
+        self.assertIn(b"Resuming", run(f"{command} -checkpointEvery 600").stderr)
+        self.assertTrue(Path("resumed.sv").read_bytes() == Path("alone.sv").read_bytes())
+
+
+if __name__ == "__main__":
+    unittest.main()

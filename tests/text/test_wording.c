@@ -1,0 +1,138 @@
+/* What words a text has under each option, in the corpus and in queries alike. */
+#include "corpus/corpus.h"
+#include "corpus/wording.h"
+#include "support.h"
+
+/* The corpus as it was encoded, with a space between words and a '/' after each sentence. */
+static char *spell_out(const sv_corpus *corpus)
+{
+    sv_buffer text = {0};
+    append(&text, "%s", "");
+    for (uint64_t at = 0; at < sv_corpus_length(corpus); at++) {
+        uint32_t code = 0;
+        OK(sv_corpus_read(corpus, at, 1, &code, &error));
+        sv_word word = {"/", 1};
+        for (uint32_t i = 0; i < corpus->tally.words.count; i++)
+            if (corpus->tally.entries[i].code == code)
+                word = sv_word_table_at(&corpus->tally.words, i);
+        append(&text, "%s%.*s", at ? " " : "", (int)word.length, word.bytes);
+    }
+    return text.bytes;
+}
+
+static void assert_query_becomes(const sv_corpus *corpus, const char *text, const char *expected)
+{
+    sv_vocab *vocab = NULL;
+    sv_wording wording = {0};
+    sv_word words;
+    OK(sv_vocab_create(corpus, options_of("minCount 1"), &vocab, &error));
+    OK(sv_wording_of_sentence(&wording, vocab, (sv_word){S(text)}, &words, &error));
+    for (sv_word wanted = {S(expected)}, word; (word = sv_take_token(&wanted)).length > 0;)
+        assert_true(sv_word_equals(word, (sv_word){S("/")}) ||
+                    sv_word_equals(word, sv_take_token(&words)));
+    assert_int_equal(sv_take_token(&words).length, 0);
+    sv_wording_release(&wording);
+    sv_vocab_destroy(vocab);
+}
+
+static void assert_words(const char *settings, const char *text, const char *expected)
+{
+    sv_corpus *corpus = corpus_of(text, options_of("%s", settings));
+    char *actual = spell_out(corpus);
+    assert_string_equal(actual, expected);
+    assert_query_becomes(corpus, text, expected);
+    free(actual);
+    sv_corpus_destroy(corpus);
+}
+
+TEST(the_default_is_unicode_spaces_and_nfc)
+{
+    assert_words("", "so\u0302ng s\u00F4ng so\u0302ng", "s\u00F4ng s\u00F4ng s\u00F4ng /");
+    assert_words("", "e\u0302\u0323 e\u0323\u0302", "\u1EC7 \u1EC7 /");
+    assert_words("", "\u1112\u1161\u11AB \u212B", "\uD55C \u00C5 /");
+    assert_words("", "a\u00A0b\u3000\u3000c\u2028d\uFEFFe", "a b c / d e /");
+    assert_words("", "Hello, World", "Hello, World /");
+    assert_words("text bytes", "so\u0302ng a\u00A0b", "so\u0302ng a\u00A0b /");
+}
+
+TEST(lower_case_and_splitting)
+{
+    assert_words("lowercase true", "HÀ Nội ΟΔΟΣ ПРИВЕТ", "hà nội οδος привет /");
+    assert_words("splitPunctuation true", "\"don't,\" l\u2019eau 'tis dogs' a_b",
+                 "\" don't , \" l\u2019eau ' tis dogs ' a_b /");
+    assert_words("splitPunctuation true", "हिन्दी। x\u0301! 👩\u200D💻!",
+                 "हिन्दी । x\u0301 ! 👩\u200D💻 ! /");
+    assert_words("splitHan true", "河流abc入海", "河 流 abc 入 海 /");
+    sv_corpus *corpus = NULL;
+    FAILS(SV_ERROR_OPTION, "rules out",
+          sv_corpus_create(options_of("text bytes lowercase true"), &corpus, &error));
+}
+
+TEST(unsegmented_text_may_be_any_length)
+{
+    enum {
+        CHARACTERS = 1200000
+    };
+    sv_buffer text = {0};
+    for (int i = 0; i < CHARACTERS / 2; i++)
+        assert_true(sv_buffer_append(&text, S("河流")));
+    append(&text, "%s", "");
+    sv_corpus *corpus = corpus_of(text.bytes, options_of("splitHan true"));
+    assert_int_equal(corpus->tokens, CHARACTERS);
+    assert_int_equal(corpus->tally.words.count, 2);
+    sv_corpus_destroy(corpus);
+    free(text.bytes);
+}
+
+TEST(invalid_tokens_are_kept_and_counted)
+{
+    assert_words("lowercase true", "A\nCaf\xE9 B\nCaf\xE9", "a / Caf\xE9 b / Caf\xE9 /");
+    sv_corpus *corpus = corpus_of("a\nb\ncaf\xE9 \xFF\ncaf\xE9", NULL);
+    sv_corpus_info info = {.size = sizeof info};
+    OK(sv_corpus_describe(corpus, &info, &error));
+    assert_int_equal(info.invalid_tokens, 3);
+    assert_int_equal(info.first_invalid_line, 3);
+    sv_corpus_destroy(corpus);
+}
+
+static sv_corpus *with_phrases(int passes, const char *text, const sv_vocab *parent)
+{
+    sv_corpus *corpus =
+        corpus_of(text, options_of("phrases %d minCount 3 splitPunctuation true", passes));
+    OK(sv_corpus_finish(corpus, parent, &error));
+    return corpus;
+}
+
+TEST(phrases_grow_with_each_pass)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < 20; i++)
+        append(&text, "a%d new york city b%d\nhà nội!\n", i, i);
+    sv_corpus *once = with_phrases(1, text.bytes, NULL);
+    sv_corpus *twice = with_phrases(2, text.bytes, NULL);
+    assert_query_becomes(once, "in new york city, hà nội!", "in new_york city , hà_nội !");
+    assert_query_becomes(twice, "new new york city", "new new_york_city");
+
+    sv_vocab *vocab = NULL;
+    OK(sv_vocab_create(twice, NULL, &vocab, &error));
+    assert_int_equal(count_of(vocab, "new_york_city"), 20);
+    assert_int_equal(count_of(vocab, "ha\u0300 nội"), 20);
+    assert_int_equal(count_of(vocab, "york"), 0);
+    sv_corpus *later = with_phrases(2, "to new york city new\nyork", vocab);
+    char *words = spell_out(later);
+    assert_string_equal(words, "to new_york_city new / york /");
+    free(words);
+    sv_vocab_destroy(vocab);
+    sv_corpus_destroy(later);
+    sv_corpus_destroy(twice);
+    sv_corpus_destroy(once);
+
+    sv_corpus *unfinished = corpus_of(text.bytes, options_of("phrases 1"));
+    FAILS(SV_ERROR_STATE, "sv_corpus_finish", sv_vocab_create(unfinished, NULL, &vocab, &error));
+    sv_corpus_destroy(unfinished);
+    free(text.bytes);
+}
+
+RUN_TESTS(T(the_default_is_unicode_spaces_and_nfc), T(lower_case_and_splitting),
+          T(unsegmented_text_may_be_any_length), T(invalid_tokens_are_kept_and_counted),
+          T(phrases_grow_with_each_pass))
