@@ -6,7 +6,7 @@ corpus_packages="python3 dict-gcide dict-wn"
 test_packages="libcmocka-dev python3 python3-numpy fasttext libopenblas0-pthread libopenblas0-openmp
     libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang
     libclang-rt-dev g++ git golang-go libsqlite3-dev python3-pip python3-setuptools python3-wheel
-    dpkg-dev file groff-base abigail-tools"
+    dpkg-dev file procps groff-base abigail-tools"
 if [ "$(uname -m)" = x86_64 ]; then
     test_packages="$test_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 fi

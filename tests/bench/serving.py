@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time opening, saving and querying a model, through C, Python and the program, beside the peers."""
+"""Time opening, saving and queries, through C, Python and the program, beside the peers."""
 
 import os
 import random
@@ -117,10 +117,8 @@ class ServingBench(Bench):
         for path in (self.settings.corpus, *self.settings.texts):
             for threads in (1, self.settings.threads):
                 seconds = self.in_c(str(path), "corpus", threads=threads)["corpus"]
-                row(
-                    f"read {path.name} on {threads} ({path.stat().st_size / seconds / 1e6:.0f} MB/s)",
-                    seconds,
-                )
+                rate = path.stat().st_size / seconds / 1e6
+                row(f"read {path.name} on {threads} ({rate:.0f} MB/s)", seconds)
 
 
 def row(work: str, seconds: float, theirs: float = 0, peer: str = "") -> None:

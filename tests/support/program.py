@@ -8,11 +8,11 @@ import unittest
 from pathlib import Path
 
 SUBVEC = str(Path(os.environ["SUBVEC_BUILD"]) / "subvec")
-TOPICS = [
-    ["river", "rivers", "stream", "water", "flows", "banks", "sông", "nước", "河", "海", "река", "реки"],
-    ["king", "queen", "kings", "crown", "throne", "palace", "vua", "nữ", "王", "后", "король", "корона"],
-    ["bread", "cheese", "eating", "dinner", "kitchen", "cooked", "cơm", "phở", "饭", "茶", "хлеб", "ужин"],
-]
+TOPIC_WORDS = """\
+river rivers stream water flows banks sông nước 河 海 река реки
+king queen kings crown throne palace vua nữ 王 后 король корона
+bread cheese eating dinner kitchen cooked cơm phở 饭 茶 хлеб ужин"""
+TOPICS = [line.split() for line in TOPIC_WORDS.splitlines()]
 
 
 def topical_text(lines=1500, seed=1):
