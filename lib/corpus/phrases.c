@@ -34,12 +34,13 @@ typedef struct pair_text {
     char bytes[2 * LONGEST_PART + 1];
 } pair_text;
 
-static sv_word spell(pair_text *text, sv_word left, char between, sv_word right)
+static sv_word spell(pair_text *text, sv_word left, const char *between, sv_word right)
 {
+    const size_t start = left.length + (*between != '\0');
     memcpy(text->bytes, left.bytes, left.length);
-    text->bytes[left.length] = between;
-    memcpy(text->bytes + left.length + 1, right.bytes, right.length);
-    return (sv_word){text->bytes, left.length + 1 + right.length};
+    text->bytes[left.length] = *between;
+    memcpy(text->bytes + start, right.bytes, right.length);
+    return (sv_word){text->bytes, start + right.length};
 }
 
 static bool split_pair(sv_word pair, sv_word *left, sv_word *right)
@@ -100,7 +101,7 @@ static sv_status count_pairs(pass *pass, sv_error *error)
             if (!left.can_join || !right.can_join)
                 continue;
             pair_text text;
-            const sv_word pair = spell(&text, sv_word_table_at(words, left.index), ' ',
+            const sv_word pair = spell(&text, sv_word_table_at(words, left.index), " ",
                                        sv_word_table_at(words, right.index));
             if (sv_tally_add(&pass->pairs, pair, sv_word_hash(pair), 1, 0) == SV_CODE_FORGOTTEN)
                 return sv_fail_memory(error, "counting pairs of words");
@@ -170,7 +171,9 @@ static sv_status list_joins(pass *pass, sv_error *error)
         const uint32_t join =
             sv_word_table_add(&pass->joins, key_of(codes), sv_word_hash(key_of(codes)));
         pair_text text;
-        const sv_word word = spell(&text, left, '_', right);
+        const sv_word word =
+            spell(&text, left, sv_text_joins_directly(pass->corpus->rules, left, right) ? "" : "_",
+                  right);
         if (join == SV_NO_WORD || sv_tally_add(tally, word, sv_word_hash(word), 0,
                                                sv_corpus_length(pass->corpus)) == SV_CODE_FORGOTTEN)
             return sv_fail_memory(error, "phrases");

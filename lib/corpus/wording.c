@@ -35,9 +35,10 @@ static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sent
 
 /* Joins from the left, as the corpus did. Gives the passes that any pair now standing belongs to.
  */
-static sv_status join_phrases(sv_buffer *text, const sv_vocab *phrases, uint64_t pass,
+static sv_status join_phrases(sv_buffer *text, const sv_vocab *vocab, uint64_t pass,
                               uint64_t *wanted, sv_error *error)
 {
+    const sv_vocab *phrases = vocab->phrases;
     sv_word rest = sv_buffer_word(text);
     *wanted = 0;
     for (sv_word left = sv_take_token(&rest), right; (right = sv_take_token(&rest)).length > 0;
@@ -50,10 +51,16 @@ static sv_status join_phrases(sv_buffer *text, const sv_vocab *phrases, uint64_t
             SV_TRY(sv_vocab_count(phrases, id, &passes, error));
         *wanted |= passes & pass ? UINT64_MAX : passes;
         if (passes & pass) {
-            text->bytes[right.bytes - 1 - text->bytes] = '_';
+            const bool direct = sv_text_joins_directly(vocab->rules, left, right);
+            text->bytes[right.bytes - 1 - text->bytes] = direct ? '\0' : '_';
             right = sv_take_token(&rest);
         }
     }
+    size_t kept = 0;
+    for (size_t at = 0; at < text->length; at++)
+        if (text->bytes[at] != '\0')
+            text->bytes[kept++] = text->bytes[at];
+    text->length = kept;
     return SV_OK;
 }
 
@@ -68,7 +75,7 @@ sv_status sv_wording_of_sentence(sv_wording *wording, const sv_vocab *vocab, sv_
     uint64_t wanted = vocab->phrases ? UINT64_MAX : 0;
     for (uint64_t pass = 1; pass < 1U << SV_MOST_PHRASE_PASSES; pass *= 2)
         if (wanted & pass)
-            SV_TRY(join_phrases(&wording->text, vocab->phrases, pass, &wanted, error));
+            SV_TRY(join_phrases(&wording->text, vocab, pass, &wanted, error));
     *words = sv_buffer_word(&wording->text);
     return SV_OK;
 }

@@ -11,6 +11,8 @@ enum {
     MOST_HEADER_LINES = 8
 };
 
+static const char DELIMITERS[] = "\t;|, ";
+
 typedef struct fields {
     sv_word at[MOST_FIELDS];
     size_t count;
@@ -88,7 +90,7 @@ static bool parse_analogy(fields fields, sv_exam_item *item)
 
 static bool parse_line(sv_word line, bool analogies, sv_exam_item *item)
 {
-    static const char DELIMITERS[] = "\t;|, ";
+
     if (analogies && line.bytes[0] == ':') {
         sv_word name = trim((sv_word){line.bytes + 1, line.length - 1});
         *item =
@@ -147,23 +149,56 @@ static bool holds_analogies(sv_word text)
     return lead > 0;
 }
 
+typedef struct numbered_line {
+    sv_word text;
+    size_t number;
+} numbered_line;
+
+static sv_status refuse(const sv_exam *exam, numbered_line line, sv_error *error)
+{
+    return sv_fail(error, SV_ERROR_DATA, "line %zu: %s is not %s", line.number,
+                   sv_quote(line.text.bytes, line.text.length).text,
+                   exam->has_analogies ? "four words" : "two words and a score");
+}
+
+/* Titles may come before the first row, but of lines laid out like it only one can be a header. */
+static sv_status check_headers(const sv_exam *exam, const numbered_line *skipped, size_t count,
+                               sv_word first_row, sv_error *error)
+{
+    const char *delimiter = DELIMITERS;
+    while (*delimiter != ' ' && split(first_row, *delimiter).count < 3)
+        delimiter++;
+    bool has_header = false;
+    for (size_t i = 0; i < count; i++) {
+        const size_t found = split(skipped[i].text, *delimiter).count;
+        const bool like_a_row =
+            *delimiter == ' ' ? found == split(first_row, ' ').count : found > 1;
+        if (has_header && like_a_row)
+            return refuse(exam, skipped[i], error);
+        has_header |= like_a_row;
+    }
+    return SV_OK;
+}
+
 static sv_status parse(sv_exam *exam, sv_error *error)
 {
     sv_word text = sv_buffer_word(&exam->text);
     exam->has_analogies = holds_analogies(text);
-    size_t header_lines = 0;
+    numbered_line skipped[MOST_HEADER_LINES];
+    size_t skipped_count = 0;
     for (size_t number = 1; text.length > 0; number++) {
-        const sv_word line = take_line(&text);
-        if (says_nothing(line))
+        const numbered_line line = {take_line(&text), number};
+        if (says_nothing(line.text))
             continue;
         if (!sv_reserve(&exam->items, &exam->capacity, exam->count + 1, sizeof *exam->items))
             return sv_fail_memory(error, "the questions");
-        if (parse_line(line, exam->has_analogies, &exam->items[exam->count]))
-            exam->count++;
-        else if (exam->count > 0 || ++header_lines > MOST_HEADER_LINES)
-            return sv_fail(error, SV_ERROR_DATA, "line %zu: %s is not %s", number,
-                           sv_quote(line.bytes, line.length).text,
-                           exam->has_analogies ? "four words" : "two words and a score");
+        if (!parse_line(line.text, exam->has_analogies, &exam->items[exam->count])) {
+            if (exam->count > 0 || skipped_count == MOST_HEADER_LINES)
+                return refuse(exam, line, error);
+            skipped[skipped_count++] = line;
+        } else if (exam->count++ == 0) {
+            SV_TRY(check_headers(exam, skipped, skipped_count, line.text, error));
+        }
     }
     return SV_OK;
 }

@@ -133,6 +133,16 @@ bool sv_text_breaks_before(sv_text_rules rules, sv_word rest)
            (class_of(point) & (SPACE | LINE_END | standing_alone(rules)));
 }
 
+bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right)
+{
+    size_t last = left.length - 1;
+    while (last > 0 && (left.bytes[last] & 0xC0) == 0x80)
+        last--;
+    return rules.split_han &&
+           is_han(take_character(&(sv_word){left.bytes + last, left.length - last})) &&
+           is_han(take_character(&right));
+}
+
 bool sv_text_is_punctuation(sv_word word)
 {
     while (word.length > 0) {

@@ -45,6 +45,9 @@ bool sv_text_keeps_words(sv_text_rules rules, sv_word sentence);
 /* Whether text can be cut before the character that starts `rest`, though no separator is there. */
 bool sv_text_breaks_before(sv_text_rules rules, sv_word rest);
 
+/* Whether two words make a phrase with no underscore between, as Han characters do. */
+bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right);
+
 /* Whether a word is nothing but punctuation and symbols. */
 bool sv_text_is_punctuation(sv_word word);
 

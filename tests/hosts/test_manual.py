@@ -28,7 +28,10 @@ class Manual(ProgramTest):
             self.assertIn(name.replace("-", r"\-"), (ROOT / "docs/subvec.1").read_text())
 
     def test_the_python_example(self):
-        paths = {"PYTHONPATH": ROOT / "examples/python", "SUBVEC_LIBRARY": BUILD / "lib/libsubvec.so"}
+        paths = {
+            "PYTHONPATH": ROOT / "examples/python",
+            "SUBVEC_LIBRARY": BUILD / "lib/libsubvec.so",
+        }
         result = run([sys.executable, "-B", "-c", *blocks("docs/api.md", "python")], env=paths)
         self.assertRegex(result.stdout.decode(), r"^\[\('\w+', ", result.stderr)
 

@@ -77,6 +77,8 @@ TEST(a_bad_line_is_named_and_never_skipped)
           evaluate("east west 1\neast north 2\neast south high\n", &report));
     FAILS(SV_ERROR_DATA, "line 3: 'a b c' is not four words",
           evaluate(": s\na b c d\na b c\n", &report));
+    FAILS(SV_ERROR_DATA, "line 3: 'east,west,n/a'",
+          evaluate("A title\na,b,score\neast,west,n/a\neast,north,1\n", &report));
     FAILS(SV_ERROR_DATA, "neither", evaluate("# nothing\n", &report));
 }
 

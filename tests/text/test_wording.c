@@ -133,6 +133,22 @@ TEST(phrases_grow_with_each_pass)
     free(text.bytes);
 }
 
+TEST(han_phrases_have_no_underscore)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < 20; i++)
+        append(&text, "a%d 文件夹 b%d\ngnu版\n", i, i);
+    sv_corpus *corpus = corpus_of(text.bytes, options_of("phrases 2 splitHan true"));
+    sv_vocab *vocab = NULL;
+    OK(sv_corpus_finish(corpus, NULL, &error));
+    OK(sv_vocab_create(corpus, NULL, &vocab, &error));
+    assert_int_equal(count_of(vocab, "文件夹"), 20);
+    assert_query_becomes(corpus, "新文件夹gnu版", "新 文件夹 gnu_版");
+    sv_vocab_destroy(vocab);
+    sv_corpus_destroy(corpus);
+    free(text.bytes);
+}
+
 RUN_TESTS(T(the_default_is_unicode_spaces_and_nfc), T(lower_case_and_splitting),
           T(unsegmented_text_may_be_any_length), T(invalid_tokens_are_kept_and_counted),
-          T(phrases_grow_with_each_pass))
+          T(phrases_grow_with_each_pass), T(han_phrases_have_no_underscore))
