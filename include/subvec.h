@@ -18,7 +18,8 @@
  *            Paths and the names and values of options are C strings.
  * Buffers    Results go into the caller's buffers. A capacity counts elements, and one that is too
  *            small is SV_ERROR_ARGUMENT.
- * Structs    A struct that starts with `size` can grow. Zero it, and set `size` to its sizeof.
+ * Structs    A struct that starts with `size` can grow. Zero it, and set `size` to its sizeof. A
+ *            call that fills one lowers `size` to what it knows of.
  * Threads    Any number of threads may use one handle through const pointers. A call that takes a
  *            non-const handle needs it to itself. Callbacks run on the calling thread, and the
  *            library's own threads end before the call that started them returns.
@@ -70,9 +71,9 @@ enum {
 
 /* Start one as `sv_error error = {.size = sizeof error};`. */
 typedef struct sv_error {
-    uint32_t size;
+    uint64_t size;
     sv_status status;
-    char message[504]; /* one line, terminated */
+    char message[500]; /* one line, terminated */
 } sv_error;
 
 /* A static description of a status, for callers that passed no sv_error. */
@@ -101,15 +102,15 @@ enum {
 
 /* The strings are static. */
 typedef struct sv_option_info {
-    uint32_t size;
-    int32_t type; /* SV_OPTION_... */
+    uint64_t size;
     const char *name;
     const char *help;
     const char *default_value; /* where this is "auto", so may the value be */
     const char *choices;       /* separated by '|', or NULL */
     double minimum;
     double maximum;
-    uint64_t scopes; /* SV_SCOPE_... bits */
+    uint32_t scopes; /* SV_SCOPE_... bits */
+    int32_t type;    /* SV_OPTION_... */
 } sv_option_info;
 
 /* Lists the options, with indices from 0 to sv_option_count() - 1. */
@@ -273,8 +274,9 @@ SV_API sv_status sv_trainer_create(const sv_corpus *corpus, const sv_vocab *voca
                                    sv_error *error);
 
 /*
- * Prepares to train on from a copy of any model. The corpus's new words join its own, and ids
- * follow the merged counts. Options are inherited as by sv_options_inherit.
+ * Prepares to train on from a copy of any model, whose options are inherited as by
+ * sv_options_inherit. The corpus's new words join its own. Ids follow the merged counts, or if the
+ * model has no counts stay as they were.
  */
 SV_API sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent,
                                         const sv_options *options, sv_trainer **trainer,
@@ -331,7 +333,7 @@ SV_API sv_status sv_options_check_save(const sv_options *options, const char *pa
                                        sv_error *error);
 
 /*
- * Writes each number as "%.*g" does in the C locale, with a space after it and no terminator. It
+ * Writes each number as "%.*g" does in the C locale, each followed by a space, unterminated. It
  * needs room for 16 bytes a number and 32 more.
  */
 SV_API sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digits, char *text,
@@ -341,7 +343,7 @@ SV_API sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digi
 
 SV_API uint32_t sv_model_dim(const sv_model *model);
 
-/* These belong to the model. Only fastText's models have labels; for others this gives NULL. */
+/* These belong to the model. The labels are fastText's, and NULL where there are none. */
 SV_API const sv_vocab *sv_model_vocab(const sv_model *model);
 SV_API const sv_vocab *sv_model_labels(const sv_model *model);
 SV_API const sv_options *sv_model_options(const sv_model *model);
@@ -387,21 +389,20 @@ typedef struct sv_shrink_info {
     double mean_cosine; /* between each original word's vector and what the new model gives */
 } sv_shrink_info;
 
-/* Makes a smaller model, which answers all queries but prediction. `progress`, `info` may be NULL.
- */
+/* Makes a smaller model, which cannot predict. `progress` and `info` may be NULL. */
 SV_API sv_status sv_model_shrink(const sv_model *model, const sv_options *options,
                                  sv_progress_fn progress, void *user, sv_model **shrunk,
                                  sv_shrink_info *info, sv_error *error);
 
-/* ---- Queries: each treats its text as the model's corpus was ----------------------------------
- */
+/* ---- Queries --------------------------------------------------------------------------------- */
+
+/* Each query treats its text as the model's corpus was treated. */
 
 typedef int32_t sv_origin;
 enum {
     SV_ORIGIN_KNOWN = 0,
-    SV_ORIGIN_COMPOSED =
-        1, /* from n-grams that training saw, or from the words that it splits into */
-    SV_ORIGIN_NOTHING = 2, /* The vector is what fastText would give: zero, or noise. */
+    SV_ORIGIN_COMPOSED = 1, /* from n-grams that training saw, or from its parts */
+    SV_ORIGIN_NOTHING = 2,  /* The vector is what fastText would give: zero, or noise. */
 };
 
 /* These write `dim` floats for each word. `origin` and `origins` may be NULL. */
@@ -441,7 +442,7 @@ enum {
 typedef struct sv_search {
     uint64_t size;
     uint32_t k;               /* the matches wanted for each query */
-    uint32_t limit;           /* search only this many of the most frequent words; 0 for all */
+    uint32_t limit;           /* search only the first ids, the most frequent; 0 for all */
     uint32_t threads;         /* 0 is the same as 1, and starts none */
     int32_t analogy;          /* SV_ANALOGY_... */
     const uint32_t *excluded; /* ids that must not match */

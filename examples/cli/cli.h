@@ -74,6 +74,9 @@ sv_status reserve(session *session, size_t slot, size_t count, size_t size, void
 
 sv_status open_model(session *session, const char *path, sv_model **model);
 
+/* For commands in which -encoding describes other files. */
+sv_status open_model_undecoded(session *session, const char *path, sv_model **model);
+
 typedef struct option_value {
     char text[64];
 } option_value;

@@ -29,11 +29,7 @@ static int32_t print_score(void *user, const sv_score *score)
 
 sv_status run_evaluate(session *session)
 {
-    /* -encoding is meant for the questions, and the model must not be decoded by it. */
-    const option_value encoding = value_of(session->options, "encoding");
-    TRY(sv_options_set(session->options, "encoding", "", &session->error));
-    TRY(open_model(session, session->operands[0], &session->model));
-    TRY(sv_options_set(session->options, "encoding", encoding.text, &session->error));
+    TRY(open_model_undecoded(session, session->operands[0], &session->model));
     for (int i = 1; i < session->operand_count; i++)
         TRY(sv_model_evaluate(session->model, session->operands[i], session->options, print_score,
                               session->operands[i], &session->error));

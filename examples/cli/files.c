@@ -2,17 +2,24 @@
 #include "cli.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 sv_status run_convert(session *session)
 {
-    TRY(sv_options_check_save(session->options, session->operands[1], &session->error));
+    const char *path =
+        strcmp(session->operands[1], "-") == 0 ? "/dev/stdout" : session->operands[1];
+    TRY(sv_options_check_save(session->options, path, &session->error));
     TRY(open_model(session, session->operands[0], &session->model));
-    return sv_model_save(session->model, session->operands[1], session->options, &session->error);
+    return sv_model_save(session->model, path, session->options, &session->error);
 }
 
 sv_status run_quantize(session *session)
 {
     sv_error *error = &session->error;
+    const char *extension = strrchr(session->operands[1], '.');
+    if (!extension || strcmp(extension, ".sv") != 0)
+        return fail(session, SV_ERROR_ARGUMENT,
+                    "quantize writes only .sv, because no other format holds its rows small");
     TRY(sv_options_check_save(session->options, session->operands[1], error));
     TRY(open_model(session, session->operands[0], &session->source));
     sv_shrink_info outcome = {.size = sizeof outcome};

@@ -22,6 +22,8 @@ typedef struct collector {
     size_t capacity;
     size_t offsets[MOST_QUERIES * MOST_WORDS + 1];
     size_t count;
+    size_t words_in_line;
+    size_t lines;
 } collector;
 
 static sv_status answer_finished(collector *self)
@@ -42,11 +44,25 @@ static sv_status answer_finished(collector *self)
 
 static sv_status end_string(collector *self, bool even_if_empty)
 {
-    if (even_if_empty || self->length > self->offsets[self->count])
+    if (even_if_empty || self->length > self->offsets[self->count]) {
         self->offsets[++self->count] = self->length;
+        self->words_in_line++;
+    }
     return self->count == MOST_QUERIES * (self->form.words ? self->form.words : 1)
                ? answer_finished(self)
                : SV_OK;
+}
+
+/* Words may come one to a line, but a line with a word too few would shift every later query. */
+static sv_status end_line(collector *self)
+{
+    const size_t words = self->words_in_line;
+    self->words_in_line = 0;
+    self->lines++;
+    if (words <= 1 || self->count % self->form.words == 0)
+        return SV_OK;
+    return fail(self->session, SV_ERROR_DATA, "line %zu has %zu words, and a query has %zu",
+                self->lines, words, self->form.words);
 }
 
 static sv_status take_chunk(collector *self, const char *chunk, size_t length)
@@ -67,6 +83,8 @@ static sv_status take_chunk(collector *self, const char *chunk, size_t length)
         self->length += (size_t)(stop - chunk);
         if (stop < end)
             TRY(end_string(self, by_line));
+        if (stop < end && *stop == '\n' && !by_line)
+            TRY(end_line(self));
     }
     return answer_finished(self);
 }

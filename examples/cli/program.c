@@ -43,8 +43,7 @@ static const command COMMANDS[] = {
      run_project},
     {"convert", "IN OUT", "write a model in another format", 2, 2, OPEN | SV_SCOPE_SAVE,
      run_convert},
-    {"quantize", "IN OUT.sv", "write a smaller model", 2, 2, OPEN | SV_SCOPE_SAVE | SV_SCOPE_SHRINK,
-     run_quantize},
+    {"quantize", "IN OUT.sv", "write a smaller model", 2, 2, OPEN | SV_SCOPE_SHRINK, run_quantize},
     {"info", "MODEL", "describe a model", 1, 1, OPEN, run_info},
     {"dump", "MODEL args|dict|input|output", "print a part of a model as fastText does", 2, 2, OPEN,
      run_dump},
@@ -102,6 +101,14 @@ sv_status open_model(session *session, const char *path, sv_model **model)
         remark(session, "Dropped %" PRIu64 " rows of %s whose words had come before",
                info.dropped_rows, path);
     return SV_OK;
+}
+
+sv_status open_model_undecoded(session *session, const char *path, sv_model **model)
+{
+    const option_value encoding = value_of(session->options, "encoding");
+    TRY(sv_options_set(session->options, "encoding", "", &session->error));
+    TRY(open_model(session, path, model));
+    return sv_options_set(session->options, "encoding", encoding.text, &session->error);
 }
 
 option_value value_of(const sv_options *options, const char *name)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -16,11 +17,28 @@ static bool is_leader(const session *session)
 
 /* ---- Outputs ---- */
 
+static sv_status check_not_an_input(session *session, const char *path)
+{
+    char output[PATH_MAX];
+    char input[PATH_MAX];
+    for (size_t i = 0; i < session->input_count && realpath(path, output); i++) {
+        const size_t length = realpath(session->inputs[i], input) ? strlen(input) : 0;
+        if (length > 0 && strncmp(output, input, length) == 0 &&
+            (output[length] == '\0' || output[length] == '/'))
+            return fail(session, SV_ERROR_OPTION,
+                        "'%.200s' is to be written, but is among the input, '%.200s'", path,
+                        session->inputs[i]);
+    }
+    return SV_OK;
+}
+
 /* With no model yet, only checks that it could be saved. */
 static sv_status save_as(session *session, size_t stem, const char *extension)
 {
     char path[PATH_MAX + 8];
     (void)snprintf(path, sizeof path, "%.*s%s", (int)stem, session->output, extension);
+    if (!session->model)
+        TRY(check_not_an_input(session, path));
     return session->model ? sv_model_save(session->model, path, session->options, &session->error)
                           : sv_options_check_save(session->options, path, &session->error);
 }
@@ -63,6 +81,7 @@ static sv_status check_outputs(session *session)
     TRY(save_all(session));
     if (!session->checkpoint)
         return SV_OK;
+    TRY(check_not_an_input(session, session->checkpoint));
     const option_value format = value_of(session->options, "format");
     TRY(sv_options_set(session->options, "format", "sv", &session->error));
     TRY(sv_options_check_save(session->options, session->checkpoint, &session->error));
@@ -200,7 +219,7 @@ sv_status run_training(session *session)
                     session->command->name);
     TRY(sv_options_set(session->options, "model", session->command->name, error));
     if (session->from) {
-        TRY(open_model(session, session->from, &session->source));
+        TRY(open_model_undecoded(session, session->from, &session->source));
         TRY(sv_options_inherit(session->options, sv_model_options(session->source), error));
     }
     if (is_leader(session))

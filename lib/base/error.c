@@ -79,21 +79,38 @@ void sv_error_set_system(sv_error *error, const char *action, const char *path)
     sv_error_set(error, SV_ERROR_IO, "cannot %s '%.300s': %s", action, path, reason);
 }
 
-sv_status sv_copy_sized(void *destination, size_t its_size, const void *source, size_t our_size,
-                        sv_error *error)
+static sv_status read_size(const void *sized, uint64_t *size, sv_error *error)
 {
-    if (its_size < sizeof(uint64_t))
+    enum {
+        LARGEST = 4096
+    };
+    memcpy(size, sized, sizeof *size);
+    if (*size < sizeof *size || *size > LARGEST)
         return sv_fail(error, SV_ERROR_ARGUMENT, "the struct's size field is not set");
-    memcpy(destination, source, its_size < our_size ? its_size : our_size);
+    return SV_OK;
+}
+
+sv_status sv_give_sized(void *destination, const void *source, size_t our_size, sv_error *error)
+{
+    uint64_t size = 0;
+    SV_TRY(read_size(destination, &size, error));
+    size = size < our_size ? size : our_size;
+    memcpy(destination, source, size);
+    memcpy(destination, &size, sizeof size);
     return SV_OK;
 }
 
 sv_status sv_take_sized(void *destination, size_t our_size, const void *source, sv_error *error)
 {
-    uint64_t its_size = 0;
-    memcpy(&its_size, source, sizeof its_size);
+    uint64_t size = 0;
+    SV_TRY(read_size(source, &size, error));
+    for (size_t at = our_size; at < size; at++)
+        if (((const char *)source)[at] != 0)
+            return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                           "the struct sets a field that this release does not have");
     memset(destination, 0, our_size);
-    return sv_copy_sized(destination, its_size, source, our_size, error);
+    memcpy(destination, source, size < our_size ? size : our_size);
+    return SV_OK;
 }
 
 sv_quoted sv_quote(const char *bytes, size_t length)

@@ -23,6 +23,12 @@
     SV_TRY((pointer) ? SV_OK                                                                       \
                      : sv_fail(error, SV_ERROR_ARGUMENT, "%s: %s is null", __func__, #pointer))
 
+/* The same for an array, which may be null if it is empty, as it is in many languages. */
+#define SV_REQUIRE_ARRAY(pointer, count, error)                                                    \
+    SV_TRY((pointer) || (count) == 0                                                               \
+               ? SV_OK                                                                             \
+               : sv_fail(error, SV_ERROR_ARGUMENT, "%s: %s is null", __func__, #pointer))
+
 __attribute__((format(printf, 3, 4))) void sv_error_set(sv_error *error, sv_status status,
                                                         const char *format, ...);
 
@@ -74,8 +80,7 @@ static inline sv_status sv_check_batch(size_t capacity, size_t count, size_t eac
 }
 
 /* Fills a caller's struct that starts with its size, as far as both sides know its fields. */
-sv_status sv_copy_sized(void *destination, size_t its_size, const void *source, size_t our_size,
-                        sv_error *error);
+sv_status sv_give_sized(void *destination, const void *source, size_t our_size, sv_error *error);
 
 /* The reverse: takes a caller's struct, with zeros for the fields that it is too old to have. */
 sv_status sv_take_sized(void *destination, size_t our_size, const void *source, sv_error *error);

@@ -47,9 +47,6 @@ sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_e
     for (size_t i = 0; i < sv_option_count(); i++)
         if (has(parent, i, roles) && !has(options, i, roles))
             copy_option(options, parent, i);
-    /* Imported models take their words as bytes, which would rule out what was asked for. */
-    if (options->lowercase || options->split_punctuation || options->split_han)
-        options->text = SV_TEXT_UNICODE;
     return SV_OK;
 }
 

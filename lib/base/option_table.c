@@ -88,7 +88,7 @@ const sv_option_entry sv_option_table[] = {
     {"digits", INTEGER(digits, SAVE, "auto", 1, SV_EXACT_DIGITS),
      "significant digits in text; auto is 5, or all that imported vectors had"},
     {"lossy", SWITCH(lossy, SAVE), "write a format even if it loses words or answers differently"},
-    {"queryOnly", SWITCH(query_only, SAVE),
+    {"queryOnly", SWITCH(query_only, SAVE | SHRINK),
      "leave out of .sv what only training and prediction need"},
 
     {"unseen", CHOICE(unseen, EVALUATE, "ngrams", "ngrams|skip"),

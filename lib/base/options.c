@@ -139,7 +139,6 @@ sv_status sv_option_describe(size_t index, sv_option_info *info, sv_error *error
         return sv_fail(error, SV_ERROR_ARGUMENT, "there is no option number %zu", index);
     const sv_option_entry *entry = &sv_option_table[index];
     const sv_option_info filled = {
-        .size = info->size,
         .type = entry->type,
         .name = entry->name,
         .help = entry->help,
@@ -149,7 +148,7 @@ sv_status sv_option_describe(size_t index, sv_option_info *info, sv_error *error
         .maximum = entry->maximum,
         .scopes = entry->scopes % SV_ROLE_STORED,
     };
-    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+    return sv_give_sized(info, &filled, sizeof filled, error);
 }
 
 sv_status sv_options_create(sv_options **options, sv_error *error)

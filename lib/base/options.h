@@ -166,7 +166,8 @@ sv_status sv_options_read(sv_options *options, const char *text, size_t length, 
 
 static inline bool sv_options_have_subwords(const sv_options *options)
 {
-    return options->max_ngram > 0 && options->buckets > 0;
+    return options->max_ngram > 0 && options->max_ngram >= options->min_ngram &&
+           options->buckets > 0;
 }
 
 #endif

@@ -55,18 +55,31 @@ sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
     return SV_OK;
 }
 
+/* Takes a parent's phrases, as far as our passes go, and gives a bit for each pass that they have.
+ */
+static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *phrases, uint64_t *passes,
+                              sv_error *error)
+{
+    corpus->has_parents_phrases = phrases != NULL;
+    if (!phrases)
+        return sv_vocab_create_empty(&corpus->phrases, error);
+    SV_TRY(sv_vocab_copy(phrases, SIZE_MAX, &corpus->phrases, error));
+    for (uint32_t id = 0; id < sv_vocab_size(phrases); id++)
+        *passes |= corpus->phrases->counts[id] &= (1ULL << corpus->options.phrase_passes) - 1;
+    return SV_OK;
+}
+
 sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *error)
 {
     SV_REQUIRE(corpus, error);
     SV_TRY(sv_corpus_check_open(corpus, error));
     corpus->finished = corpus->broken = true;
     SV_TRY(sv_corpus_share_counts(corpus, error));
-    const bool learning = !parent || !parent->phrases;
+    uint64_t taken_passes = 0;
     if (corpus->options.phrase_passes > 0)
-        SV_TRY(learning ? sv_vocab_create_empty(&corpus->phrases, error)
-                        : sv_vocab_copy(parent->phrases, SIZE_MAX, &corpus->phrases, error));
+        SV_TRY(take_phrases(corpus, parent ? parent->phrases : NULL, &taken_passes, error));
     for (int pass = 0; pass < corpus->options.phrase_passes; pass++) {
-        SV_TRY(sv_corpus_join_phrases(corpus, pass, learning, error));
+        SV_TRY(sv_corpus_join_phrases(corpus, pass, taken_passes >> pass == 0, error));
         SV_TRY(sv_corpus_share_counts(corpus, error));
     }
     corpus->broken = false;
@@ -78,7 +91,6 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
     SV_REQUIRE(corpus, error);
     SV_REQUIRE(info, error);
     const sv_corpus_info filled = {
-        .size = info->size,
         .tokens = sv_corpus_total_tokens(corpus),
         .sentences = sv_corpus_total_sentences(corpus),
         .distinct_words = corpus->tally.words.count,
@@ -89,7 +101,7 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
         .forgotten_tokens = corpus->tally.forgotten_tokens,
         .spilled_bytes = corpus->codes.size - sv_min(corpus->codes.size, corpus->codes.budget),
     };
-    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+    return sv_give_sized(info, &filled, sizeof filled, error);
 }
 
 void sv_block_release(sv_block *block)

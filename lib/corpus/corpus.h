@@ -20,6 +20,7 @@ struct sv_corpus {
 
     sv_text_rules rules;
     sv_vocab *phrases;
+    bool has_parents_phrases;
     uint64_t invalid_tokens;
     uint64_t first_invalid_line;
     char first_invalid_source[256];

@@ -22,12 +22,11 @@ static int by_rank(const void *left, const void *right)
     return order ? order : (a->word.length > b->word.length) - (a->word.length < b->word.length);
 }
 
-static sv_status add_ranked(sv_vocab **vocab, candidate *candidates, size_t count, size_t most,
-                            sv_error *error)
+static sv_status add_first(sv_vocab **vocab, const candidate *candidates, size_t count,
+                           sv_error *error)
 {
-    qsort(candidates, count, sizeof *candidates, by_rank);
     SV_TRY(sv_vocab_create_empty(vocab, error));
-    for (size_t i = 0; i < sv_min(count, most); i++)
+    for (size_t i = 0; i < count; i++)
         SV_TRY(sv_vocab_add(*vocab, candidates[i].word, candidates[i].count, error));
     return SV_OK;
 }
@@ -65,7 +64,8 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
                        "no word reaches minCount %" PRId64 ": the highest count is %" PRIu64,
                        options->min_count, highest);
     const size_t most = options->max_vocab > 0 ? (size_t)options->max_vocab : count;
-    SV_TRY(add_ranked(vocab, candidates, count, most, error));
+    qsort(candidates, count, sizeof *candidates, by_rank);
+    SV_TRY(add_first(vocab, candidates, sv_min(count, most), error));
     return sv_vocab_copy_wording(*vocab, corpus->rules, corpus->phrases, error);
 }
 
@@ -101,6 +101,7 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candid
         SV_TRY(sv_vocab_at(parent, id, &candidates[id].word, error));
         SV_TRY(sv_vocab_count(parent, id, &candidates[id].count, error));
     }
+    const bool has_counts = candidates[count - 1].count > 0;
     for (uint32_t id = 0; id < fresh->words.count; id++) {
         const sv_word word = sv_word_table_at(&fresh->words, id);
         uint32_t old_id = 0;
@@ -110,7 +111,9 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candid
         else
             candidates[old_id].count += fresh->counts[id];
     }
-    SV_TRY(add_ranked(merged, candidates, count, count, error));
+    if (has_counts) /* Without them, the old order is all that is known of the old frequencies. */
+        qsort(candidates, count, sizeof *candidates, by_rank);
+    SV_TRY(add_first(merged, candidates, count, error));
     return sv_vocab_copy_wording(*merged, fresh->rules, fresh->phrases, error);
 }
 

@@ -183,7 +183,7 @@ sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row
                                          release_job};
     writer writer = {model, (sv_matrix)options->vectors, (int)options->digits, append_row, output};
     if (writer.digits == SV_AUTO &&
-        model->tokens > 0) /* Imported vectors come with no count of tokens. */
+        model->tokens > sv_vocab_size(model->vocab)) /* which bare vectors never have */
         writer.digits = FASTTEXTS_DIGITS;
     uint32_t count = 0;
     SV_TRY(sv_model_check_matrix(model, writer.matrix, error));

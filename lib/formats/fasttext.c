@@ -319,10 +319,10 @@ sv_status sv_fasttext_read(sv_model *model, sv_error *error)
 
 static sv_status refuse(const char *feature, sv_error *error)
 {
-    return sv_fail(
-        error, SV_ERROR_UNSUPPORTED,
-        "a .bin cannot record %s, so it would answer differently; write .sv, or set option lossy",
-        feature);
+    return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                   "a .bin cannot record %s, so it would answer differently; write only NAME.sv, "
+                   "or set option lossy",
+                   feature);
 }
 
 sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error)

@@ -21,7 +21,7 @@ enum {
 
 static void add_vocab(sv_layout *layout, uint32_t type, const sv_vocab *vocab, bool with_counts)
 {
-    if (sv_vocab_size(vocab) == 0)
+    if (!vocab || vocab->words.count == 0)
         return;
     const sv_word_table *table = &vocab->words;
     sv_layout_add(layout, type + TEXT, table->text.bytes, table->text.length, 1, vocab->image);

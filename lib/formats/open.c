@@ -48,6 +48,10 @@ static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *
 {
     const sv_word head = {source->head, source->length};
     const image_reader read_image = find_image_reader(head);
+    if (head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "this is a Python pickle; export it from gensim with save_facebook_model or "
+                       "save_word2vec_format");
     SV_TRY(sv_fasttext_refuse_ancient(head, error));
     if (!read_image)
         return read_bare(model, &source->source, error);
@@ -106,7 +110,7 @@ static sv_status start(const sv_options *options, sv_model **model, sv_error *er
     blank.first_words = given.first_words;
     memcpy(blank.encoding, given.encoding, sizeof blank.encoding);
     blank.max_ngram = blank.buckets = 0;
-    SV_TRY(sv_options_set(&blank, "text", "bytes", error));
+    blank.text = SV_TEXT_BYTES;
     return sv_model_create(&blank, model, error);
 }
 

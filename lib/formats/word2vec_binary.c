@@ -44,8 +44,8 @@ static sv_status slide(reader *reader, sv_word *rest, sv_error *error)
     sv_buffer *window = &reader->window;
     if (!window->bytes ||
         (window->length == WINDOW && window->length - reader->next < LONGEST_ROW)) {
-        SV_TRY(sv_check_memory(sv_reserve(&window->bytes, &window->capacity, WINDOW, 1),
-                               "the vectors", error));
+        window->bytes = window->bytes ? window->bytes : sv_allocate(WINDOW, 1);
+        SV_TRY(sv_check_memory(window->bytes, "the vectors", error));
         const size_t kept = window->length - reader->next;
         memmove(window->bytes, window->bytes + reader->next, kept);
         reader->offset += reader->next;

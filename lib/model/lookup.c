@@ -69,7 +69,7 @@ sv_status sv_model_word_vectors(const sv_model *model, const char *text, const s
                                 sv_error *error)
 {
     SV_REQUIRE(model, error);
-    SV_REQUIRE(vectors, error);
+    SV_REQUIRE_ARRAY(vectors, count, error);
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
     sv_wording wording = {0};
@@ -143,7 +143,7 @@ sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, con
                                     size_t count, float *vectors, size_t capacity, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    SV_REQUIRE(vectors, error);
+    SV_REQUIRE_ARRAY(vectors, count, error);
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
     sv_wording wording = {0};
@@ -194,7 +194,7 @@ sv_status sv_model_similarities(const sv_model *model, const char *text, const s
                                 sv_error *error)
 {
     SV_REQUIRE(model, error);
-    SV_REQUIRE(cosines, error);
+    SV_REQUIRE_ARRAY(cosines, count, error);
     SV_TRY(sv_check_capacity(capacity, count, error));
     SV_TRY(sv_packed_check_groups(text, offsets, count, 2, error));
     for (size_t i = 0; i < count; i++) {

@@ -58,7 +58,7 @@ const sv_vocab *sv_model_vocab(const sv_model *model)
 
 const sv_vocab *sv_model_labels(const sv_model *model)
 {
-    return model ? model->labels : NULL;
+    return model && sv_vocab_size(model->labels) > 0 ? model->labels : NULL;
 }
 
 const sv_options *sv_model_options(const sv_model *model)
@@ -72,7 +72,6 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
     SV_REQUIRE(model, error);
     SV_REQUIRE(info, error);
     const sv_model_info filled = {
-        .size = info->size,
         .format = model->format,
         .storage = STORAGES[model->input.bytes ? model->input.storage : model->words.storage],
         .tokens = model->tokens,
@@ -83,7 +82,7 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
         .has_output = sv_model_has_output(model),
         .is_mapped = model->image.mapped,
     };
-    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+    return sv_give_sized(info, &filled, sizeof filled, error);
 }
 
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error)
@@ -103,7 +102,7 @@ sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
                         float *rows, size_t capacity, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    SV_REQUIRE(rows, error);
+    SV_REQUIRE_ARRAY(rows, count, error);
     SV_TRY(sv_model_check_matrix(model, matrix, error));
     const bool buckets = matrix == SV_MATRIX_BUCKETS;
     const uint32_t total = buckets ? (uint32_t)model->options.buckets : sv_vocab_size(model->vocab);

@@ -22,7 +22,7 @@ static sv_status read_unit(const sv_model *model, asking *asking, size_t index, 
         memcpy(vector, asking->vectors + index * dim, dim * sizeof *vector);
         if (!sv_floats_are_sound(vector, dim))
             return sv_fail(error, SV_ERROR_ARGUMENT, "vector %zu is not finite", index);
-    } else if (asking->ids) {
+    } else if (!asking->offsets) {
         *id = asking->ids[index];
         SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, *id, 1, vector, error));
     } else {
@@ -108,7 +108,7 @@ sv_status sv_model_search_vectors(const sv_model *model, const float *vectors, s
                                   const sv_search *search, sv_match *matches, size_t capacity,
                                   sv_error *error)
 {
-    SV_REQUIRE(vectors, error);
+    SV_REQUIRE_ARRAY(vectors, count, error);
     return ask(model, (asking){count, 1, .vectors = vectors}, search, matches, capacity, error);
 }
 

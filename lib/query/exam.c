@@ -11,10 +11,9 @@ enum {
     MOST_HEADER_LINES = 8
 };
 
-static const char DELIMITERS[] = "\t;|, ";
-
 typedef struct fields {
     sv_word at[MOST_FIELDS];
+    size_t columns[MOST_FIELDS];
     size_t count;
 } fields;
 
@@ -48,11 +47,22 @@ static sv_word take_field(sv_word *line, char delimiter)
 static fields split(sv_word line, char delimiter)
 {
     fields fields = {0};
-    while (line.length > 0 && fields.count < MOST_FIELDS) {
+    for (size_t column = 0; line.length > 0 && fields.count < MOST_FIELDS; column++) {
+        fields.columns[fields.count] = column;
         fields.at[fields.count] = take_field(&line, delimiter);
         fields.count += fields.at[fields.count].length > 0;
     }
     return fields;
+}
+
+/* Spaces count only where nothing else does, or "Word 1", "Word 2" would be a pair and its score.
+ */
+static char delimiter_of(sv_word line)
+{
+    const char *delimiter = "\t;|, ";
+    while (*delimiter != ' ' && split(line, *delimiter).count < 3)
+        delimiter++;
+    return *delimiter;
 }
 
 /* A decimal comma is taken too: no score is in the thousands. */
@@ -76,9 +86,11 @@ static bool parse_pair(fields fields, sv_exam_item *item)
                           !parse_score(fields.at[2], &number);
     const sv_word *words = fields.at + numbered;
     *item = (sv_exam_item){{words[0], words[1]}};
-    for (size_t i = 2 + numbered; i < fields.count; i++)
+    for (size_t i = 2 + numbered; i < fields.count; i++) {
+        item->score_column = fields.columns[i] - fields.columns[numbered];
         if (parse_score(fields.at[i], &item->score))
             return true;
+    }
     return false;
 }
 
@@ -104,10 +116,7 @@ static bool parse_line(sv_word line, bool analogies, sv_exam_item *item)
         !memchr(line.bytes, ',', (size_t)(spaced.at[2].bytes - line.bytes)) &&
         parse_pair(spaced, item))
         return true;
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++)
-        if ((analogies ? parse_analogy : parse_pair)(split(line, *delimiter), item))
-            return true;
-    return false;
+    return (analogies ? parse_analogy : parse_pair)(split(line, delimiter_of(line)), item);
 }
 
 static sv_word take_line(sv_word *text)
@@ -165,14 +174,11 @@ static sv_status refuse(const sv_exam *exam, numbered_line line, sv_error *error
 static sv_status check_headers(const sv_exam *exam, const numbered_line *skipped, size_t count,
                                sv_word first_row, sv_error *error)
 {
-    const char *delimiter = DELIMITERS;
-    while (*delimiter != ' ' && split(first_row, *delimiter).count < 3)
-        delimiter++;
+    const char delimiter = delimiter_of(first_row);
     bool has_header = false;
     for (size_t i = 0; i < count; i++) {
-        const size_t found = split(skipped[i].text, *delimiter).count;
-        const bool like_a_row =
-            *delimiter == ' ' ? found == split(first_row, ' ').count : found > 1;
+        const size_t found = split(skipped[i].text, delimiter).count;
+        const bool like_a_row = delimiter == ' ' ? found == split(first_row, ' ').count : found > 1;
         if (has_header && like_a_row)
             return refuse(exam, skipped[i], error);
         has_header |= like_a_row;
@@ -192,7 +198,10 @@ static sv_status parse(sv_exam *exam, sv_error *error)
             continue;
         if (!sv_reserve(&exam->items, &exam->capacity, exam->count + 1, sizeof *exam->items))
             return sv_fail_memory(error, "the questions");
-        if (!parse_line(line.text, exam->has_analogies, &exam->items[exam->count])) {
+        /* Where a score is missing, the next number in the row must not stand in for it. */
+        sv_exam_item *item = &exam->items[exam->count];
+        if (!parse_line(line.text, exam->has_analogies, item) ||
+            item->score_column != exam->items->score_column) {
             if (exam->count > 0 || skipped_count == MOST_HEADER_LINES)
                 return refuse(exam, line, error);
             skipped[skipped_count++] = line;

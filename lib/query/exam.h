@@ -9,6 +9,7 @@
 typedef struct sv_exam_item {
     sv_word words[4]; /* two in a pair; the name, in the heading of a section */
     double score;
+    size_t score_column; /* counted from the first word */
     bool is_heading;
 } sv_exam_item;
 

@@ -101,6 +101,19 @@ static sv_status predict_some(void *context, size_t first, size_t end, uint32_t 
     return status;
 }
 
+/* A .bin has to hold an output matrix, and has zeros there if its model had none. */
+static sv_status check_output(const sv_model *model, sv_error *error)
+{
+    SV_TRY(sv_model_check_matrix(model, SV_MATRIX_OUTPUT, error));
+    for (size_t id = 0; id < model->output.count; id++) {
+        float row[SV_MOST_DIM];
+        SV_TRY(sv_model_read(model, SV_MATRIX_OUTPUT, id, 1, row, error));
+        if (sv_norm(&model->kernels, row, sv_model_dim(model)) > 0)
+            return SV_OK;
+    }
+    return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model's output vectors are all zero");
+}
+
 sv_status sv_model_predict(const sv_model *model, const char *text, const size_t *offsets,
                            size_t count, const sv_search *search, sv_match *matches,
                            size_t capacity, sv_error *error)
@@ -110,7 +123,7 @@ sv_status sv_model_predict(const sv_model *model, const char *text, const size_t
     };
     SV_REQUIRE(model, error);
     SV_TRY(sv_packed_check(text, offsets, count, error));
-    SV_TRY(sv_model_check_matrix(model, SV_MATRIX_OUTPUT, error));
+    SV_TRY(check_output(model, error));
     predictor predictor = {.text = text, .offsets = offsets, .matches = matches};
     if (model->options.loss == SV_LOSS_TREE)
         SV_TRY(sv_model_tree(model, &predictor.tree, error));

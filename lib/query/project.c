@@ -28,7 +28,7 @@ sv_status sv_model_project(const sv_model *model, const char *text, const size_t
                            size_t count, float *points, size_t capacity, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    SV_REQUIRE(points, error);
+    SV_REQUIRE_ARRAY(points, count, error);
     SV_TRY(sv_check_batch(capacity, count, 2, error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
     const size_t dim = sv_model_dim(model);

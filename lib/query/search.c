@@ -20,7 +20,7 @@ sv_status sv_searcher_init(sv_searcher *searcher, const sv_model *model, const s
 {
     SV_REQUIRE(model, error);
     SV_REQUIRE(search, error);
-    SV_REQUIRE(matches, error);
+    SV_REQUIRE_ARRAY(matches, count, error);
     const size_t words = sv_vocab_size(model->vocab);
     *searcher = (sv_searcher){model};
     sv_search *given = &searcher->search;

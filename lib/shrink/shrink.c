@@ -173,10 +173,10 @@ static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_inf
     self->cosines = sv_allocate(tasks, sizeof *self->cosines);
     SV_TRY(sv_check_memory(self->cosines, "comparing vectors", error));
     SV_TRY(run_stage(self, words, ROWS_PER_TASK, compare_words, error));
-    sv_shrink_info filled = {info->size, self->outline.bytes};
+    sv_shrink_info filled = {.bytes = self->outline.bytes};
     for (size_t i = 0; i < tasks; i++)
         filled.mean_cosine += self->cosines[i] / (double)words;
-    return sv_copy_sized(info, info->size, &filled, sizeof filled, error);
+    return sv_give_sized(info, &filled, sizeof filled, error);
 }
 
 sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_progress_fn progress,

@@ -143,6 +143,14 @@ bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right)
            is_han(take_character(&right));
 }
 
+bool sv_text_has_capital(sv_word word)
+{
+    for (int32_t point; word.length > 0 && (point = take_character(&word)) >= 0;)
+        if (class_of(point) & UPPER)
+            return true;
+    return false;
+}
+
 bool sv_text_is_punctuation(sv_word word)
 {
     while (word.length > 0) {

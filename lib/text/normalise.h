@@ -48,6 +48,8 @@ bool sv_text_breaks_before(sv_text_rules rules, sv_word rest);
 /* Whether two words make a phrase with no underscore between, as Han characters do. */
 bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right);
 
+bool sv_text_has_capital(sv_word word);
+
 /* Whether a word is nothing but punctuation and symbols. */
 bool sv_text_is_punctuation(sv_word word);
 

@@ -2,6 +2,8 @@
 #include "base/parallel.h"
 #include "train/matrices.h"
 
+#include <xxhash.h>
+
 sv_status sv_parent_init(sv_parent *parent, const sv_model *model, const sv_vocab *vocab,
                          sv_error *error)
 {
@@ -15,6 +17,13 @@ sv_status sv_parent_init(sv_parent *parent, const sv_model *model, const sv_voca
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++)
         SV_TRY(sv_vocab_lookup(model->vocab, sv_word_table_at(&vocab->words, id),
                                &parent->old_ids[id], error));
+    for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++) {
+        float row[SV_MOST_DIM];
+        SV_TRY(sv_model_read(model, model->has_own_rows ? SV_MATRIX_INPUT : SV_MATRIX_WORDS, id, 1,
+                             row, error));
+        parent->checksum =
+            XXH3_64bits(row, sv_model_dim(model) * sizeof *row) + sv_scramble(parent->checksum);
+    }
     return SV_OK;
 }
 

@@ -7,6 +7,7 @@
 /* Zero stands for training from nothing. */
 typedef struct sv_parent {
     const sv_model *model; /* only while the trainer is being set up */
+    uint64_t checksum;     /* of its words' stored rows */
     uint32_t *old_ids;     /* by word; SV_NO_WORD for a new one */
     /* Whether its words' own rows mean what ours do. If not, they are solved for. */
     bool gives_own_rows;

@@ -30,7 +30,8 @@ static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64
     if (*choice == SV_AUTO)
         *choice = exact ? for_exact : usual;
     if (exact && *choice != for_exact)
-        return sv_fail(error, SV_ERROR_OPTION, "option exact contradicts option %s", name);
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option exact contradicts option %s, as set or inherited", name);
     return SV_OK;
 }
 

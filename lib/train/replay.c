@@ -34,13 +34,15 @@ static sv_status fill_entries(sv_replay *replay, const sv_vocab *vocab, double s
                               uint32_t *codes, sv_error *error)
 {
     const double total = (double)match_words(replay, vocab, codes);
+    /* In a tiny corpus every word is frequent, and next to nothing would be left to train on. */
+    const double threshold = fmax(subsampling * total, 2);
     double all_uses = 0;
     double top_uses = 0;
     uint32_t present = 0;
     for (uint32_t id = 0; id < vocab->words.count; id++) {
         if (replay->counts[id] == 0)
             continue;
-        const double ratio = subsampling * total / (double)replay->counts[id];
+        const double ratio = threshold / (double)replay->counts[id];
         const double chance = subsampling > 0 ? fmin(sqrt(ratio) + ratio, 1) : 1;
         if (codes[id] >= SV_FIRST_WORD_CODE) /* Otherwise only other ranks have it. */
             replay->by_code[codes[id]] = (entry){id, (uint32_t)ceil(chance * ALWAYS)};

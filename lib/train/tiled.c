@@ -65,6 +65,16 @@ static void weigh_skipgram(sv_worker *worker, span span)
     }
 }
 
+/* Later passes have seen the answers, so only the first says how well the model predicts. */
+static void take_pass(sv_worker *worker, size_t pass, size_t examples, const uint32_t *words,
+                      size_t count)
+{
+    const sv_loss_total total = worker->total;
+    sv_loss_step(worker, examples, words, count);
+    if (pass > 0)
+        worker->total = total;
+}
+
 static void train_skipgram(sv_worker *worker, span span)
 {
     sv_tile *tile = &worker->tile;
@@ -72,8 +82,8 @@ static void train_skipgram(sv_worker *worker, span span)
         tile->hidden[i] = i < span.examples ? worker->input_rows[span.centre + i] : worker->hidden;
     weigh_skipgram(worker, span);
     for (size_t pass = 0; pass < worker->pace.passes; pass++) {
-        sv_loss_step(worker, span.examples, worker->stretch.words + span.first,
-                     span.end - span.first);
+        take_pass(worker, pass, span.examples, worker->stretch.words + span.first,
+                  span.end - span.first);
         for (size_t i = 0; i < span.examples; i++)
             worker->kernels->add_to_rows(&tile->hidden[i], &worker->gains[span.centre + i], 1,
                                          tile->gradient + i * tile->width, tile->width);
@@ -142,7 +152,7 @@ static void train_cbow(sv_worker *worker, span span)
     }
     for (size_t pass = 0; pass < worker->pace.passes; pass++) {
         worker->kernels->average(tile, &contexts);
-        sv_loss_step(worker, span.examples, worker->stretch.words + span.centre, span.examples);
+        take_pass(worker, pass, span.examples, worker->stretch.words + span.centre, span.examples);
         if (worker->pace.limits_steps)
             limit_steps(worker);
         worker->kernels->scatter(tile, &steps);

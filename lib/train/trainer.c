@@ -20,6 +20,9 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     sv_options_adopt(&corpus_options, &corpus_options, SV_ROLE_TEXT);
     if (origins.parent) {
         SV_TRY(sv_options_inherit(options, &origins.parent->options, error));
+        const sv_options *old = &origins.parent->options;
+        if (old->max_ngram > 0 && !sv_options_have_subwords(old)) /* as gensim can leave them */
+            options->max_ngram = 0;
         options->text = corpus_options.text; /* Old words are found as they stand under either. */
     } else if (options->freeze) {
         return sv_fail(error, SV_ERROR_OPTION, "option freeze needs a model to go on from");
@@ -28,6 +31,25 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
     sv_options_adopt(options, options, SV_ROLE_STORED);
     return sv_plan_settle_options(options, origins.corpus->is_shared, error);
+}
+
+/* Old words that the new text could never spell would be stranded beside their new forms. */
+static sv_status check_wording(const sv_corpus *corpus, const sv_vocab *old, sv_error *error)
+{
+    if (old->phrases && corpus->phrases && !corpus->has_parents_phrases)
+        return sv_fail(
+            error, SV_ERROR_STATE,
+            "the corpus lacks the model's phrases: give its vocabulary to sv_corpus_finish");
+    for (uint32_t id = 0; corpus->rules.lowercase && !old->rules.lowercase && id < old->words.count;
+         id++) {
+        sv_word word;
+        SV_TRY(sv_vocab_at(old, id, &word, error));
+        if (sv_text_has_capital(word))
+            return sv_fail(error, SV_ERROR_OPTION,
+                           "option lowercase would strand the model's word %s",
+                           sv_quote(word.bytes, word.length).text);
+    }
+    return SV_OK;
 }
 
 static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *error)
@@ -40,6 +62,7 @@ static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *er
     }
     if (!origins.parent)
         return sv_corpus_rank(origins.corpus, &model->options, NULL, &model->vocab, error);
+    SV_TRY(check_wording(origins.corpus, origins.parent->vocab, error));
     sv_vocab *fresh = NULL;
     SV_TRY(sv_corpus_rank(origins.corpus, &model->options, origins.parent->vocab, &fresh, error));
     const sv_status status = sv_vocab_merge(origins.parent->vocab, fresh, &model->vocab, error);
@@ -69,7 +92,8 @@ static sv_status count_steps(sv_trainer *trainer, sv_error *error)
 {
     const sv_corpus *corpus = trainer->replay.corpus;
     const sv_vocab *vocab = trainer->model->vocab;
-    const uint64_t words = XXH3_64bits(vocab->words.text.bytes, vocab->words.text.length) +
+    const uint64_t words = trainer->parent.checksum +
+                           XXH3_64bits(vocab->words.text.bytes, vocab->words.text.length) +
                            XXH3_64bits(vocab->counts, vocab->words.count * sizeof *vocab->counts);
     trainer->steps_per_epoch =
         sv_divide_up(trainer->plan.range_count, trainer->plan.ranges_per_step);

@@ -113,7 +113,7 @@ TEST(damage_to_any_byte_is_an_error_and_never_a_wrong_vector)
     int failed_late = 0;
     for (size_t at = 0; at < file.length; at += at < 600 || at + 100 > file.length ? 1 : 7) {
         sv_model *opened = NULL;
-        file.bytes[at] ^= (char)(1 << at % 8);
+        ((uint8_t *)file.bytes)[at] ^= (uint8_t)(1U << at % 8);
         assert_int_not_equal(sv_model_open_memory(file.bytes, file.length, NULL, &opened, NULL),
                              SV_OK);
         (void)unlink("bad.sv");
@@ -121,7 +121,7 @@ TEST(damage_to_any_byte_is_an_error_and_never_a_wrong_vector)
         if (sv_model_open("bad.sv", options_of("map true"), &opened, NULL) == SV_OK)
             failed_late += answers_or_fails(opened, model);
         sv_model_destroy(opened);
-        file.bytes[at] ^= (char)(1 << at % 8);
+        ((uint8_t *)file.bytes)[at] ^= (uint8_t)(1U << at % 8);
     }
     assert_true(failed_late > 100);
     FAILS(SV_ERROR_DATA, "cut off",

@@ -33,6 +33,8 @@ class Commands(ProgramTest):
             "-input missing.txt": "cannot open 'missing.txt'",
             "-input missing.txt -output nowhere/m.vec": "cannot write 'nowhere/m.vec'",
             "-input missing.txt -checkpoint nowhere/c": "cannot write 'nowhere/c'",
+            "-output corpus.txt -format vec": "is among the input",
+            "-input . -output m.sv": "is among the input",
             "-from m.sv -dim 11": "option dim is 11, but",
         }.items():
             self.fails(f"{TRAIN} -output bad.vec {flags}", cause)
@@ -42,6 +44,8 @@ class Commands(ProgramTest):
         self.fails("subvec nn m.sv zero", "K takes a number")
         self.fails("subvec nn corpus.txt", "not a model")
         self.fails("subvec analogies m.sv", "after 2 of a query's 3 words", "king queen")
+        self.fails("subvec analogies m.sv", "line 1 has 2 words", "king queen\na b c d\n")
+        self.fails("subvec quantize m.sv small.bin", "only .sv")
         self.fails("subvec similarity m.sv king ξξξ", "nothing to go on for 'ξξξ'")
         self.assertEqual(set(os.listdir()), before)
 
@@ -97,6 +101,18 @@ class Commands(ProgramTest):
             Path("map-metadata.tsv").read_text(encoding="utf-8").split("\n"), [*words, ""]
         )
         self.assertEqual(Path("map-vectors.tsv").read_text(), "1\t0\n0\t1\n-1\t0.5\n")
+
+    def test_training_on_from_bare_vectors(self):
+        Path("bare.glove").write_text("Zürich 1 0\ncafé 0 1\n", encoding="utf-8")
+        command = "subvec cbow -from bare.glove -input - -minCount 1 -output on.sv"
+        self.ok(f"{command} -encoding latin1", "thé thé café".encode("latin1"))
+        expected = "3\nZürich 0 word\ncafé 1 word\nthé 2 word\n"
+        self.assertEqual(self.ok("subvec dump on.sv dict"), expected)
+        self.ok(command, "the\u0301 thé cafe\u0301")
+        self.assertEqual(self.ok("subvec dump on.sv dict"), expected)
+        self.fails(f"{command} -lowercase", "strand the model's word 'Zürich'", "a b")
+        self.ok("subvec convert bare.glove bare.bin")
+        self.fails("subvec predict-word bare.bin", "all zero", "café")
 
     def interrupt_and_resume(self, flags):
         command = f"subvec skipgram -input long.txt -dim 16 -t 0 -epoch 60 -bucket 999 {flags}"

@@ -36,7 +36,7 @@ TEST(pairs_in_every_layout)
         "5\r\nnorth\tPARIS\t6\r\neast\tmars\t9\r\n",
         "\xEF\xBB\xBFWord 1,Word 2,Human (mean)\neast,west,1\n\"east\",\"north\",2.5\neast, paris, "
         "2.5\nnorth,paris,6\neast,mars,9\n,,\n",
-        "word1\tword2\tPOS\tscore\tconc\neast\twest\tN\t1\t7\neast\tnorth\tN\t2."
+        "Word 1\tWord 2\tPOS\tscore\tconc\neast\twest\tN\t1\t7\neast\tnorth\tN\t2."
         "5\t3\neast\tparis\tN\t2.5\t1\nnorth\tparis\tN\t6\t2\neast\tmars\tN\t9\t0\n",
         "a;b;score\neast;west;1\neast;north;2,5\neast;paris;2,5\nnorth;paris;6\neast;mars;9\n",
         ",a,b,score\n0,east,west,1\n1,east,north,2.5\n2,east,paris,2.5\n3,north,paris,6\n4,east,"
@@ -79,6 +79,7 @@ TEST(a_bad_line_is_named_and_never_skipped)
           evaluate(": s\na b c d\na b c\n", &report));
     FAILS(SV_ERROR_DATA, "line 3: 'east,west,n/a'",
           evaluate("A title\na,b,score\neast,west,n/a\neast,north,1\n", &report));
+    FAILS(SV_ERROR_DATA, "line 2", evaluate("east,west,1,0.1\neast,north,,0.2\n", &report));
     FAILS(SV_ERROR_DATA, "neither", evaluate("# nothing\n", &report));
 }
 

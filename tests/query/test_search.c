@@ -120,6 +120,14 @@ TEST(small_cases_by_hand)
     FAILS(SV_ERROR_ARGUMENT, "not finite",
           sv_model_search_vectors(model, (float[]){NAN, 0}, 1, &search, matches, 6, &error));
 
+    OK(sv_model_search_vectors(model, NULL, 0, &search, NULL, 0, &error));
+    const struct {
+        sv_search known;
+        uint64_t later;
+    } newer = {{.size = sizeof newer, .k = 1}, 1};
+    FAILS(SV_ERROR_UNSUPPORTED, "this release",
+          sv_model_neighbours(model, S("east"), &newer.known, matches, 1, &error));
+
     float values[4];
     sv_origin origins[2];
     const list pairs = list_of("east|northeast|east|south");
@@ -154,7 +162,7 @@ TEST(origins_go_by_ngrams_and_not_by_buckets)
                  options_of("dim 4 minCount 1 bucket 3 lowercase true splitPunctuation true"));
     sv_model *models[] = {trained, reopen(trained, "m.sv", NULL),
                           reopen(trained, "m.bin", options_of("lossy true"))};
-    for (size_t i = 0; i < SV_COUNT_OF(models); i++) {
+    for (size_t i = 0; i < 3; i++) {
         assert_int_equal(origin_of(models[i], "rivers"), SV_ORIGIN_KNOWN);
         assert_int_equal(origin_of(models[i], "driver"), SV_ORIGIN_COMPOSED);
         assert_int_equal(origin_of(models[i], "HA\u0300"),
@@ -166,7 +174,7 @@ TEST(origins_go_by_ngrams_and_not_by_buckets)
             assert_int_equal(origin_of(models[i], word), SV_ORIGIN_NOTHING);
         }
     }
-    for (size_t i = 0; i < SV_COUNT_OF(models); i++)
+    for (size_t i = 0; i < 3; i++)
         sv_model_destroy(models[i]);
 }
 

@@ -118,9 +118,9 @@ TEST(phrases_grow_with_each_pass)
     assert_int_equal(count_of(vocab, "new_york_city"), 20);
     assert_int_equal(count_of(vocab, "ha\u0300 nội"), 20);
     assert_int_equal(count_of(vocab, "york"), 0);
-    sv_corpus *later = with_phrases(2, "to new york city new\nyork", vocab);
+    sv_corpus *later = with_phrases(3, "to new york city new\nyork\nx y\nx y\nx y", vocab);
     char *words = spell_out(later);
-    assert_string_equal(words, "to new_york_city new / york /");
+    assert_string_equal(words, "to new_york_city new / york / x_y / x_y / x_y /");
     free(words);
     sv_vocab_destroy(vocab);
     sv_corpus_destroy(later);

@@ -192,6 +192,24 @@ TEST(another_runs_checkpoint_is_refused)
     FAILS(SV_ERROR_DATA, "not a checkpoint", try_restore("a b c a", "minCount 1", "model.sv"));
 }
 
+TEST(a_checkpoint_knows_which_model_it_went_on_from)
+{
+    sv_corpus *corpus = corpus_of("a b a b", NULL);
+    for (int i = 0; i < 2; i++) {
+        sv_model *parent = model_from(i ? "a 1 2\nb 3 5\n" : "a 1 2\nb 3 4\n");
+        sv_trainer *trainer = NULL;
+        OK(sv_trainer_create_from(corpus, parent, NULL, &trainer, &error));
+        if (i == 0)
+            OK(sv_trainer_save(trainer, "checkpoint", &error));
+        else
+            FAILS(SV_ERROR_DATA, "another model",
+                  sv_trainer_restore(trainer, "checkpoint", &error));
+        sv_trainer_destroy(trainer);
+        sv_model_destroy(parent);
+    }
+    sv_corpus_destroy(corpus);
+}
+
 RUN_TESTS(T(any_model_can_be_trained_on), T(counts_merge_and_new_words_start_from_their_ngrams),
           T(checkpoints_and_snapshots_leave_the_bits_as_they_would_be),
-          T(another_runs_checkpoint_is_refused))
+          T(another_runs_checkpoint_is_refused), T(a_checkpoint_knows_which_model_it_went_on_from))

@@ -27,20 +27,20 @@ class Sized(ctypes.Structure):
 
 
 class sv_error(Sized):
-    _fields_ = (("size", u32), ("status", i32), ("message", ctypes.c_char * 504))
+    _fields_ = (("size", u64), ("status", i32), ("message", ctypes.c_char * 500))
 
 
 class sv_option_info(Sized):
     _fields_ = (
-        ("size", u32),
-        ("type", i32),
+        ("size", u64),
         ("name", c_char_p),
         ("help", c_char_p),
         ("default_value", c_char_p),
         ("choices", c_char_p),
         ("minimum", c_double),
         ("maximum", c_double),
-        ("scopes", u64),
+        ("scopes", u32),
+        ("type", i32),
     )
 
 
