@@ -7,7 +7,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double default_rate(const sv_options *options, bool across_ranks)
+/* N-grams learn slowly, and a short run would leave them behind. Fitted by measurement. */
+static double boost_for_short_run(const sv_options *options, const sv_corpus *corpus)
+{
+    const double words = (double)sv_corpus_total_tokens(corpus) * (double)options->epochs;
+    return fmin(fmax(pow(40e6 / (words + 1), 0.17), 1), 1.4);
+}
+
+static double default_rate(const sv_options *options, const sv_corpus *corpus, bool from_nothing)
 {
     const bool subwords = sv_options_have_subwords(options);
     if (options->rule == SV_RULE_TEXTBOOK) {
@@ -21,7 +28,8 @@ static double default_rate(const sv_options *options, bool across_ranks)
         return 0.05;
     if (options->model == SV_CBOW)
         return 0.15;
-    return across_ranks ? 0.065 : 0.055; /* Merging holds back some of each step. */
+    const double usual = corpus->is_shared ? 0.065 : 0.055; /* Merging holds back some of a step. */
+    return round(1000 * usual * (from_nothing ? boost_for_short_run(options, corpus) : 1)) / 1000;
 }
 
 static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64_t for_exact,
@@ -35,7 +43,8 @@ static sv_status settle_choice(int64_t *choice, bool exact, int64_t usual, int64
     return SV_OK;
 }
 
-sv_status sv_plan_settle_options(sv_options *options, bool across_ranks, sv_error *error)
+sv_status sv_plan_settle_options(sv_options *options, const sv_corpus *corpus, bool from_nothing,
+                                 sv_error *error)
 {
     if (options->model == SV_CLASSIFIER || options->loss == SV_LOSS_ONE_VS_ALL)
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
@@ -58,7 +67,7 @@ sv_status sv_plan_settle_options(sv_options *options, bool across_ranks, sv_erro
     if (options->max_ngram == 0)
         options->buckets = 0;
     if (options->learning_rate == SV_AUTO)
-        options->learning_rate = default_rate(options, across_ranks);
+        options->learning_rate = default_rate(options, corpus, from_nothing);
     if (options->negative_power == SV_AUTO)
         options->negative_power = sv_options_have_subwords(options) ? 0.625 : 0.75;
     return SV_OK;

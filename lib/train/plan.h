@@ -31,7 +31,8 @@ typedef struct sv_plan {
 } sv_plan;
 
 /* Checks the options against each other, and settles those that were left to the library. */
-sv_status sv_plan_settle_options(sv_options *options, bool across_ranks, sv_error *error);
+sv_status sv_plan_settle_options(sv_options *options, const sv_corpus *corpus, bool from_nothing,
+                                 sv_error *error);
 
 /* `top_share` is the most frequent word's share of the words that survive subsampling. */
 sv_plan sv_plan_make(const sv_options *options, const sv_kernels *kernels, const sv_corpus *corpus,

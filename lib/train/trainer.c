@@ -30,7 +30,7 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
     sv_options_adopt(options, options, SV_ROLE_STORED);
-    return sv_plan_settle_options(options, origins.corpus->is_shared, error);
+    return sv_plan_settle_options(options, origins.corpus, !origins.parent, error);
 }
 
 /* Old words that the new text could never spell would be stranded beside their new forms. */

@@ -50,7 +50,7 @@ TEST(every_storage_gives_the_same_vectors)
 TEST(the_checkpoint_still_resumes)
 {
     const sv_options *options = options_of(
-        "dim %d bucket 64 t 0 minCount 2 epoch 40 thread 1 lowercase true phrases 1", DIM);
+        "dim %d bucket 64 t 0 minCount 2 epoch 40 lr 0.055 thread 1 lowercase true phrases 1", DIM);
     sv_corpus *corpus = NULL;
     sv_trainer *trainer = NULL;
     sv_model *model = NULL;
