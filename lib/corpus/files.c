@@ -61,12 +61,13 @@ static sv_status probe_contents(void *context, const sv_contents *contents, sv_e
     return status == SV_OK ? SV_ERROR_CANCELLED : status;
 }
 
-/* Where a rank's part of a file starts: at a line if one ends nearby, and otherwise at a word. */
-static sv_status find_part(const sv_file_source *file, uint64_t size, uint64_t rank, uint64_t ranks,
-                           uint64_t *start, sv_error *error)
+/* Where a stripe of a file starts: at a line if one ends nearby, and otherwise at a word. */
+static sv_status find_stripe(const sv_file_source *file, uint64_t size, uint64_t stripe,
+                             uint64_t stripes, uint64_t *start, sv_error *error)
 {
     char window[16 << 10];
-    for (*start = rank == ranks ? size : size / ranks * rank; *start > 0 && *start < size;) {
+    for (*start = stripe == stripes ? size : size / stripes * stripe;
+         *start > 0 && *start < size;) {
         const size_t length = sv_min(sizeof window, size - *start);
         if (!sv_file_read_at(file->file, window, length, *start))
             return sv_fail_system(error, "read", file->path);
@@ -77,6 +78,22 @@ static sv_status find_part(const sv_file_source *file, uint64_t size, uint64_t r
             break;
     }
     return SV_OK;
+}
+
+static sv_status add_stripe(sv_corpus *corpus, sv_file_source *file, uint64_t size, uint64_t stripe,
+                            uint64_t stripes, sv_error *error)
+{
+    uint64_t start = 0;
+    uint64_t end = 0;
+    SV_TRY(find_stripe(file, size, stripe, stripes, &start, error));
+    SV_TRY(find_stripe(file, size, stripe + 1, stripes, &end, error));
+    if (lseek(file->file, (off_t)start, SEEK_SET) < 0)
+        return sv_fail_system(error, "read", file->path);
+    file->left = end - sv_min(start, end);
+    const sv_status status = sv_corpus_add_utf8(corpus, &file->source, file->path, error);
+    if (status != SV_OK)
+        sv_error_locate(error, "%s, from byte %llu", file->path, (unsigned long long)start);
+    return status;
 }
 
 static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size, sv_error *error)
@@ -90,17 +107,16 @@ static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size
     if (!probe.is_plain)
         return add_if_ours(corpus, file->path, error);
 
-    uint64_t start = 0;
-    uint64_t end = 0;
-    SV_TRY(find_part(file, size, cluster->rank, cluster->ranks, &start, error));
-    SV_TRY(find_part(file, size, cluster->rank + 1, cluster->ranks, &end, error));
-    if (lseek(file->file, (off_t)start, SEEK_SET) < 0)
-        return sv_fail_system(error, "read", file->path);
-    file->left = end - sv_min(start, end);
-    const sv_status status = sv_corpus_add_utf8(corpus, &file->source, file->path, error);
-    if (status != SV_OK)
-        sv_error_locate(error, "%s, from byte %llu", file->path, (unsigned long long)start);
-    return status;
+    /* Many stripes each, so that in a sorted file no rank gets a topic to itself. */
+    enum {
+        MOST_EACH = 32,
+        SHORTEST = 4096
+    };
+    const uint64_t stripes =
+        cluster->ranks * sv_max(1, sv_min(MOST_EACH, size / cluster->ranks / SHORTEST));
+    for (uint64_t stripe = cluster->rank; stripe < stripes; stripe += cluster->ranks)
+        SV_TRY(add_stripe(corpus, file, size, stripe, stripes, error));
+    return SV_OK;
 }
 
 sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *error)
