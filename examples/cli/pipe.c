@@ -132,7 +132,9 @@ void print_word(const char *word, size_t length)
     static int on_terminal = -1;
     if (on_terminal < 0)
         on_terminal = isatty(STDOUT_FILENO);
-    /* A terminal would act on control characters, and a line feed would break any reader's layout.
+    /*
+     * A terminal would act on control characters, and a line feed would break any reader's
+     * layout.
      */
     for (size_t i = 0; i < length; i++)
         putchar_unlocked(

@@ -14,7 +14,9 @@
             return tried;                                                                          \
     } while (0)
 
-/* Fills `error` and yields `status`. A macro, so that analysers see that the result is not SV_OK.
+/*
+ * Fills `error` and yields `status`. A macro, so that analysers see that the result is not
+ * SV_OK.
  */
 #define sv_fail(error, status, ...) (sv_error_set((error), (status), __VA_ARGS__), (status))
 

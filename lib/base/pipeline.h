@@ -9,7 +9,9 @@
 
 #include <stdbool.h>
 
-/* A job is `job_size` bytes that start as zero and are reused, with what they own, until the end.
+/*
+ * A job is `job_size` bytes that start as zero and are reused, with what they own, until the
+ * end.
  */
 typedef struct sv_pipeline {
     size_t job_size;

@@ -55,7 +55,9 @@ sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
     return SV_OK;
 }
 
-/* Takes a parent's phrases, as far as our passes go, and gives a bit for each pass that they have.
+/*
+ * Takes a parent's phrases, as far as our passes go, and gives a bit for each pass that they
+ * have.
  */
 static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *phrases, uint64_t *passes,
                               sv_error *error)

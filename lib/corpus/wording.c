@@ -33,7 +33,9 @@ static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sent
     return true;
 }
 
-/* Joins from the left, as the corpus did. Gives the passes that any pair now standing belongs to.
+/*
+ * Joins from the left, as the corpus did. Gives the passes that any pair now standing belongs
+ * to.
  */
 static sv_status join_phrases(sv_buffer *text, const sv_vocab *vocab, uint64_t pass,
                               uint64_t *wanted, sv_error *error)

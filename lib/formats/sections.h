@@ -74,7 +74,9 @@ bool sv_sections_recognise(const char *head, size_t length);
 /* Checks the header and the table against the image, and guards the rest by its checksums. */
 sv_status sv_sections_open(sv_image *image, sv_error *error);
 
-/* Points at an array, or at NULL if the file has no such section. Its bytes are not yet verified.
+/*
+ * Points at an array, or at NULL if the file has no such section. Its bytes are not yet
+ * verified.
  */
 sv_status sv_sections_find(const sv_image *image, uint32_t type, size_t item_size,
                            void *items_address, size_t *count, sv_error *error);

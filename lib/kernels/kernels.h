@@ -106,7 +106,9 @@ typedef struct sv_kernels {
     float (*softmax_gradient)(float *scores, size_t count, float scale);
 
     void (*multiply)(const sv_product *product);
-    /* The same, where neither side is transposed and the columns are a multiple of SV_MOST_LANES.
+    /*
+     * The same, where neither side is transposed and the columns are a multiple of
+     * SV_MOST_LANES.
      */
     void (*multiply_padded)(const sv_product *product);
 } sv_kernels;

@@ -5,7 +5,9 @@
 #include "corpus/vocab.h"
 
 typedef struct sv_tree {
-    /* For each word and then each inner node but the root: twice its parent, plus 1 on the right.
+    /*
+     * For each word and then each inner node but the root: twice its parent, plus 1 on the
+     * right.
      */
     uint32_t *links;
     uint32_t word_count;

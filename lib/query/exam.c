@@ -55,7 +55,9 @@ static fields split(sv_word line, char delimiter)
     return fields;
 }
 
-/* Spaces count only where nothing else does, or "Word 1", "Word 2" would be a pair and its score.
+/*
+ * Spaces count only where nothing else does, or "Word 1", "Word 2" would be a pair and its
+ * score.
  */
 static char delimiter_of(sv_word line)
 {

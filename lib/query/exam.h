@@ -1,4 +1,6 @@
-/* A file of word pairs with their scores, or of analogies in sections, as such files are published.
+/*
+ * A file of word pairs with their scores, or of analogies in sections, as such files are
+ * published.
  */
 #ifndef SV_QUERY_EXAM_H
 #define SV_QUERY_EXAM_H

@@ -15,7 +15,9 @@ typedef struct sv_text_rules {
 
 sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error);
 
-/* fastText's separators: NUL, tab, line feed, vertical tab, form feed, carriage return and space.
+/*
+ * fastText's separators: NUL, tab, line feed, vertical tab, form feed, carriage return and
+ * space.
  */
 static inline bool sv_is_separator(char byte)
 {

@@ -1,4 +1,6 @@
-/* A block of text as a list of codes, with a small table of its own that says what they stand for.
+/*
+ * A block of text as a list of codes, with a small table of its own that says what they stand
+ * for.
  */
 #ifndef SV_TEXT_TOKENS_H
 #define SV_TEXT_TOKENS_H

@@ -16,8 +16,10 @@ typedef struct builder {
     const sv_parent *parent;
     size_t *starts;   /* of each word's n-grams, and the end of the last */
     uint32_t *ngrams; /* first their buckets, then their places among those, and then their rows */
-    /* For each bucket in use, the sum of the marks of the words that it occurs in, and of its row
-     * in the parent. */
+    /*
+     * For each bucket in use, the sum of the marks of the words that it occurs in, and of its
+     * row in the parent.
+     */
     uint64_t *signatures;
 } builder;
 

@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-/* The uses from one sync to the next. A word needs many syncs in an epoch to keep up with its bag.
+/*
+ * The uses from one sync to the next. A word needs many syncs in an epoch to keep up with its
+ * bag.
  */
 static double period_of(float uses)
 {

@@ -1,6 +1,5 @@
 /*
- * The subword cache: one composed row for each frequent word, which tiles train in place of its
- * bag.
+ * The subword cache: one composed row for each frequent word, trained in place of its bag.
  *
  * Now and then a sync pushes what the row has learnt to the bag, and pulls what the bag has learnt
  * from other words. A rare word has no row here: it is pulled before each use and pushed after it.

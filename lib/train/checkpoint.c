@@ -109,7 +109,9 @@ static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *e
             return sv_fail(error, SV_ERROR_DATA,
                            "the checkpoint's matrices are not the shape of this run's");
 
-    /* The file was verified as it was read, so from here on nothing leaves the trainer half done.
+    /*
+     * The file was verified as it was read, so from here on nothing leaves the trainer half
+     * done.
      */
     for (size_t i = 0; i < SV_COUNT_OF(ours); i++)
         SV_TRY(copy_rows(trainer, &theirs[i], &ours[i], error));

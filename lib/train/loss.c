@@ -1,5 +1,6 @@
 /* The output layer: negative sampling, and the full and the hierarchical softmax. */
 #include "base/error.h"
+#include "train/merge.h"
 #include "train/quad.h"
 #include "train/worker.h"
 
@@ -50,7 +51,8 @@ static float step_softmax(sv_worker *worker, size_t examples, const uint32_t *wo
     const size_t stride = worker->plan.stride;
     const size_t score_stride = sv_padded_stride(output->count);
     for (size_t i = 0; i < examples; i++)
-        memcpy(tile->scratch + i * tile->width, tile->hidden[i], tile->width * sizeof(float));
+        sv_copy_shared(worker->kernels, tile->scratch + i * tile->width, tile->hidden[i],
+                       tile->width);
     const sv_operand hidden = {tile->scratch, tile->width, false};
 
     worker->kernels->multiply(&(sv_product){examples,

@@ -124,7 +124,9 @@ typedef struct finisher {
     const sv_model *model;
 } finisher;
 
-/* Every row that training can change is in some word's bag, so checking the words checks those too.
+/*
+ * Every row that training can change is in some word's bag, so checking the words checks those
+ * too.
  */
 static sv_status finish_words(void *context, size_t first, size_t end, uint32_t worker,
                               sv_error *error)

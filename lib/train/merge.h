@@ -28,6 +28,13 @@ static inline float sv_merge_share(const sv_kernels *kernels, const float *chang
     return held_back < 0 ? 1 : held_back < 1 ? 1 - held_back : 0;
 }
 
+/* Reads floats that other threads may be writing, which only the kernels are to do. */
+static inline void sv_copy_shared(const sv_kernels *kernels, float *copy, const float *shared,
+                                  size_t count)
+{
+    kernels->sum_rows(copy, &shared, &(float){1}, 1, count);
+}
+
 static inline void sv_find_change(const sv_kernels *kernels, float *change, const float *before,
                                   const float *now, size_t width)
 {

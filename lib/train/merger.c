@@ -60,7 +60,9 @@ static void sort_rows(const sv_trainer *trainer, sv_merger *merger, const float 
     }
 }
 
-/* Merging a row costs as much as training on a few words, so a cycle has many words for each row.
+/*
+ * Merging a row costs as much as training on a few words, so a cycle has many words for each
+ * row.
  */
 static uint64_t plan_cycle(const sv_trainer *trainer, size_t row_count)
 {

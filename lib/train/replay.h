@@ -1,4 +1,6 @@
-/* Replaying a corpus as the vocabulary's ids, a range at a time, with frequent words thinned out.
+/*
+ * Replaying a corpus as the vocabulary's ids, a range at a time, with frequent words thinned
+ * out.
  */
 #ifndef SV_TRAIN_REPLAY_H
 #define SV_TRAIN_REPLAY_H

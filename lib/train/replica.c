@@ -41,11 +41,12 @@ void sv_replica_release(sv_replica *replica)
     free(replica->own);
 }
 
-void sv_replica_refresh(sv_replica *replica)
+void sv_replica_refresh(sv_replica *replica, const sv_kernels *kernels)
 {
     const size_t floats = replica->count * replica->stride;
-    memcpy(replica->own, replica->shared + replica->first * replica->stride,
-           floats * sizeof(float));
+    if (floats > 0)
+        sv_copy_shared(kernels, replica->own, replica->shared + replica->first * replica->stride,
+                       floats);
     memcpy(replica->own + floats, replica->own, floats * sizeof(float));
 }
 

@@ -25,7 +25,7 @@ bool sv_replica_init(sv_replica *replica, float *matrix, size_t row_count, const
                      bool is_tree, const sv_plan *plan);
 void sv_replica_release(sv_replica *replica);
 
-void sv_replica_refresh(sv_replica *replica);
+void sv_replica_refresh(sv_replica *replica, const sv_kernels *kernels);
 void sv_replica_merge(sv_replica *replica, const sv_kernels *kernels, const sv_plan *plan,
                       sv_pace pace);
 

@@ -42,8 +42,8 @@ sv_status sv_train_range(sv_worker *worker, uint64_t range, sv_error *error)
     const float rate = sv_rate_after(trainer, range, total);
     const sv_rates rates = {rate, rate - sv_rate_after(trainer, range + 1, total)};
     worker->pace = sv_plan_pace(plan, rate);
-    sv_replica_refresh(&worker->inputs);
-    sv_replica_refresh(&worker->outputs);
+    sv_replica_refresh(&worker->inputs, worker->kernels);
+    sv_replica_refresh(&worker->outputs, worker->kernels);
     (plan->tiled ? sv_train_tiled : sv_train_single)(worker, rates);
     sv_replica_merge(&worker->inputs, worker->kernels, plan, worker->pace);
     sv_replica_merge(&worker->outputs, worker->kernels, plan, worker->pace);

@@ -2,6 +2,7 @@
  * The single schedule: one example at a time, with its own negatives and nothing cached. It is the
  * equations as written, and the oracle for the tiled schedule.
  */
+#include "train/merge.h"
 #include "train/worker.h"
 
 #include <string.h>
@@ -11,7 +12,8 @@ static void read_word(const sv_worker *worker, uint32_t word, float *vector)
     if (worker->plan.subwords)
         sv_weights_pull(&worker->weights, word, vector);
     else
-        memcpy(vector, sv_replica_row(&worker->inputs, word), worker->plan.width * sizeof *vector);
+        sv_copy_shared(worker->kernels, vector, sv_replica_row(&worker->inputs, word),
+                       worker->plan.width);
 }
 
 /* Adds `scale` times the gradient to every row in the word's bag. */

@@ -121,9 +121,8 @@ static void weigh_cbow(sv_worker *worker, span span, float *steps)
 }
 
 /*
- * Under fastText's rule every context takes the whole step, so a word that fills a window moves its
- * mean many times too far, and at a high rate the next step is longer still. A limit breaks the
- * chain.
+ * Under fastText's rule every context takes the whole step, so a word that fills a window moves
+ * its mean many times too far. At a high rate the next step is then longer still, unless limited.
  */
 static void limit_steps(const sv_worker *worker)
 {

@@ -1,4 +1,6 @@
-/* The rows that workers change, which are the model's own or a copy, and moving words through them.
+/*
+ * The rows that workers change, which are the model's own or a copy, and moving words through
+ * them.
  */
 #ifndef SV_TRAIN_WEIGHTS_H
 #define SV_TRAIN_WEIGHTS_H

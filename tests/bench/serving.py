@@ -50,7 +50,7 @@ class ServingBench(Bench):
             for _ in range(3)
         )
         for path in ("m.sv", "m.bin"):
-            mapped = self.in_c(path, "none")
+            mapped = min((self.in_c(path, "none") for _ in range(3)), key=lambda run: run["first"])
             row(
                 f"map {path}, one vector ({mapped['bytes'] / 1e6:.1f} MB)",
                 mapped["first"],

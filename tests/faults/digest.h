@@ -24,7 +24,9 @@ sv_status digest_run(sv_trainer *trainer, sv_progress_fn progress, uint64_t *dig
 sv_status digest_training(const char *text, const sv_options *options, uint64_t *digest,
                           sv_error *error);
 
-/* Does the work in a child, and gives its exit status, or the negative of the signal that ended it.
+/*
+ * Does the work in a child, and gives its exit status, or the negative of the signal that
+ * ended it.
  */
 int in_child(int (*work)(const void *context), const void *context);
 

@@ -25,7 +25,9 @@ static sv_status evaluate(const char *text, report *report)
     return status;
 }
 
-/* Scores 1, 2.5, 2.5, 6 against cosines -1, 0, 0.6, 0.8: ranks 1, 2.5, 2.5, 4 against 1, 2, 3, 4.
+/*
+ * Scores 1, 2.5, 2.5, 6 against cosines -1, 0, 0.6, 0.8: ranks 1, 2.5, 2.5, 4 against 1, 2, 3,
+ * 4.
  */
 TEST(pairs_in_every_layout)
 {

@@ -1,5 +1,7 @@
-/* Searches against brute force in double precision, and the other queries against hand-worked
- * cases. */
+/*
+ * Searches against brute force in double precision, and the other queries against hand-worked
+ * cases.
+ */
 #include "planted.h"
 
 enum {

@@ -19,7 +19,9 @@ enum {
     ROWS = OUTPUT + WORDS
 };
 
-/* "banana" repeats an n-gram and shares some with "bandana", and few buckets make others collide.
+/*
+ * "banana" repeats an n-gram and shares some with "bandana", and few buckets make others
+ * collide.
  */
 static const char *const SPELLINGS[WORDS] = {"a", "banana", "bandana", "her", "where"};
 static const char SENTENCE[] = "banana her a where bandana\n";
