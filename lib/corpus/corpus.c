@@ -29,7 +29,7 @@ void sv_corpus_destroy(sv_corpus *corpus)
     sv_tally_release(&corpus->shared_tally);
     sv_spool_release(&corpus->codes);
     sv_vocab_destroy(corpus->phrases);
-    sv_mail_release(&corpus->mail);
+    sv_comm_release(&corpus->comm);
     free(corpus);
 }
 

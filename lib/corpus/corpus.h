@@ -2,10 +2,10 @@
 #ifndef SV_CORPUS_CORPUS_H
 #define SV_CORPUS_CORPUS_H
 
-#include "base/cluster.h"
-#include "base/spool.h"
 #include "corpus/tally.h"
 #include "corpus/vocab.h"
+#include "io/cluster.h"
+#include "io/spool.h"
 
 struct sv_corpus {
     sv_options options;
@@ -26,7 +26,7 @@ struct sv_corpus {
     char first_invalid_source[256];
 
     bool is_shared;
-    sv_mail mail;
+    sv_comm comm;
     uint64_t files_dealt;
     sv_tally shared_tally; /* the words that reach minCount over all ranks */
     uint64_t shared_tokens;
@@ -68,7 +68,7 @@ sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *n
 sv_status sv_corpus_join_phrases(sv_corpus *corpus, int number, bool learning, sv_error *error);
 
 /* Replaces `totals` by the words whose counts reach `least` over all ranks, alike on each. */
-sv_status sv_tally_share(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *totals,
+sv_status sv_tally_share(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *totals,
                          sv_error *error);
 sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error);
 

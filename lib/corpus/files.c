@@ -1,8 +1,8 @@
 /* Reading raw text from wherever it is: folders, archives, other encodings, and a rank's part. */
 #include "base/error.h"
-#include "base/file.h"
-#include "base/unpack.h"
 #include "corpus/corpus.h"
+#include "io/file.h"
+#include "io/unpack.h"
 #include "text/decoder.h"
 
 #include <sys/stat.h>
@@ -33,7 +33,7 @@ static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *na
 static sv_status add_if_ours(void *context, const char *path, sv_error *error)
 {
     sv_corpus *corpus = context;
-    const sv_cluster *cluster = &corpus->mail.cluster;
+    const sv_cluster *cluster = &corpus->comm.cluster;
     if (corpus->is_shared && corpus->files_dealt++ % cluster->ranks != cluster->rank)
         return SV_OK;
     sv_file_source file;
@@ -98,7 +98,7 @@ static sv_status add_stripe(sv_corpus *corpus, sv_file_source *file, uint64_t si
 
 static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size, sv_error *error)
 {
-    const sv_cluster *cluster = &corpus->mail.cluster;
+    const sv_cluster *cluster = &corpus->comm.cluster;
     probe probe = {corpus};
     sv_error ending = {.size = sizeof ending};
     const sv_status probed = sv_unpack(&file->source, file->path, probe_contents, &probe, &ending);

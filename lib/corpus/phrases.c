@@ -139,7 +139,7 @@ static sv_status learn(pass *pass, sv_error *error)
     SV_TRY(count_pairs(pass, error));
     if (!corpus->is_shared)
         return choose_pairs(pass, &pass->pairs, error);
-    SV_TRY(sv_tally_share(&pass->pairs, &corpus->mail, least_count(corpus), &pass->shared_pairs,
+    SV_TRY(sv_tally_share(&pass->pairs, &corpus->comm, least_count(corpus), &pass->shared_pairs,
                           error));
     return choose_pairs(pass, &pass->shared_pairs, error);
 }

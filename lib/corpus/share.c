@@ -16,16 +16,16 @@ static bool pack(sv_buffer *box, const sv_tally *tally, uint32_t index)
            sv_buffer_append(box, word.bytes, word.length);
 }
 
-static sv_status unpack_all(const sv_mail *mail, sv_tally *tally, sv_error *error)
+static sv_status unpack_all(const sv_comm *comm, sv_tally *tally, sv_error *error)
 {
-    for (uint32_t rank = 0; rank < mail->cluster.ranks; rank++) {
-        const sv_buffer *box = &mail->incoming[rank];
+    for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
+        const sv_buffer *box = &comm->incoming[rank];
         for (size_t at = 0; at < box->length;) {
             record record = {0, UINT64_MAX};
             if (box->length - at >= sizeof record)
                 memcpy(&record, box->bytes + at, sizeof record);
             if (record.length > box->length - at - sv_min(sizeof record, box->length - at))
-                return sv_mail_fail_garbled(rank, error);
+                return sv_comm_fail_out_of_step(rank, error);
             const sv_word word = {box->bytes + at + sizeof record, record.length};
             if (sv_tally_add(tally, word, sv_word_hash(word), record.count, 0) == SV_CODE_FORGOTTEN)
                 return sv_fail_memory(error, "the ranks' words");
@@ -36,33 +36,33 @@ static sv_status unpack_all(const sv_mail *mail, sv_tally *tally, sv_error *erro
 }
 
 /* Each word is added up by one rank, so that none has to hold all the rare ones. */
-static sv_status add_up(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *sums,
+static sv_status add_up(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *sums,
                         sv_buffer *frequent, sv_error *error)
 {
     for (uint32_t i = 0; i < own->words.count; i++) {
         const uint32_t owner =
-            sv_scale_bits(sv_word_hash(sv_word_table_at(&own->words, i)), mail->cluster.ranks);
-        SV_TRY(sv_check_memory(pack(&mail->outgoing[owner], own, i), "the ranks' words", error));
+            sv_scale_bits(sv_word_hash(sv_word_table_at(&own->words, i)), comm->cluster.ranks);
+        SV_TRY(sv_check_memory(pack(&comm->outgoing[owner], own, i), "the ranks' words", error));
     }
-    SV_TRY(sv_mail_swap(mail, error));
-    SV_TRY(unpack_all(mail, sums, error));
+    SV_TRY(sv_comm_all_to_all(comm, error));
+    SV_TRY(unpack_all(comm, sums, error));
     for (uint32_t i = 0; i < sums->words.count; i++)
         if (sums->entries[i].count >= least)
             SV_TRY(sv_check_memory(pack(frequent, sums, i), "the ranks' words", error));
-    return sv_mail_share(mail, frequent->bytes, frequent->length, error);
+    return sv_comm_all_gather(comm, frequent->bytes, frequent->length, error);
 }
 
-sv_status sv_tally_share(const sv_tally *own, sv_mail *mail, uint64_t least, sv_tally *totals,
+sv_status sv_tally_share(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *totals,
                          sv_error *error)
 {
     sv_tally sums = sv_tally_make(0);
     sv_buffer frequent = {0};
-    const sv_status status = add_up(own, mail, least, &sums, &frequent, error);
+    const sv_status status = add_up(own, comm, least, &sums, &frequent, error);
     sv_tally_release(&sums);
     free(frequent.bytes);
     sv_tally_release(totals);
     *totals = sv_tally_make(0);
-    return status == SV_OK ? unpack_all(mail, totals, error) : status;
+    return status == SV_OK ? unpack_all(comm, totals, error) : status;
 }
 
 sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error)
@@ -70,10 +70,10 @@ sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error)
     if (!corpus->is_shared)
         return SV_OK;
     double sizes[] = {(double)corpus->tokens, (double)corpus->sentences};
-    SV_TRY(sv_mail_sum(&corpus->mail, sizes, SV_COUNT_OF(sizes), error));
+    SV_TRY(sv_comm_sum(&corpus->comm, sizes, SV_COUNT_OF(sizes), error));
     corpus->shared_tokens = (uint64_t)sizes[0];
     corpus->shared_sentences = (uint64_t)sizes[1];
-    return sv_tally_share(&corpus->tally, &corpus->mail, (uint64_t)corpus->options.min_count,
+    return sv_tally_share(&corpus->tally, &corpus->comm, (uint64_t)corpus->options.min_count,
                           &corpus->shared_tally, error);
 }
 
@@ -97,8 +97,8 @@ sv_status sv_corpus_share(sv_corpus *corpus, const sv_cluster *cluster, sv_error
     if (given.ranks == 1)
         return SV_OK;
     corpus->is_shared = corpus->broken = true;
-    SV_TRY(sv_mail_init(&corpus->mail, &given, error));
-    SV_TRY(sv_mail_agree_on_options(&corpus->mail, &corpus->options, error));
+    SV_TRY(sv_comm_init(&corpus->comm, &given, error));
+    SV_TRY(sv_options_agree(&corpus->options, &corpus->comm, error));
     corpus->broken = false;
     return SV_OK;
 }

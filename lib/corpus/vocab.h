@@ -2,7 +2,7 @@
 #ifndef SV_CORPUS_VOCAB_H
 #define SV_CORPUS_VOCAB_H
 
-#include "base/image.h"
+#include "io/image.h"
 #include "text/normalise.h"
 
 struct sv_vocab {

@@ -2,8 +2,8 @@
 #ifndef SV_FORMATS_FORMATS_H
 #define SV_FORMATS_FORMATS_H
 
-#include "base/output.h"
 #include "formats/sections.h"
+#include "io/output.h"
 #include "model/model.h"
 
 /* native.c and fasttext.c work on the model's image, and know their files by the first bytes. */

@@ -1,8 +1,8 @@
 /* Opening a model: finding out from its first bytes which reader it needs. */
 #include "base/error.h"
-#include "base/file.h"
-#include "base/unpack.h"
 #include "formats/formats.h"
+#include "io/file.h"
+#include "io/unpack.h"
 #include "text/decoder.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 #ifndef SV_FORMATS_SECTIONS_H
 #define SV_FORMATS_SECTIONS_H
 
-#include "base/output.h"
+#include "io/output.h"
 #include "model/rows.h"
 
 /* docs/formats.md specifies these. */

@@ -2,7 +2,7 @@
 #include "kernels/kernels.h"
 
 #include "base/error.h"
-#include "base/options.h"
+#include "options/options.h"
 
 typedef void (*provider_fn)(sv_kernels *kernels);
 

@@ -6,7 +6,7 @@
 #define SV_MODEL_BUCKETS_H
 
 #include "base/error.h"
-#include "base/image.h"
+#include "io/image.h"
 
 #define SV_NO_ROW UINT32_MAX
 

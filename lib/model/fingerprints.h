@@ -6,7 +6,7 @@
 #ifndef SV_MODEL_FINGERPRINTS_H
 #define SV_MODEL_FINGERPRINTS_H
 
-#include "base/image.h"
+#include "io/image.h"
 #include "text/ngrams.h"
 
 /* With no slots at all, the set has not been made. */

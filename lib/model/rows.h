@@ -2,9 +2,9 @@
 #ifndef SV_MODEL_ROWS_H
 #define SV_MODEL_ROWS_H
 
-#include "base/image.h"
-#include "base/options.h"
+#include "io/image.h"
 #include "kernels/kernels.h"
+#include "options/options.h"
 
 enum {
     SV_CENTROIDS = 256,

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/unpack.h"
+#include "io/unpack.h"
 #include "text/decoder.h"
 #include "text/normalise.h"
 

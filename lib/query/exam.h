@@ -5,7 +5,7 @@
 #ifndef SV_QUERY_EXAM_H
 #define SV_QUERY_EXAM_H
 
-#include "base/source.h"
+#include "io/source.h"
 #include "text/word_table.h"
 
 typedef struct sv_exam_item {

@@ -1,7 +1,7 @@
 /* A flat map of some words, by their principal components. */
 #include "base/error.h"
-#include "model/axes.h"
 #include "model/model.h"
+#include "transform/axes.h"
 
 static sv_status read_centred(const sv_model *model, const char *text, const size_t *offsets,
                               size_t count, float *vectors, sv_error *error)

@@ -3,7 +3,7 @@
 #define SV_TEXT_CUTTER_H
 
 #include "base/memory.h"
-#include "base/source.h"
+#include "io/source.h"
 
 enum {
     SV_BLOCK_BYTES = 1 << 20,

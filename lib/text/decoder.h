@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_DECODER_H
 #define SV_TEXT_DECODER_H
 
-#include "base/source.h"
+#include "io/source.h"
 
 typedef struct sv_decoder {
     sv_source *text; /* what to read from */

@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_NGRAMS_H
 #define SV_TEXT_NGRAMS_H
 
-#include "base/options.h"
+#include "options/options.h"
 
 #include <string.h>
 

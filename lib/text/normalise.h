@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_NORMALISE_H
 #define SV_TEXT_NORMALISE_H
 
-#include "base/options.h"
+#include "options/options.h"
 #include "text/word_table.h"
 
 /* Zero leaves every byte alone, as fastText does. */

@@ -53,10 +53,10 @@ sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error 
     SV_REQUIRE(trainer, error);
     SV_REQUIRE(path, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
-    if (!trainer->mail || trainer->mail->cluster.rank == 0)
+    if (!trainer->comm || trainer->comm->cluster.rank == 0)
         SV_TRY(write_file(trainer, path, error));
     /* No rank may go on, and perhaps end the job, before the file is there. */
-    return trainer->mail ? sv_mail_sum(trainer->mail, &(double){0}, 1, error) : SV_OK;
+    return trainer->comm ? sv_comm_sum(trainer->comm, &(double){0}, 1, error) : SV_OK;
 }
 
 static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, const place **found,
@@ -135,11 +135,11 @@ sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *er
     sv_model_destroy(saved);
     if (status != SV_OK)
         sv_error_locate(error, "%s", path);
-    if (status != SV_OK || !trainer->mail)
+    if (status != SV_OK || !trainer->comm)
         return status;
     double sum = (double)trainer->steps_done;
-    SV_TRY(sv_mail_sum(trainer->mail, &sum, 1, error));
-    if (sum != (double)trainer->steps_done * trainer->mail->cluster.ranks)
+    SV_TRY(sv_comm_sum(trainer->comm, &sum, 1, error));
+    if (sum != (double)trainer->steps_done * trainer->comm->cluster.ranks)
         return trainer->failure =
                    sv_fail(error, SV_ERROR_DATA, "%s: the ranks have different checkpoints", path);
     return SV_OK;

@@ -71,7 +71,7 @@ static void take_part(void *context, uint32_t number)
                 sv_weights_sync(own_copy, trainer->cache.words[row], merging.settling_per_use);
             meet(cycle);
         }
-        if (!trainer->mail)
+        if (!trainer->comm)
             sv_merge_here(trainer, merging, number);
         else if (number == 0)
             cycle->merge_status = sv_merge_across_ranks(trainer, merging, cycle->error);
@@ -92,7 +92,7 @@ static sv_status compare_notes(cycle *cycle, sv_loss_total before, sv_error *err
     const sv_loss_total now = trainer->epoch_total;
     double notes[] = {now.loss - before.loss, now.predictions - before.predictions,
                       cycle->cancelled};
-    SV_TRY(sv_mail_sum(trainer->mail, notes, SV_COUNT_OF(notes), error));
+    SV_TRY(sv_comm_sum(trainer->comm, notes, SV_COUNT_OF(notes), error));
     trainer->epoch_total = (sv_loss_total){before.loss + notes[0], before.predictions + notes[1]};
     cycle->cancelled = notes[2] > 0;
     return SV_OK;
@@ -109,7 +109,7 @@ static sv_status run_cycle(cycle *cycle, sv_error *error)
     SV_TRY(started);
     trainer->failure =
         cycle->merge_status != SV_OK ? cycle->merge_status : atomic_load(&cycle->train_status);
-    if (trainer->failure == SV_OK && trainer->mail)
+    if (trainer->failure == SV_OK && trainer->comm)
         trainer->failure = compare_notes(cycle, before, error);
     SV_TRY(trainer->failure);
     return cycle->cancelled ? sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled") : SV_OK;

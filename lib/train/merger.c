@@ -34,7 +34,7 @@ static void count_uses(const sv_trainer *trainer, float *uses)
 static double uses_between_merges(const sv_trainer *trainer, size_t row)
 {
     const double usual = 96 / sqrt((double)trainer->all_copies);
-    if (!trainer->mail || !trainer->plan.subwords || row >= trainer->model->input.count)
+    if (!trainer->comm || !trainer->plan.subwords || row >= trainer->model->input.count)
         return usual;
     return usual * (sv_trainer_is_a_pair(trainer) ? 16 : 1.5);
 }
@@ -241,7 +241,7 @@ static sv_status pack(const batch *batch, sv_buffer *box, uint32_t place, const 
 static void take_change(const batch *batch, uint32_t place, const float *change)
 {
     const sv_trainer *trainer = batch->trainer;
-    const size_t slot = place / trainer->mail->cluster.ranks;
+    const size_t slot = place / trainer->comm->cluster.ranks;
     fold(trainer, trainer->merger->sums + slot * trainer->plan.stride,
          &trainer->merger->votes[slot], change);
 }
@@ -255,18 +255,18 @@ static sv_status unpack(const batch *batch,
                         void (*take)(const struct batch *, uint32_t, const float *),
                         sv_error *error)
 {
-    const sv_mail *mail = batch->trainer->mail;
+    const sv_comm *comm = batch->trainer->comm;
     const size_t size = record_size(batch->trainer);
     float change[SV_MOST_DIM];
     memset(change, 0, batch->trainer->plan.width * sizeof *change);
-    for (uint32_t rank = 0; rank < mail->cluster.ranks; rank++) {
-        const sv_buffer *box = &mail->incoming[rank];
+    for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
+        const sv_buffer *box = &comm->incoming[rank];
         for (size_t at = 0; at < box->length; at += size) {
             uint32_t place = batch->count;
             if (at + size <= box->length)
                 memcpy(&place, box->bytes + at, sizeof place);
             if (place >= batch->count)
-                return sv_mail_fail_garbled(rank, error);
+                return sv_comm_fail_out_of_step(rank, error);
             memcpy(change, box->bytes + at + sizeof place, size - sizeof place);
             take(batch, place, change);
         }
@@ -278,36 +278,36 @@ static sv_status merge_batch(const batch *batch, sv_error *error)
 {
     const sv_trainer *trainer = batch->trainer;
     sv_merger *merger = trainer->merger;
-    sv_mail *mail = trainer->mail;
-    const uint32_t ranks = mail->cluster.ranks;
+    sv_comm *comm = trainer->comm;
+    const uint32_t ranks = comm->cluster.ranks;
     for (uint32_t place = 0; place < batch->count; place++) {
         float sum[SV_MOST_DIM];
         fetch(trainer, batch->rows[sv_min(place + LOOK_AHEAD, batch->count - 1)].row);
         if (fold_copies(trainer, batch->rows[place], batch->merging, sum))
-            SV_TRY(pack(batch, &mail->outgoing[place % ranks], place, sum, error));
+            SV_TRY(pack(batch, &comm->outgoing[place % ranks], place, sum, error));
     }
-    SV_TRY(sv_mail_swap(mail, error));
+    SV_TRY(sv_comm_all_to_all(comm, error));
     memset(merger->votes, 0, OWNED_IN_A_BATCH * sizeof *merger->votes);
     SV_TRY(unpack(batch, take_change, error));
 
     merger->merged.length = 0;
     const float settling_per_use =
         batch->merging.settling_per_use * (float)trainer->all_copies / (float)ranks;
-    for (uint32_t slot = 0, place = mail->cluster.rank; place < batch->count;
+    for (uint32_t slot = 0, place = comm->cluster.rank; place < batch->count;
          slot++, place += ranks) {
         float *sum = merger->sums + slot * trainer->plan.stride;
         weigh(trainer, sum, merger->votes[slot], settling_per_use * batch->rows[place].uses);
         if (merger->votes[slot].count > 0)
             SV_TRY(pack(batch, &merger->merged, place, sum, error));
     }
-    SV_TRY(sv_mail_share(mail, merger->merged.bytes, merger->merged.length, error));
+    SV_TRY(sv_comm_all_gather(comm, merger->merged.bytes, merger->merged.length, error));
     return unpack(batch, take_sum, error);
 }
 
 sv_status sv_merge_across_ranks(const sv_trainer *trainer, sv_merging merging, sv_error *error)
 {
     const size_t due = count_due(trainer->merger, merging);
-    const size_t most = (size_t)OWNED_IN_A_BATCH * trainer->mail->cluster.ranks;
+    const size_t most = (size_t)OWNED_IN_A_BATCH * trainer->comm->cluster.ranks;
     for (size_t first = 0; first < due; first += most)
         SV_TRY(merge_batch(&(batch){trainer, merging, trainer->merger->rows + first,
                                     (uint32_t)sv_min(most, due - first)},

@@ -32,7 +32,7 @@ sv_status sv_train_range(sv_worker *worker, uint64_t range, sv_error *error)
     const sv_plan *plan = &worker->plan;
     const uint64_t length = trainer->replay.length;
     const uint64_t first = sv_min(place_of_range(trainer, range) * plan->range_length, length);
-    const uint64_t rank = trainer->mail ? trainer->mail->cluster.rank : 0;
+    const uint64_t rank = trainer->comm ? trainer->comm->cluster.rank : 0;
     worker->random = sv_random_stream((uint64_t)options->seed + (rank << 32), range);
     worker->negatives.next = worker->negatives.end = 0;
     SV_TRY(sv_replay_read(&trainer->replay, first, sv_min(plan->range_length, length - first),
@@ -78,7 +78,7 @@ static sv_status report(sv_run *run, sv_error *error)
         .loss = mean_loss(total),
         .seconds_left = (double)(steps - done) / steps_per_second,
         .learning_rate = sv_rate_after(trainer, done, steps),
-        .bytes_sent = trainer->mail ? trainer->mail->bytes_sent : 0,
+        .bytes_sent = trainer->comm ? trainer->comm->bytes_sent : 0,
     };
     if (run->progress(run->user, &progress) != 0)
         return sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled at %d%%",
@@ -105,9 +105,9 @@ static sv_status check_outcome(sv_trainer *trainer, sv_error *error)
 static sv_status agree_to_stop(sv_trainer *trainer, sv_status status, sv_error *error)
 {
     double wishes = status == SV_ERROR_CANCELLED;
-    if (!trainer->mail)
+    if (!trainer->comm)
         return status;
-    SV_TRY(sv_mail_sum(trainer->mail, &wishes, 1, error));
+    SV_TRY(sv_comm_sum(trainer->comm, &wishes, 1, error));
     return wishes > 0 ? sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled") : SV_OK;
 }
 

@@ -101,14 +101,14 @@ static sv_status count_steps(sv_trainer *trainer, sv_error *error)
     if (!corpus->is_shared)
         return SV_OK;
 
-    trainer->mail = sv_allocate(1, sizeof *trainer->mail);
-    SV_TRY(sv_check_memory(trainer->mail, "messages", error));
-    SV_TRY(sv_mail_init(trainer->mail, &corpus->mail.cluster, error));
-    SV_TRY(sv_mail_agree_on_options(trainer->mail, &trainer->model->options, error));
-    const uint32_t ranks = trainer->mail->cluster.ranks;
+    trainer->comm = sv_allocate(1, sizeof *trainer->comm);
+    SV_TRY(sv_check_memory(trainer->comm, "messages", error));
+    SV_TRY(sv_comm_init(trainer->comm, &corpus->comm.cluster, error));
+    SV_TRY(sv_options_agree(&trainer->model->options, trainer->comm, error));
+    const uint32_t ranks = trainer->comm->cluster.ranks;
     double sums[] = {(uint32_t)words, (uint32_t)corpus->checksum, (double)trainer->steps_per_epoch,
                      trainer->plan.copies};
-    SV_TRY(sv_mail_sum(trainer->mail, sums, SV_COUNT_OF(sums), error));
+    SV_TRY(sv_comm_sum(trainer->comm, sums, SV_COUNT_OF(sums), error));
     if (sums[0] != (double)(uint32_t)words * ranks)
         return sv_fail(error, SV_ERROR_DATA,
                        "the ranks have different vocabularies, or go on from different models");
@@ -198,9 +198,9 @@ static void release_parts(sv_trainer *trainer)
     for (uint32_t i = 0; trainer->workers && i < trainer->plan.threads; i++)
         sv_worker_destroy(trainer->workers[i]);
     free(trainer->workers);
-    if (trainer->mail)
-        sv_mail_release(trainer->mail);
-    free(trainer->mail);
+    if (trainer->comm)
+        sv_comm_release(trainer->comm);
+    free(trainer->comm);
     sv_merger_destroy(trainer->merger);
     sv_matrices_release_weights(trainer);
     sv_cache_release(&trainer->cache);

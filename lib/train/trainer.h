@@ -27,7 +27,7 @@ struct sv_trainer {
     sv_weights *weights; /* plan.copies of them, or one that is the model's own rows */
     struct sv_worker **workers;
     struct sv_merger *merger; /* only with copies */
-    sv_mail *mail;            /* only in a cluster */
+    sv_comm *comm;            /* only in a cluster */
     uint64_t all_copies;      /* over all ranks */
     uint64_t text_checksum;
 
@@ -46,7 +46,7 @@ static inline uint64_t sv_trainer_step_total(const sv_trainer *trainer)
 /* Two ranks cannot overshoot by much, and so can hear from each other far less often. */
 static inline bool sv_trainer_is_a_pair(const sv_trainer *trainer)
 {
-    return trainer->mail && trainer->all_copies == 2;
+    return trainer->comm && trainer->all_copies == 2;
 }
 
 static inline bool sv_trainer_freezes(const sv_trainer *trainer, size_t word)

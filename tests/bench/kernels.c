@@ -1,9 +1,9 @@
 /* Times each provider's kernels on one tile that stays in the first-level cache. */
 #include "kernels/kernels.h"
 #include "base/memory.h"
-#include "base/options.h"
 #include "base/random.h"
 #include "base/system.h"
+#include "options/options.h"
 
 #include <stdio.h>
 

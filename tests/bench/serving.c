@@ -1,7 +1,7 @@
 /* Times the C calls for serving.py, and prints a line of "name seconds" for each. */
 #include "base/memory.h"
-#include "base/source.h"
 #include "base/system.h"
+#include "io/source.h"
 
 #include <math.h>
 #include <stdio.h>

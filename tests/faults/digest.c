@@ -1,6 +1,6 @@
 #include "digest.h"
 
-#include "base/options.h"
+#include "options/options.h"
 
 #include <signal.h>
 #include <sys/wait.h>

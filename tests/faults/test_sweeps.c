@@ -1,7 +1,7 @@
 /* Fails the Nth call of each kind, for every N, through each thing that the library does. */
-#include "base/options.h"
 #include "digest.h"
 #include "faults.h"
+#include "options/options.h"
 #include "ranks.h"
 #include "text/word_table.h"
 

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "base/options.h"
+#include "options/options.h"
 
 #include <limits.h>
 #include <unistd.h>

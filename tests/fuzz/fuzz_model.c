@@ -1,7 +1,7 @@
 /* Model files of every format. One that opens is queried, and then saved, shrunk or trained on. */
-#include "base/image.h"
 #include "formats/sections.h"
 #include "fuzz.h"
+#include "io/image.h"
 #include "model/model.h"
 
 /* The bits of the choice. The highest three say what to do after the queries. */

@@ -1,7 +1,7 @@
 /* Options: set by name, and as the record that a .sv file holds. Numbers are checked on the way. */
 #include "base/number.h"
-#include "base/options.h"
 #include "fuzz.h"
+#include "options/options.h"
 
 enum {
     RECORD = 255

@@ -1,7 +1,7 @@
 /* Every provider that this processor can run, against the reference, on the same random input. */
-#include "base/options.h"
 #include "base/parallel.h"
 #include "kernels/kernels.h"
+#include "options/options.h"
 #include "support.h"
 
 enum {

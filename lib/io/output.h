@@ -1,6 +1,6 @@
 /* Writing a file so that its path always holds either the old contents or all of the new. */
-#ifndef SV_BASE_OUTPUT_H
-#define SV_BASE_OUTPUT_H
+#ifndef SV_IO_OUTPUT_H
+#define SV_IO_OUTPUT_H
 
 #include "base/memory.h"
 #include "subvec.h"

@@ -1,4 +1,4 @@
-#include "base/source.h"
+#include "io/source.h"
 
 #include "base/error.h"
 #include "base/memory.h"

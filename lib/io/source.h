@@ -1,6 +1,6 @@
 /* A stream of bytes to be read once, from the host's callback, from memory or from a file. */
-#ifndef SV_BASE_SOURCE_H
-#define SV_BASE_SOURCE_H
+#ifndef SV_IO_SOURCE_H
+#define SV_IO_SOURCE_H
 
 #include "base/memory.h"
 #include "subvec.h"

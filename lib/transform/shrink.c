@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/system.h"
-#include "model/axes.h"
-#include "shrink/encode.h"
-#include "shrink/outline.h"
+#include "transform/axes.h"
+#include "transform/encode.h"
+#include "transform/outline.h"
 
 enum {
     ROWS_PER_TASK = 1024,

@@ -1,4 +1,4 @@
-#include "base/output.h"
+#include "io/output.h"
 #include "support.h"
 
 #include <fcntl.h>

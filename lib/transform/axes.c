@@ -1,4 +1,4 @@
-#include "model/axes.h"
+#include "transform/axes.h"
 
 #include "base/error.h"
 #include "base/memory.h"

@@ -1,7 +1,7 @@
-#include "base/image.h"
+#include "io/image.h"
 
 #include "base/error.h"
-#include "base/file.h"
+#include "io/file.h"
 
 #include <sys/mman.h>
 #include <xxhash.h>

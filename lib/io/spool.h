@@ -1,6 +1,6 @@
 /* An append-only store of bytes: in memory up to a budget, and past it in a nameless file. */
-#ifndef SV_BASE_SPOOL_H
-#define SV_BASE_SPOOL_H
+#ifndef SV_IO_SPOOL_H
+#define SV_IO_SPOOL_H
 
 #include "subvec.h"
 

@@ -1,5 +1,5 @@
 /* Setting, reading and describing options by name. */
-#include "base/options.h"
+#include "options/options.h"
 
 #include "base/error.h"
 #include "base/memory.h"

@@ -1,8 +1,8 @@
 /* The files inside a source that may be compressed or an archive, or inside a folder. */
-#ifndef SV_BASE_UNPACK_H
-#define SV_BASE_UNPACK_H
+#ifndef SV_IO_UNPACK_H
+#define SV_IO_UNPACK_H
 
-#include "base/source.h"
+#include "io/source.h"
 
 typedef struct sv_contents {
     sv_source *source;

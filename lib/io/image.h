@@ -2,10 +2,10 @@
  * The bytes of a file, read or mapped, for a model to point into. An image may carry a checksum for
  * each block, which is verified the first time that anything in the block is wanted.
  */
-#ifndef SV_BASE_IMAGE_H
-#define SV_BASE_IMAGE_H
+#ifndef SV_IO_IMAGE_H
+#define SV_IO_IMAGE_H
 
-#include "base/source.h"
+#include "io/source.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* O_TMPFILE, sync_file_range */
-#include "base/file.h"
+#include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Walking a folder. */
 #include "base/error.h"
-#include "base/unpack.h"
+#include "io/unpack.h"
 
 #include <dirent.h>
 #include <errno.h>

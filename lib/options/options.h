@@ -1,8 +1,9 @@
 /* The values of the options. The table in option_table.c gives their names, ranges and defaults. */
-#ifndef SV_BASE_OPTIONS_H
-#define SV_BASE_OPTIONS_H
+#ifndef SV_OPTIONS_OPTIONS_H
+#define SV_OPTIONS_OPTIONS_H
 
 #include "base/memory.h"
+#include "io/cluster.h"
 #include "subvec.h"
 
 #include <stdbool.h>
@@ -159,6 +160,9 @@ void sv_options_adopt(sv_options *options, const sv_options *from, uint32_t role
 /* Fails, naming the first, if an option with `role` is set on both sides and differs. */
 sv_status sv_options_compare(const sv_options *ours, const sv_options *theirs, uint32_t role,
                              const char *whose, sv_error *error);
+
+/* Fails on every rank if any two differ in a stored option. */
+sv_status sv_options_agree(const sv_options *options, sv_comm *comm, sv_error *error);
 
 /* The stored options that are set, as lines of "name=value". */
 sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error *error);

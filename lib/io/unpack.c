@@ -1,4 +1,4 @@
-#include "base/unpack.h"
+#include "io/unpack.h"
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* Storing rows of floats in fewer bits. */
-#ifndef SV_SHRINK_ENCODE_H
-#define SV_SHRINK_ENCODE_H
+#ifndef SV_TRANSFORM_ENCODE_H
+#define SV_TRANSFORM_ENCODE_H
 
 #include "model/rows.h"
 

@@ -1,6 +1,6 @@
 /* Whole reads and writes on descriptors, and files that have no name until they are wanted. */
-#ifndef SV_BASE_FILE_H
-#define SV_BASE_FILE_H
+#ifndef SV_IO_FILE_H
+#define SV_IO_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>

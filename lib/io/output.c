@@ -1,9 +1,9 @@
-#include "base/output.h"
+#include "io/output.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/random.h"
 #include "base/system.h"
+#include "io/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Options as a model records them: inheriting, comparing, writing and reading them. */
 #include "base/error.h"
-#include "base/options.h"
+#include "options/options.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -91,6 +91,28 @@ sv_status sv_options_read(sv_options *options, const char *text, size_t length, 
         if (sv_options_set(options, line, equals + 1, error) != SV_OK)
             return sv_error_recast(error, SV_ERROR_DATA);
         at += (size_t)(end + 1 - line);
+    }
+    return SV_OK;
+}
+
+sv_status sv_options_agree(const sv_options *options, sv_comm *comm, sv_error *error)
+{
+    sv_options ours = *options;
+    sv_options_adopt(&ours, &ours, SV_ROLE_STORED);
+    sv_buffer text = {0};
+    sv_status status = sv_options_write(&ours, &text, error);
+    if (status == SV_OK)
+        status = sv_comm_all_gather(comm, text.bytes, text.length, error);
+    free(text.bytes);
+    SV_TRY(status);
+
+    for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
+        sv_options theirs = {0};
+        char whose[32];
+        (void)snprintf(whose, sizeof whose, "rank %u", rank);
+        SV_TRY(sv_options_read(&theirs, comm->incoming[rank].bytes, comm->incoming[rank].length,
+                               error));
+        SV_TRY(sv_options_compare(&ours, &theirs, SV_ROLE_STORED, whose, error));
     }
     return SV_OK;
 }

@@ -1,4 +1,4 @@
-#include "shrink/encode.h"
+#include "transform/encode.h"
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "shrink/outline.h"
+#include "transform/outline.h"
 
 #include "base/error.h"
 #include "formats/formats.h"

@@ -1,7 +1,7 @@
 /* Every option, once. The library's checks, the program's flags and the bindings all read this. */
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/options.h"
+#include "options/options.h"
 
 #define FIELD(field) offsetof(sv_options, field)
 #define INTEGER(field, scopes, value, low, high)                                                   \

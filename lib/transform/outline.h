@@ -1,6 +1,6 @@
 /* Deciding what a shrunk model keeps, and making it, with its rows still to be filled. */
-#ifndef SV_SHRINK_OUTLINE_H
-#define SV_SHRINK_OUTLINE_H
+#ifndef SV_TRANSFORM_OUTLINE_H
+#define SV_TRANSFORM_OUTLINE_H
 
 #include "model/model.h"
 

@@ -1,8 +1,8 @@
-#include "base/spool.h"
+#include "io/spool.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/memory.h"
+#include "io/file.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Principal axes: the directions along which a set of vectors spreads most. */
-#ifndef SV_MODEL_AXES_H
-#define SV_MODEL_AXES_H
+#ifndef SV_TRANSFORM_AXES_H
+#define SV_TRANSFORM_AXES_H
 
 #include "kernels/kernels.h"
 
