@@ -1,7 +1,7 @@
 # Sourced by the set-up scripts: the system packages that each needs, and how to get them.
 
 build_packages="gcc libc6-dev make cmake pkg-config libopenblas-dev libarchive-dev libutf8proc-dev
-    libxxhash-dev"
+    libxxhash-dev libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev"
 corpus_packages="python3 dict-gcide dict-wn"
 test_packages="libcmocka-dev python3 python3-numpy fasttext libopenblas0-pthread libopenblas0-openmp
     libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang

@@ -45,6 +45,7 @@ typedef struct sv_corpus sv_corpus;
 typedef struct sv_vocab sv_vocab;
 typedef struct sv_trainer sv_trainer;
 typedef struct sv_model sv_model;
+typedef struct sv_transaction sv_transaction;
 
 /* The release of the library in use, as "major.minor.patch". */
 SV_API const char *sv_version(void);
@@ -124,7 +125,10 @@ SV_API void sv_options_destroy(sv_options *options);
 SV_API sv_status sv_options_set(sv_options *options, const char *name, const char *value,
                                 sv_error *error);
 
-/* Writes a C string that sv_options_set would accept. 64 bytes hold any value. */
+/*
+ * Writes a C string that sv_options_set would accept, but for an imported model's record of its
+ * training, which may be out of range. 64 bytes hold any value.
+ */
 SV_API sv_status sv_options_get(const sv_options *options, const char *name, char *value,
                                 size_t capacity, sv_error *error);
 
@@ -302,6 +306,10 @@ SV_API sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model
 /* Hands over the model as trained so far, without copying it. The trainer is then spent. */
 SV_API sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error);
 
+/* Checks, before the run, that its model could be saved: the path, and each word in the format. */
+SV_API sv_status sv_trainer_check_save(const sv_trainer *trainer, const char *path,
+                                       const sv_options *options, sv_error *error);
+
 /* Writes a checkpoint, whole or not at all. In a cluster, rank 0 writes it. */
 SV_API sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error *error);
 
@@ -324,13 +332,48 @@ SV_API sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_opti
                                       sv_model **model, sv_error *error);
 SV_API void sv_model_destroy(sv_model *model);
 
-/* Writes the format that the option or the extension names. It appears whole or not at all. */
+/*
+ * Fails with SV_ERROR_DATA if the model is mapped and its file has been written into, as cp does.
+ * Answers that were worked out before a call that succeeds are all the original model's. It cannot
+ * prevent the SIGBUS that reading a truncated mapping raises.
+ */
+SV_API sv_status sv_model_check_mapping(const sv_model *model, sv_error *error);
+
+/*
+ * Writes the format that the option or else the extension names, in any case, and compresses it if
+ * the path ends in .gz, .bz2, .xz or .zst. The file appears whole or not at all. A symbolic link is
+ * followed, and /dev/stdout or /dev/fd/N is that descriptor itself, which is written as it stands.
+ */
 SV_API sv_status sv_model_save(const sv_model *model, const char *path, const sv_options *options,
                                sv_error *error);
 
 /* Checks, before any training, that a model trained with `options` could be saved at `path`. */
 SV_API sv_status sv_options_check_save(const sv_options *options, const char *path,
                                        sv_error *error);
+
+/* The length of a path without the extensions that name its format and its compression. */
+SV_API size_t sv_path_stem_length(const char *path);
+
+/*
+ * Fails with SV_ERROR_ARGUMENT if writing `output` would change the file `input`, or would change
+ * what is read from the folder `input`, by whatever names and links.
+ */
+SV_API sv_status sv_path_check_apart(const char *output, const char *input, sv_error *error);
+
+/*
+ * A transaction saves files that belong together. Each _add call writes a whole file as
+ * sv_model_save does, but out of sight, and leaves the transaction as it was if it fails. _commit
+ * then renames them all into place, one straight after another, and empties the transaction.
+ * _destroy discards any that were not committed.
+ */
+SV_API sv_status sv_transaction_create(sv_transaction **transaction, sv_error *error);
+SV_API sv_status sv_transaction_add_model(sv_transaction *transaction, const char *path,
+                                          const sv_model *model, const sv_options *options,
+                                          sv_error *error);
+SV_API sv_status sv_transaction_add_bytes(sv_transaction *transaction, const char *path,
+                                          const void *bytes, size_t length, sv_error *error);
+SV_API sv_status sv_transaction_commit(sv_transaction *transaction, sv_error *error);
+SV_API void sv_transaction_destroy(sv_transaction *transaction);
 
 /*
  * Writes each number as "%.*g" does in the C locale, each followed by a space, unterminated. It
@@ -355,7 +398,7 @@ typedef struct sv_model_info {
     uint64_t tokens;     /* in the text that it was trained on */
     uint64_t stored_buckets;
     uint64_t phrases;
-    uint64_t dropped_rows; /* of words that the file had already given */
+    uint64_t dropped_rows; /* whose word was blank, or had already been given */
     uint32_t has_output;
     uint32_t is_mapped;
 } sv_model_info;
@@ -413,7 +456,13 @@ SV_API sv_status sv_model_word_vectors(const sv_model *model, const char *text,
                                        const size_t *offsets, size_t count, float *vectors,
                                        size_t capacity, sv_origin *origins, sv_error *error);
 
-/* A sentence's vector is the mean of its words' unit vectors, leaving out those that are zero. */
+/*
+ * A sentence's vector is the mean of its words' unit vectors, leaving out those that are zero. A
+ * word of the model that holds spaces counts as one where tabs or the sentence's ends bound it.
+ *
+ * A classifier's is fastText's: the plain mean of the rows of its words, character n-grams and word
+ * n-grams. The word </s> is among them if the sentence ends with a line feed, as in training.
+ */
 SV_API sv_status sv_model_sentence_vector(const sv_model *model, const char *sentence,
                                           size_t length, float *vector, size_t capacity,
                                           sv_error *error);
@@ -510,7 +559,10 @@ typedef struct sv_score {
 /* The score lasts until it returns. It returns non-zero to fail. */
 typedef int32_t (*sv_score_fn)(void *user, const sv_score *score);
 
-/* Scores the model on a file of word pairs or of analogies, going by content. */
+/*
+ * Scores the model on a file of word pairs or of analogies, going by content. If no question can be
+ * answered, that is SV_ERROR_NOT_FOUND.
+ */
 SV_API sv_status sv_model_evaluate(const sv_model *model, const char *path,
                                    const sv_options *options, sv_score_fn report, void *user,
                                    sv_error *error);

@@ -1,6 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas libarchive libutf8proc)
+pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas libarchive libisal liblzma libzstd
+                                               libutf8proc)
+foreach(name bz2 csv) # Neither has a pkg-config file.
+  find_library(SUBVEC_${name}_LIBRARY ${name} REQUIRED)
+  list(APPEND SUBVEC_DEPENDENCIES_LDFLAGS ${SUBVEC_${name}_LIBRARY})
+endforeach()
+set(SUBVEC_DEPENDENCIES_LDFLAGS ${SUBVEC_DEPENDENCIES_LDFLAGS} CACHE INTERNAL "")
 pkg_check_modules(SUBVEC_XXHASH REQUIRED libxxhash) # used as a header alone
 
 # Both libraries are made from the same objects.

@@ -18,7 +18,8 @@
     } while (0)
 
 enum {
-    SCOPE_SEARCH = 1 << 14, /* the program's own, beside the library's */
+    SCOPE_KEYS = 1 << 13, /* the program's own, beside the library's */
+    SCOPE_SEARCH = 1 << 14,
     SCOPE_ANALOGY = 1 << 15,
     MOST_DIM = 4096,
 };
@@ -39,6 +40,7 @@ typedef struct session {
     double verbose;
     double limit;
     bool save_output;
+    bool tabs;
     bool wants_help;
 
     sv_options *options;
@@ -46,8 +48,16 @@ typedef struct session {
     sv_trainer *trainer;
     sv_model *model;
     sv_model *source; /* of `model` */
+    sv_transaction *transaction;
     void *scratch[3];
     sv_error error;
+
+    const sv_model *mapped; /* whichever of those models lies in a file, or NULL */
+    const char *mapped_path;
+    FILE *results; /* in memory, until they are delivered */
+    char *held_results;
+    size_t held_length;
+    bool results_on_terminal;
 } session;
 
 typedef struct command {
@@ -71,6 +81,14 @@ __attribute__((format(printf, 2, 3))) void remark(const session *session, const 
 
 /* Resizes one of the session's scratch arrays, and stores its address. */
 sv_status reserve(session *session, size_t slot, size_t count, size_t size, void *array_address);
+
+/* A path of - is standard input, or standard output. */
+bool is_dash(const char *path);
+const char *input_path(const char *path);
+const char *output_path(const char *path);
+
+/* Fails if writing `output` would change `input`, which need not exist. */
+sv_status check_apart(session *session, const char *output, const char *input);
 
 sv_status open_model(session *session, const char *path, sv_model **model);
 
@@ -101,7 +119,7 @@ progress_bar progress_bar_make(const session *session);
 int32_t progress_bar_draw(void *user, const sv_progress *progress);
 void progress_bar_erase(progress_bar *bar);
 
-/* pipe.c: reading queries from standard input, and printing results. */
+/* pipe.c */
 typedef struct batch {
     const char *text;
     const size_t *offsets;
@@ -109,7 +127,8 @@ typedef struct batch {
 } batch;
 
 typedef struct query_form {
-    size_t words; /* in a query; 0 for a whole line */
+    size_t words;    /* in a query; 0 for a whole line, with its line feed */
+    bool finds_keys; /* Words that together are one of the model's are taken as one. */
     const char *prompt;
     sv_status (*answer)(session *session, batch batch);
 } query_form;
@@ -117,8 +136,29 @@ typedef struct query_form {
 /* Answers whatever has arrived before it waits for more, so that it can serve as a coprocess. */
 sv_status answer_input(session *session, query_form form);
 
-void print_word(const char *word, size_t length);
+int64_t read_standard_input(void *user, void *bytes, size_t capacity);
+
+/* results.c. Commands print to session->results, and end each line with end_line. */
+sv_status open_results(session *session);
+sv_status deliver_results(session *session);
+void close_results(session *session);
+
+void print_word(session *session, const char *word, size_t length);
 sv_status print_vector(session *session, const float *vector, uint32_t digits);
+sv_status end_line(session *session);
+
+/* Turns the signal that a truncated mapping raises into a message. */
+void guard_mapping(void);
+sv_status check_mapping(session *session);
+
+/* outputs.c: what training writes. */
+sv_status check_outputs(session *session);
+sv_status check_outputs_hold_words(session *session);
+sv_status save_outputs(session *session);
+sv_status name_outputs(session *session);
+
+/* After a failure to save, saves the run elsewhere, and adds the place to the message. */
+sv_status rescue(session *session, sv_status status);
 
 /* The commands. */
 sv_status run_training(session *session);

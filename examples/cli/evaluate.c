@@ -9,29 +9,39 @@ static double percent(uint64_t part, uint64_t whole)
     return whole > 0 ? 100 * (double)part / (double)whole : 0;
 }
 
+typedef struct scored_file {
+    session *session;
+    const char *path;
+} scored_file;
+
 static int32_t print_score(void *user, const sv_score *score)
 {
-    const char *path = user;
-    print_word(path, strlen(path));
+    const scored_file *file = user;
+    FILE *results = file->session->results;
+    print_word(file->session, file->path, strlen(file->path));
     if (score->kind == SV_SCORE_SECTION) {
-        putchar(':');
-        print_word(score->name, score->name_length);
+        (void)fputc(':', results);
+        print_word(file->session, score->name, score->name_length);
     }
     if (score->kind == SV_SCORE_SIMILARITY)
-        printf(" spearman=%.2f pearson=%.2f", 100 * score->spearman, 100 * score->pearson);
+        (void)fprintf(results, " spearman=%.2f pearson=%.2f", 100 * score->spearman,
+                      100 * score->pearson);
     else
-        printf(" accuracy=%.2f correct=%" PRIu64, percent(score->correct, score->answered),
-               score->correct);
-    printf(" answered=%" PRIu64 " questions=%" PRIu64 " coverage=%.1f\n", score->answered,
-           score->questions, percent(score->answered, score->questions));
+        (void)fprintf(results, " accuracy=%.2f correct=%" PRIu64,
+                      percent(score->correct, score->answered), score->correct);
+    (void)fprintf(results, " answered=%" PRIu64 " questions=%" PRIu64 " coverage=%.1f\n",
+                  score->answered, score->questions, percent(score->answered, score->questions));
     return 0;
 }
 
 sv_status run_evaluate(session *session)
 {
     TRY(open_model_undecoded(session, session->operands[0], &session->model));
-    for (int i = 1; i < session->operand_count; i++)
-        TRY(sv_model_evaluate(session->model, session->operands[i], session->options, print_score,
-                              session->operands[i], &session->error));
+    for (int i = 1; i < session->operand_count; i++) {
+        scored_file file = {session, session->operands[i]};
+        TRY(sv_model_evaluate(session->model, input_path(file.path), session->options, print_score,
+                              &file, &session->error));
+        TRY(deliver_results(session));
+    }
     return SV_OK;
 }

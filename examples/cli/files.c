@@ -2,39 +2,50 @@
 #include "cli.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <strings.h>
+
+/* Naming the input as the output is a deliberate update, but redirecting into it is not. */
+static sv_status open_for_rewriting(session *session, sv_model **model)
+{
+    const char *output = session->operands[1];
+    TRY(sv_options_check_save(session->options, output_path(output), &session->error));
+    if (is_dash(output))
+        TRY(check_apart(session, output, session->operands[0]));
+    return open_model(session, session->operands[0], model);
+}
 
 sv_status run_convert(session *session)
 {
-    const char *path =
-        strcmp(session->operands[1], "-") == 0 ? "/dev/stdout" : session->operands[1];
-    TRY(sv_options_check_save(session->options, path, &session->error));
-    TRY(open_model(session, session->operands[0], &session->model));
-    return sv_model_save(session->model, path, session->options, &session->error);
+    TRY(open_for_rewriting(session, &session->model));
+    return sv_model_save(session->model, output_path(session->operands[1]), session->options,
+                         &session->error);
 }
 
 sv_status run_quantize(session *session)
 {
     sv_error *error = &session->error;
-    const char *extension = strrchr(session->operands[1], '.');
-    if (!extension || strcmp(extension, ".sv") != 0)
+    const char *output = session->operands[1];
+    const char *extension = output + sv_path_stem_length(output);
+    if (!is_dash(output) && strncasecmp(extension, ".sv", 3) != 0)
         return fail(session, SV_ERROR_ARGUMENT,
                     "quantize writes only .sv, because no other format holds its rows small");
-    TRY(sv_options_check_save(session->options, session->operands[1], error));
-    TRY(open_model(session, session->operands[0], &session->source));
+    TRY(sv_options_set(session->options, "format", "sv", error));
+    TRY(open_for_rewriting(session, &session->source));
     sv_shrink_info outcome = {.size = sizeof outcome};
     progress_bar bar = progress_bar_make(session);
     const sv_status status = sv_model_shrink(session->source, session->options, progress_bar_draw,
                                              &bar, &session->model, &outcome, error);
     progress_bar_erase(&bar);
     TRY(status);
-    TRY(sv_model_save(session->model, session->operands[1], session->options, error));
+    session->mapped = NULL; /* The new model stands alone. */
+    TRY(sv_model_save(session->model, output_path(output), session->options, error));
 
     sv_model_info info = {.size = sizeof info};
     TRY(sv_model_describe(session->model, &info, error));
-    printf("%" PRIu32 " words and %" PRIu64 " buckets of dimension %" PRIu32 " as %s: %" PRIu64
-           " bytes, mean cosine %.5f\n",
-           sv_vocab_size(sv_model_vocab(session->model)), info.stored_buckets,
-           sv_model_dim(session->model), info.storage, outcome.bytes, outcome.mean_cosine);
+    (void)fprintf(is_dash(output) ? stderr : session->results,
+                  "%" PRIu32 " words and %" PRIu64 " buckets of dimension %" PRIu32
+                  " as %s: %" PRIu64 " bytes, mean cosine %.5f\n",
+                  sv_vocab_size(sv_model_vocab(session->model)), info.stored_buckets,
+                  sv_model_dim(session->model), info.storage, outcome.bytes, outcome.mean_cosine);
     return SV_OK;
 }

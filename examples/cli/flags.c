@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_FLAGS = 96,
+    MOST_FLAGS = 128,
     FIRST_FLAG = 256
 };
 
@@ -15,7 +15,10 @@ typedef enum kind {
     INPUT,
     PATH,
     NUMBER,
-    SWITCH
+    SWITCH,
+    IGNORED,
+    IGNORED_SWITCH,
+    AUTOTUNE
 } kind;
 
 typedef struct flag {
@@ -29,16 +32,21 @@ typedef struct flag {
         {.name = (flag_name),                                                                      \
          .help = (help_text),                                                                      \
          .default_value = (default_text),                                                          \
-         .type = (its_kind) == SWITCH ? SV_OPTION_SWITCH : SV_OPTION_TEXT,                         \
+         .type = (its_kind) == SWITCH || (its_kind) == IGNORED_SWITCH ? SV_OPTION_SWITCH           \
+                                                                      : SV_OPTION_TEXT,            \
          .scopes = (its_scopes)},                                                                  \
             (its_kind), offsetof(session, field)                                                   \
     }
+
+/* fastText's training commands take these and do nothing with them, so scripts may pass them. */
+#define FASTTEXTS(flag_name, its_kind) OWN(flag_name, SV_SCOPE_TRAIN, its_kind, command, "", NULL)
 
 static const flag OWN_FLAGS[] = {
     OWN("input", SV_SCOPE_TRAIN, INPUT, inputs, "",
         "a file or folder of text, or - for standard input; may be repeated"),
     OWN("output", SV_SCOPE_TRAIN, PATH, output, "",
-        "NAME.sv, .bin, .vec, .w2v or .glove, or a prefix for .sv, .bin and .vec"),
+        "NAME.sv, .bin, .vec, .txt, .w2v or .glove, perhaps with .gz; or a prefix for .sv, .bin "
+        "and .vec"),
     OWN("saveOutput", SV_SCOPE_TRAIN, SWITCH, save_output, "",
         "also write the output vectors, to .output"),
     OWN("from", SV_SCOPE_TRAIN, PATH, from, "", "a model to train on from"),
@@ -48,9 +56,22 @@ static const flag OWN_FLAGS[] = {
     OWN("checkpointEvery", SV_SCOPE_TRAIN, NUMBER, checkpoint_seconds, "600",
         "seconds between checkpoints"),
     OWN("limit", SCOPE_SEARCH, NUMBER, limit, "0", "use only this many of the most frequent words"),
+    OWN("tabs", SCOPE_KEYS, SWITCH, tabs, "",
+        "only tabs and line ends separate words, so that a word may hold spaces"),
     OWN("verbose", 0, NUMBER, verbose, "2",
         "0 is silent, 1 gives a summary, 2 also a progress bar"),
     OWN("help", 0, SWITCH, wants_help, "", "show this"),
+    FASTTEXTS("minCountLabel", IGNORED),
+    FASTTEXTS("cutoff", IGNORED),
+    FASTTEXTS("dsub", IGNORED),
+    FASTTEXTS("retrain", IGNORED_SWITCH),
+    FASTTEXTS("qnorm", IGNORED_SWITCH),
+    FASTTEXTS("qout", IGNORED_SWITCH),
+    FASTTEXTS("autotune-validation", AUTOTUNE),
+    FASTTEXTS("autotune-metric", IGNORED),
+    FASTTEXTS("autotune-predictions", IGNORED),
+    FASTTEXTS("autotune-duration", IGNORED),
+    FASTTEXTS("autotune-modelsize", IGNORED),
 };
 
 static bool takes(const command *command, const sv_option_info *info)
@@ -82,6 +103,8 @@ void print_flags(const command *command)
     flag flags[MOST_FLAGS];
     for (size_t i = 0, count = list_flags(command, flags); i < count; i++) {
         const sv_option_info *info = &flags[i].info;
+        if (!info->help)
+            continue;
         printf("  -%-18s%s", info->name, info->help);
         if (info->type == SV_OPTION_CHOICE)
             printf(": %s", info->choices);
@@ -107,6 +130,8 @@ static sv_status take(session *session, const flag *flag, const char *value)
     void *field = (char *)session + flag->offset;
     switch (flag->kind) {
     case LIBRARYS:
+        if (strcmp(flag->info.name, "loss") == 0 && strcmp(value, "one-vs-all") == 0)
+            value = "ova"; /* fastText has both names. */
         return sv_options_set(session->options, flag->info.name, value, &session->error);
     case NUMBER:
         return parse_number(session, flag->info.name, value, 0, field);
@@ -114,10 +139,18 @@ static sv_status take(session *session, const flag *flag, const char *value)
         session->inputs[session->input_count++] = value;
         break;
     case PATH:
-        *(const char **)field = value;
+        /* fastText's own default for -pretrainedVectors is the empty string. */
+        *(const char **)field = value[0] || field == &session->output ? value : NULL;
         break;
     case SWITCH:
         *(bool *)field = true;
+        break;
+    case AUTOTUNE:
+        if (value[0])
+            return fail(session, SV_ERROR_UNSUPPORTED, "autotuning is only for classifiers");
+        break;
+    case IGNORED:
+    case IGNORED_SWITCH:
         break;
     }
     return SV_OK;

@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_options(const sv_options *options, const char *const *names, size_t count)
+static void print_options(session *session, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        printf("%s %s\n", names[i], value_of(options, names[i]).text);
+        (void)fprintf(session->results, "%s %s\n", names[i],
+                      value_of(sv_model_options(session->model), names[i]).text);
 }
 
 sv_status run_info(session *session)
@@ -21,32 +22,37 @@ sv_status run_info(session *session)
     TRY(open_model(session, session->operands[0], &session->model));
     TRY(sv_model_describe(session->model, &info, &session->error));
     const sv_model *model = session->model;
-    printf("format %s\nstorage %s\nwords %" PRIu32 "\ndim %" PRIu32 "\n", info.format, info.storage,
-           sv_vocab_size(sv_model_vocab(model)), sv_model_dim(model));
-    printf("storedBuckets %" PRIu64 "\nstoredPhrases %" PRIu64 "\nlabels %" PRIu32 "\n",
-           info.stored_buckets, info.phrases, sv_vocab_size(sv_model_labels(model)));
-    printf("outputVectors %s\ndroppedRows %" PRIu64 "\n", info.has_output ? "true" : "false",
-           info.dropped_rows);
-    print_options(sv_model_options(model), TEXT, COUNT_OF(TEXT));
+    (void)fprintf(session->results, "format %s\nstorage %s\nwords %" PRIu32 "\ndim %" PRIu32 "\n",
+                  info.format, info.storage, sv_vocab_size(sv_model_vocab(model)),
+                  sv_model_dim(model));
+    (void)fprintf(session->results,
+                  "storedBuckets %" PRIu64 "\nstoredPhrases %" PRIu64 "\nlabels %" PRIu32 "\n",
+                  info.stored_buckets, info.phrases, sv_vocab_size(sv_model_labels(model)));
+    (void)fprintf(session->results, "outputVectors %s\ndroppedRows %" PRIu64 "\n",
+                  info.has_output ? "true" : "false", info.dropped_rows);
+    print_options(session, TEXT, COUNT_OF(TEXT));
     if (info.tokens > 0) { /* Bare vectors say nothing of their training. */
-        printf("tokens %" PRIu64 "\n", info.tokens);
-        print_options(sv_model_options(model), TRAINING, COUNT_OF(TRAINING));
+        (void)fprintf(session->results, "tokens %" PRIu64 "\n", info.tokens);
+        print_options(session, TRAINING, COUNT_OF(TRAINING));
     }
     return SV_OK;
 }
 
-static void dump_arguments(const sv_options *options)
+static void dump_arguments(session *session)
 {
+    const sv_options *options = sv_model_options(session->model);
     static const char *const BEFORE[] = {"dim", "ws", "epoch", "minCount", "neg", "wordNgrams"};
     static const char *const AFTER[] = {"bucket", "minn", "maxn", "lrUpdateRate"};
-    print_options(options, BEFORE, COUNT_OF(BEFORE));
-    printf("loss %s\n",
-           option_is(options, "loss", "ova") ? "one-vs-all" : value_of(options, "loss").text);
-    printf("model %s\n", option_is(options, "model", "cbow")       ? "cbow"
-                         : option_is(options, "model", "skipgram") ? "sg"
-                                                                   : "sup");
-    print_options(options, AFTER, COUNT_OF(AFTER));
-    printf("t %g\n", strtod(value_of(options, "t").text, NULL));
+    print_options(session, BEFORE, COUNT_OF(BEFORE));
+    (void)fprintf(session->results, "loss %s\n",
+                  option_is(options, "loss", "ova") ? "one-vs-all"
+                                                    : value_of(options, "loss").text);
+    (void)fprintf(session->results, "model %s\n",
+                  option_is(options, "model", "cbow")       ? "cbow"
+                  : option_is(options, "model", "skipgram") ? "sg"
+                                                            : "sup");
+    print_options(session, AFTER, COUNT_OF(AFTER));
+    (void)fprintf(session->results, "t %g\n", strtod(value_of(options, "t").text, NULL));
 }
 
 static sv_status dump_entries(session *session, const sv_vocab *vocab, const char *type)
@@ -57,8 +63,9 @@ static sv_status dump_entries(session *session, const sv_vocab *vocab, const cha
         uint64_t count = 0;
         TRY(sv_vocab_word(vocab, id, &word, &length, &session->error));
         TRY(sv_vocab_count(vocab, id, &count, &session->error));
-        print_word(word, length);
-        printf(" %" PRIu64 " %s\n", count, type);
+        print_word(session, word, length);
+        (void)fprintf(session->results, " %" PRIu64 " %s", count, type);
+        TRY(end_line(session));
     }
     return SV_OK;
 }
@@ -82,16 +89,18 @@ sv_status run_dump(session *session)
     const uint32_t buckets =
         (uint32_t)strtoul(value_of(sv_model_options(model), "bucket").text, NULL, 10);
     if (strcmp(part, "args") == 0) {
-        dump_arguments(sv_model_options(model));
+        dump_arguments(session);
         return SV_OK;
     }
     if (strcmp(part, "dict") == 0) {
-        printf("%" PRIu32 "\n", words + sv_vocab_size(sv_model_labels(model)));
+        (void)fprintf(session->results, "%" PRIu32 "\n",
+                      words + sv_vocab_size(sv_model_labels(model)));
         TRY(dump_entries(session, sv_model_vocab(model), "word"));
         return dump_entries(session, sv_model_labels(model), "label");
     }
     if (strcmp(part, "input") == 0) {
-        printf("%" PRIu32 " %" PRIu32 "\n", words + buckets, sv_model_dim(model));
+        (void)fprintf(session->results, "%" PRIu32 " %" PRIu32 "\n", words + buckets,
+                      sv_model_dim(model));
         TRY(dump_rows(session, SV_MATRIX_INPUT, words));
         return dump_rows(session, SV_MATRIX_BUCKETS, buckets);
     }
@@ -99,7 +108,7 @@ sv_status run_dump(session *session)
         return fail(session, SV_ERROR_ARGUMENT, "dump takes args, dict, input or output, not '%s'",
                     part);
     TRY(sv_model_rows(model, SV_MATRIX_OUTPUT, 0, 0, &(float){0}, 0, &session->error));
-    printf("%" PRIu32 " %" PRIu32 "\n", words, sv_model_dim(model));
+    (void)fprintf(session->results, "%" PRIu32 " %" PRIu32 "\n", words, sv_model_dim(model));
     return dump_rows(session, SV_MATRIX_OUTPUT, words);
 }
 
@@ -107,9 +116,10 @@ static int32_t print_ngram(void *user, const char *ngram, size_t length, uint32_
                            const float *vector)
 {
     (void)bucket;
-    print_word(ngram, length);
-    putchar(' ');
-    return print_vector(user, vector, 5);
+    session *session = user;
+    print_word(session, ngram, length);
+    (void)fputc(' ', session->results);
+    return print_vector(session, vector, 5);
 }
 
 sv_status run_print_ngrams(session *session)

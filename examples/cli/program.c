@@ -8,11 +8,13 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPEN = SV_SCOPE_OPEN,
     TRAINING = SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SV_SCOPE_SAVE | OPEN,
     SEARCHING = OPEN | SCOPE_SEARCH,
+    KEYS = SCOPE_KEYS,
 };
 
 static const command COMMANDS[] = {
@@ -20,18 +22,18 @@ static const command COMMANDS[] = {
      run_training},
     {"cbow", "-input TEXT -output NAME", "train a CBOW model", 0, 0, TRAINING, run_training},
     {"nn", "MODEL [K]", "print the nearest neighbours of each word on standard input", 1, 2,
-     SEARCHING, run_neighbours},
+     SEARCHING | KEYS, run_neighbours},
     {"analogies", "MODEL [K]",
      "print the words nearest to A - B + C for each A B C on standard input", 1, 2,
-     SEARCHING | SCOPE_ANALOGY, run_analogies},
+     SEARCHING | KEYS | SCOPE_ANALOGY, run_analogies},
     {"similarity", "MODEL [WORD WORD]",
-     "print the cosine of two words, or of each pair on standard input", 1, 3, OPEN,
+     "print the cosine of two words, or of each pair on standard input", 1, 3, OPEN | KEYS,
      run_similarity},
     {"predict-word", "MODEL [K]",
      "print the most probable words for each line of context on standard input", 1, 2, SEARCHING,
      run_predict_word},
-    {"print-word-vectors", "MODEL", "print the vector of each word on standard input", 1, 1, OPEN,
-     run_word_vectors},
+    {"print-word-vectors", "MODEL", "print the vector of each word on standard input", 1, 1,
+     OPEN | KEYS, run_word_vectors},
     {"print-sentence-vectors", "MODEL", "print the vector of each line on standard input", 1, 1,
      OPEN, run_sentence_vectors},
     {"print-ngrams", "MODEL WORD", "print a word's n-grams and their vectors", 2, 2, OPEN,
@@ -90,15 +92,40 @@ sv_status reserve(session *session, size_t slot, size_t count, size_t size, void
     return SV_OK;
 }
 
+bool is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* The library takes these two names for the descriptors themselves. */
+const char *input_path(const char *path)
+{
+    return is_dash(path) ? "/dev/stdin" : path;
+}
+
+const char *output_path(const char *path)
+{
+    return is_dash(path) ? "/dev/stdout" : path;
+}
+
+sv_status check_apart(session *session, const char *output, const char *input)
+{
+    if (access(input_path(input), F_OK) != 0)
+        return SV_OK;
+    return sv_path_check_apart(output_path(output), input_path(input), &session->error);
+}
+
 sv_status open_model(session *session, const char *path, sv_model **model)
 {
     sv_model_info info = {.size = sizeof info};
     TRY(sv_options_set(session->options, "map", "true", &session->error));
-    TRY(sv_model_open(strcmp(path, "-") == 0 ? "/dev/stdin" : path, session->options, model,
-                      &session->error));
+    guard_mapping();
+    TRY(sv_model_open(input_path(path), session->options, model, &session->error));
+    session->mapped = *model;
+    session->mapped_path = path;
     TRY(sv_model_describe(*model, &info, &session->error));
     if (info.dropped_rows > 0)
-        remark(session, "Dropped %" PRIu64 " rows of %s whose words had come before",
+        remark(session, "Dropped %" PRIu64 " rows of %s whose words were blank or had come before",
                info.dropped_rows, path);
     return SV_OK;
 }
@@ -151,7 +178,16 @@ static sv_status run_command(session *session, int argc, char **argv)
     if (session->cluster && command->run != run_training)
         return fail(session, SV_ERROR_ARGUMENT,
                     "only training runs on many ranks; use subvec for %s", command->name);
-    return command->run(session);
+    TRY(open_results(session));
+    const sv_status status = command->run(session);
+    if (status == SV_OK)
+        return deliver_results(session);
+    /* An overwritten model can cause any failure. Otherwise the answers before this one stand. */
+    TRY(check_mapping(session));
+    const sv_error cause = session->error;
+    (void)deliver_results(session);
+    session->error = cause;
+    return status;
 }
 
 static sv_status dispatch(session *session, int argc, char **argv)
@@ -192,6 +228,8 @@ int run_program(int argc, char **argv, const sv_cluster *cluster)
     else if (status != SV_OK)
         (void)fprintf(stderr, "subvec: %s\n", session.error.message);
 
+    close_results(&session);
+    sv_transaction_destroy(session.transaction);
     sv_model_destroy(session.model);
     sv_model_destroy(session.source);
     sv_trainer_destroy(session.trainer);

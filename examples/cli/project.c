@@ -1,12 +1,13 @@
 /* The project command: the Embedding Projector's two files, and a map of some words as SVG. */
 #include "cli.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
 
 enum {
     PROJECTOR_WORDS = 10000,
@@ -21,21 +22,48 @@ typedef struct map {
     float *points;
 } map;
 
-/* Writes well-formed UTF-8 with no control character, and for XML with no markup. */
+enum {
+    REPLACEMENT_CHARACTER = 0xFFFD
+};
+
+/* Takes a character at `*at`. What is not UTF-8, or is not safe in a line of XML, is replaced. */
+static wchar_t take_character(const char *text, size_t length, size_t *at)
+{
+    wchar_t character = 0;
+    const size_t size = mbrtowc(&character, text + *at, length - *at, &(mbstate_t){0});
+    const bool whole = size >= 1 && size <= 4;
+    *at += whole ? size : 1;
+    if (!whole || iswcntrl((wint_t)character) || character == 0xFFFE || character == 0xFFFF ||
+        character > 0x10FFFF)
+        return REPLACEMENT_CHARACTER;
+    return character;
+}
+
+/* By JavaScript's trim(), which unlike iswspace counts the no-break spaces. */
+static bool is_blank(const char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        const wchar_t character = take_character(text, length, &at);
+        if (!iswspace((wint_t)character) && !wcschr(L"\u00A0\u2007\u202F\uFEFF", character))
+            return false;
+    }
+    return true;
+}
+
+/* The projector skips a blank label, and would give each later word its neighbour's. */
 static void write_text(FILE *file, const char *text, size_t length, bool xml)
 {
-    for (size_t at = 0, size; at < length; at += size) {
-        wchar_t character = 0;
-        size = mbrtowc(&character, text + at, length - at, &(mbstate_t){0});
-        const bool whole = size >= 1 && size <= 4;
-        size = whole ? size : 1;
-        if (!whole || character < ' ' || character == 0xFFFE || character == 0xFFFF ||
-            character > 0x10FFFF)
-            (void)fputs("\xEF\xBF\xBD", file);
+    const bool blank = is_blank(text, length);
+    if (length == 0)
+        (void)fputs("\"\"", file);
+    for (size_t at = 0; at < length;) {
+        const wchar_t character = take_character(text, length, &at);
+        if (blank)
+            (void)fprintf(file, "U+%04X", (unsigned)character);
         else if (xml && character < 0x80 && strchr("<>&", (int)character))
             (void)fprintf(file, "&#%d;", (int)character);
         else
-            (void)fwrite(text + at, 1, size, file);
+            (void)fprintf(file, "%lc", (wint_t)character);
     }
 }
 
@@ -112,10 +140,17 @@ static sv_status write_file(session *session, const char *suffix, const map *map
 {
     char path[PATH_MAX + 16];
     (void)snprintf(path, sizeof path, "%s%s", session->operands[1], suffix);
-    FILE *file = fopen(path, "w");
-    const sv_status status = file ? write(session, map, file) : SV_OK;
+    TRY(check_apart(session, path, session->operands[0]));
+    char *text = NULL;
+    size_t length = 0;
+    FILE *file = open_memstream(&text, &length);
+    sv_status status = file ? write(session, map, file) : SV_OK;
     if (!file || (ferror(file) | fclose(file)) != 0)
-        return fail(session, SV_ERROR_IO, "cannot write '%.300s': %s", path, strerror(errno));
+        status = fail(session, SV_ERROR_MEMORY, "out of memory");
+    if (status == SV_OK)
+        status =
+            sv_transaction_add_bytes(session->transaction, path, text, length, &session->error);
+    free(text);
     return status;
 }
 
@@ -147,6 +182,8 @@ static sv_status choose_words(session *session, batch *words)
 sv_status run_project(session *session)
 {
     map map = {0};
+    if (is_dash(session->operands[1]))
+        return fail(session, SV_ERROR_ARGUMENT, "project writes three files, so it needs a prefix");
     if (!setlocale(LC_CTYPE, "C.UTF-8"))
         return fail(session, SV_ERROR_UNSUPPORTED, "this system has no C.UTF-8 locale");
     TRY(open_model(session, session->operands[0], &session->model));
@@ -154,7 +191,10 @@ sv_status run_project(session *session)
     TRY(reserve(session, 2, 2 * map.words.count, sizeof *map.points, &map.points));
     TRY(sv_model_project(session->model, map.words.text, map.words.offsets, map.words.count,
                          map.points, 2 * map.words.count, &session->error));
+    TRY(sv_transaction_create(&session->transaction, &session->error));
     TRY(write_file(session, "-vectors.tsv", &map, write_vectors));
     TRY(write_file(session, "-metadata.tsv", &map, write_labels));
-    return write_file(session, ".svg", &map, write_map);
+    TRY(write_file(session, ".svg", &map, write_map));
+    TRY(check_mapping(session));
+    return sv_transaction_commit(session->transaction, &session->error);
 }

@@ -1,6 +1,7 @@
 /* The commands that answer queries from standard input. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static sv_status answer_words(session *session, batch batch)
@@ -11,8 +12,8 @@ static sv_status answer_words(session *session, batch batch)
         const size_t length = batch.offsets[i + 1] - batch.offsets[i];
         TRY(sv_model_word_vector(session->model, word, length, vector, MOST_DIM, NULL,
                                  &session->error));
-        print_word(word, length);
-        putchar(' ');
+        print_word(session, word, length);
+        (void)fputc(session->tabs ? '\t' : ' ', session->results);
         TRY(print_vector(session, vector, 5));
     }
     return SV_OK;
@@ -37,7 +38,9 @@ static sv_status explain(session *session, batch batch, size_t first, size_t cou
         sv_origin origin = 0;
         TRY(sv_model_word_vectors(session->model, batch.text, batch.offsets + i, 1, vector,
                                   MOST_DIM, &origin, &session->error));
-        const size_t length = batch.offsets[i + 1] - batch.offsets[i];
+        size_t length = batch.offsets[i + 1] - batch.offsets[i];
+        while (length > 0 && isspace((unsigned char)batch.text[batch.offsets[i] + length - 1]))
+            length--;
         if (origin == SV_ORIGIN_NOTHING)
             remark(session, "The model has nothing to go on for '%.*s'",
                    length < 100 ? (int)length : 100, batch.text + batch.offsets[i]);
@@ -81,10 +84,10 @@ static sv_status answer_by_search(session *session, batch batch, size_t strings_
             size_t length = 0;
             TRY(sv_vocab_word(sv_model_vocab(session->model), matches[i].id, &word, &length,
                               &session->error));
-            print_word(word, length);
-            printf(" %g\n", matches[i].score);
+            print_word(session, word, length);
+            (void)fprintf(session->results, " %g\n", matches[i].score);
         }
-        putchar('\n');
+        TRY(end_line(session));
     }
     return SV_OK;
 }
@@ -127,14 +130,17 @@ static sv_status answer_pairs(session *session, batch batch)
         if (origin == SV_ORIGIN_NOTHING)
             TRY(explain(session, batch, 2 * i, 2));
         else
-            printf("%g", cosine);
-        putchar('\n');
+            (void)fprintf(session->results, "%g", cosine);
+        TRY(end_line(session));
     }
     return SV_OK;
 }
 
 static sv_status serve(session *session, query_form form)
 {
+    if (is_dash(session->operands[0]))
+        return fail(session, SV_ERROR_ARGUMENT,
+                    "standard input is for the queries, so the model must be a file");
     TRY(open_model(session, session->operands[0], &session->model));
     TRY(describe_search(session, &(sv_search){0}));
     return answer_input(session, form);
@@ -142,33 +148,42 @@ static sv_status serve(session *session, query_form form)
 
 sv_status run_word_vectors(session *session)
 {
-    return serve(session, (query_form){1, NULL, answer_words});
+    return serve(session, (query_form){.words = 1, .answer = answer_words});
 }
 
 sv_status run_sentence_vectors(session *session)
 {
-    return serve(session, (query_form){0, NULL, answer_sentences});
+    return serve(session, (query_form){.answer = answer_sentences});
 }
 
 sv_status run_neighbours(session *session)
 {
-    return serve(session, (query_form){1, "Query word? ", answer_neighbours});
+    return serve(session, (query_form){.words = 1,
+                                       .finds_keys = true,
+                                       .prompt = "Query word? ",
+                                       .answer = answer_neighbours});
 }
 
 sv_status run_analogies(session *session)
 {
-    return serve(session, (query_form){3, "Query triplet (A - B + C)? ", answer_analogies});
+    return serve(session, (query_form){.words = 3,
+                                       .finds_keys = true,
+                                       .prompt = "Query triplet (A - B + C)? ",
+                                       .answer = answer_analogies});
 }
 
 sv_status run_predict_word(session *session)
 {
-    return serve(session, (query_form){0, "Context? ", answer_contexts});
+    return serve(session, (query_form){.prompt = "Context? ", .answer = answer_contexts});
 }
 
 sv_status run_similarity(session *session)
 {
     if (session->operand_count == 1)
-        return serve(session, (query_form){2, "Two words? ", answer_pairs});
+        return serve(session, (query_form){.words = 2,
+                                           .finds_keys = true,
+                                           .prompt = "Two words? ",
+                                           .answer = answer_pairs});
     if (session->operand_count == 2)
         return fail(session, SV_ERROR_ARGUMENT,
                     "similarity takes two words, or reads pairs from standard input");
@@ -177,6 +192,6 @@ sv_status run_similarity(session *session)
     TRY(open_model(session, session->operands[0], &session->model));
     TRY(sv_model_similarity(session->model, words[0], strlen(words[0]), words[1], strlen(words[1]),
                             &cosine, &session->error));
-    printf("%g\n", cosine);
+    (void)fprintf(session->results, "%g\n", cosine);
     return SV_OK;
 }

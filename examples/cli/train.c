@@ -2,10 +2,7 @@
 #include "cli.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,86 +12,7 @@ static bool is_leader(const session *session)
     return !session->cluster || session->cluster->rank == 0;
 }
 
-/* ---- Outputs ---- */
-
-static sv_status check_not_an_input(session *session, const char *path)
-{
-    char output[PATH_MAX];
-    char input[PATH_MAX];
-    for (size_t i = 0; i < session->input_count && realpath(path, output); i++) {
-        const size_t length = realpath(session->inputs[i], input) ? strlen(input) : 0;
-        if (length > 0 && strncmp(output, input, length) == 0 &&
-            (output[length] == '\0' || output[length] == '/'))
-            return fail(session, SV_ERROR_OPTION,
-                        "'%.200s' is to be written, but is among the input, '%.200s'", path,
-                        session->inputs[i]);
-    }
-    return SV_OK;
-}
-
-/* With no model yet, only checks that it could be saved. */
-static sv_status save_as(session *session, size_t stem, const char *extension)
-{
-    char path[PATH_MAX + 8];
-    (void)snprintf(path, sizeof path, "%.*s%s", (int)stem, session->output, extension);
-    if (!session->model)
-        TRY(check_not_an_input(session, path));
-    return session->model ? sv_model_save(session->model, path, session->options, &session->error)
-                          : sv_options_check_save(session->options, path, &session->error);
-}
-
-static sv_status save_output_vectors(session *session, size_t stem)
-{
-    sv_options *options = session->options;
-    const option_value format = value_of(options, "format");
-    const option_value vectors = value_of(options, "vectors");
-    TRY(sv_options_set(options, "format", "vec", &session->error));
-    TRY(sv_options_set(options, "vectors", "output", &session->error));
-    TRY(save_as(session, stem, ".output"));
-    TRY(sv_options_set(options, "format", format.text, &session->error));
-    return sv_options_set(options, "vectors", vectors.text, &session->error);
-}
-
-static sv_status save_all(session *session)
-{
-    /* .sv comes first, because it holds everything, whatever then becomes of the others. */
-    static const char *const EXTENSIONS[] = {".sv", ".vec", ".bin", ".w2v", ".glove"};
-    enum {
-        WRITTEN_FOR_A_PREFIX = 3
-    };
-    const size_t length = strlen(session->output);
-    const char *dot = strrchr(session->output, '.');
-    size_t stem = length;
-    for (size_t i = 0; dot && i < COUNT_OF(EXTENSIONS); i++)
-        stem = strcmp(dot, EXTENSIONS[i]) == 0 ? (size_t)(dot - session->output) : stem;
-
-    const bool is_prefix = stem == length && option_is(session->options, "format", "auto");
-    if (is_prefix && (length == 0 || session->output[length - 1] == '/'))
-        return fail(session, SV_ERROR_OPTION, "-output '%s' names no file", session->output);
-    for (size_t i = 0; i < (is_prefix ? WRITTEN_FOR_A_PREFIX : 1); i++)
-        TRY(save_as(session, length, is_prefix ? EXTENSIONS[i] : ""));
-    return session->save_output ? save_output_vectors(session, stem) : SV_OK;
-}
-
-static sv_status check_outputs(session *session)
-{
-    TRY(save_all(session));
-    if (!session->checkpoint)
-        return SV_OK;
-    TRY(check_not_an_input(session, session->checkpoint));
-    const option_value format = value_of(session->options, "format");
-    TRY(sv_options_set(session->options, "format", "sv", &session->error));
-    TRY(sv_options_check_save(session->options, session->checkpoint, &session->error));
-    return sv_options_set(session->options, "format", format.text, &session->error);
-}
-
 /* ---- The corpus ---- */
-
-static int64_t read_standard_input(void *user, void *buffer, size_t capacity)
-{
-    (void)user;
-    return read(STDIN_FILENO, buffer, capacity);
-}
 
 static sv_status read_corpus(session *session)
 {
@@ -103,7 +21,7 @@ static sv_status read_corpus(session *session)
     if (session->cluster)
         TRY(sv_corpus_share(session->corpus, session->cluster, error));
     for (size_t i = 0; i < session->input_count; i++) {
-        if (strcmp(session->inputs[i], "-") == 0)
+        if (is_dash(session->inputs[i]))
             TRY(sv_corpus_add_stream(session->corpus, read_standard_input, NULL, error));
         else
             TRY(sv_corpus_add_file(session->corpus, session->inputs[i], error));
@@ -178,7 +96,9 @@ static sv_status train_with_checkpoints(session *session, watcher *watcher)
             catch_signals(SIG_DFL);
             return status;
         }
-        TRY(sv_trainer_save(session->trainer, session->checkpoint, error));
+        const sv_status saved = sv_trainer_save(session->trainer, session->checkpoint, error);
+        if (saved != SV_OK)
+            return is_leader(session) ? rescue(session, saved) : saved;
         if (interrupted)
             return fail(session, SV_ERROR_CANCELLED,
                         "interrupted at %.0f%%; the same command resumes from %s",
@@ -192,7 +112,7 @@ static sv_status save_and_tidy(session *session)
     struct stat before;
     struct stat after;
     const bool has_checkpoint = session->checkpoint && stat(session->checkpoint, &before) == 0;
-    TRY(save_all(session));
+    TRY(save_outputs(session));
     if (has_checkpoint && stat(session->checkpoint, &after) == 0 && after.st_ino == before.st_ino &&
         after.st_size == before.st_size)
         (void)unlink(session->checkpoint);
@@ -208,7 +128,7 @@ static sv_status summarise(session *session, const sv_progress *last)
            last->loss);
     if (last->bytes_sent > 0)
         remark(session, "Rank 0 sent %" PRIu64 " bytes", last->bytes_sent);
-    return SV_OK;
+    return name_outputs(session);
 }
 
 sv_status run_training(session *session)
@@ -218,6 +138,9 @@ sv_status run_training(session *session)
         return fail(session, SV_ERROR_OPTION, "%s needs both -input and -output",
                     session->command->name);
     TRY(sv_options_set(session->options, "model", session->command->name, error));
+    for (size_t i = 0; session->from && is_dash(session->from) && i < session->input_count; i++)
+        if (is_dash(session->inputs[i]))
+            return fail(session, SV_ERROR_OPTION, "standard input cannot be both -from and -input");
     if (session->from) {
         TRY(open_model_undecoded(session, session->from, &session->source));
         TRY(sv_options_inherit(session->options, sv_model_options(session->source), error));
@@ -229,6 +152,9 @@ sv_status run_training(session *session)
             ? sv_trainer_create_from(session->corpus, session->source, session->options,
                                      &session->trainer, error)
             : sv_trainer_create(session->corpus, NULL, session->options, &session->trainer, error));
+    session->mapped = NULL; /* The trainer has its own copy. */
+    if (is_leader(session))
+        TRY(check_outputs_hold_words(session));
 
     watcher watcher = {progress_bar_make(session)};
     const sv_status status = session->checkpoint

@@ -2,21 +2,23 @@
 #include "base/error.h"
 #include "corpus/corpus.h"
 #include "io/file.h"
+#include "io/folder.h"
+#include "io/packing.h"
 #include "io/unpack.h"
 #include "text/decoder.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-static sv_status add_contents(void *context, const sv_contents *contents, sv_error *error)
+static sv_status add_contents(void *context, sv_source *contents, const char *name, sv_error *error)
 {
     sv_corpus *corpus = context;
     sv_decoder decoder;
-    sv_status status = sv_decoder_open(&decoder, contents->source, corpus->options.encoding, error);
+    sv_status status = sv_decoder_open(&decoder, contents, corpus->options.encoding, error);
     if (status == SV_OK && corpus->rules.unicode)
         status = sv_decoder_check_text(&decoder, error);
     if (status == SV_OK)
-        status = sv_corpus_add_utf8(corpus, decoder.text, contents->name, error);
+        status = sv_corpus_add_utf8(corpus, decoder.text, name, error);
     sv_decoder_close(&decoder);
     return status;
 }
@@ -30,9 +32,8 @@ static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *na
 }
 
 /* Deals whole files to the ranks in turn. */
-static sv_status add_if_ours(void *context, const char *path, sv_error *error)
+static sv_status add_if_ours(sv_corpus *corpus, const char *path, sv_error *error)
 {
-    sv_corpus *corpus = context;
     const sv_cluster *cluster = &corpus->comm.cluster;
     if (corpus->is_shared && corpus->files_dealt++ % cluster->ranks != cluster->rank)
         return SV_OK;
@@ -43,22 +44,27 @@ static sv_status add_if_ours(void *context, const char *path, sv_error *error)
     return status;
 }
 
-typedef struct probe {
-    const sv_corpus *corpus;
-    bool is_plain;
-} probe;
-
-/* Stops the unpacking at the first file, by a failure that its caller expects. */
-static sv_status probe_contents(void *context, const sv_contents *contents, sv_error *error)
+static sv_status add_if_file(void *corpus, const char *path, const struct stat *found,
+                             sv_error *error)
 {
-    probe *probe = context;
+    return S_ISREG(found->st_mode) ? add_if_ours(corpus, path, error) : SV_OK;
+}
+
+/* Only text that is neither packed nor encoded can be read from the middle. */
+static sv_status is_plain(const sv_corpus *corpus, sv_file_source *file, bool *plain,
+                          sv_error *error)
+{
+    char head[SV_PACKING_HEAD_BYTES];
+    size_t length = 0;
+    SV_TRY(sv_source_fill(&file->source, head, sizeof head, &length, error));
+    sv_memory_source start = sv_memory_source_make(head, length);
     sv_decoder decoder;
-    sv_status status =
-        sv_decoder_open(&decoder, contents->source, probe->corpus->options.encoding, error);
-    probe->is_plain = status == SV_OK && !contents->packed && !decoder.declared &&
-                      sv_decoder_check_text(&decoder, NULL) == SV_OK;
+    const sv_status status =
+        sv_decoder_open(&decoder, &start.source, corpus->options.encoding, error);
+    *plain = status == SV_OK && sv_packing_of(head, length) == SV_PACKING_NONE &&
+             !decoder.declared && sv_decoder_check_text(&decoder, NULL) == SV_OK;
     sv_decoder_close(&decoder);
-    return status == SV_OK ? SV_ERROR_CANCELLED : status;
+    return status;
 }
 
 /* Where a stripe of a file starts: at a line if one ends nearby, and otherwise at a word. */
@@ -99,12 +105,9 @@ static sv_status add_stripe(sv_corpus *corpus, sv_file_source *file, uint64_t si
 static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size, sv_error *error)
 {
     const sv_cluster *cluster = &corpus->comm.cluster;
-    probe probe = {corpus};
-    sv_error ending = {.size = sizeof ending};
-    const sv_status probed = sv_unpack(&file->source, file->path, probe_contents, &probe, &ending);
-    if (probed != SV_OK && probed != SV_ERROR_CANCELLED)
-        return sv_fail(error, probed, "%s", ending.message);
-    if (!probe.is_plain)
+    bool plain = false;
+    SV_TRY(is_plain(corpus, file, &plain, error));
+    if (!plain)
         return add_if_ours(corpus, file->path, error);
 
     /* Many stripes each, so that in a sorted file no rank gets a topic to itself. */
@@ -128,7 +131,7 @@ sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *erro
     if (stat(path, &kind) != 0)
         return sv_fail_system(error, "open", path);
     if (S_ISDIR(kind.st_mode)) {
-        const sv_status status = sv_walk_folder(path, add_if_ours, corpus, error);
+        const sv_status status = sv_walk_folder(path, add_if_file, corpus, error);
         corpus->broken = status != SV_OK;
         return status;
     }

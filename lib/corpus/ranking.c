@@ -40,6 +40,13 @@ static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
     return status;
 }
 
+static bool is_label(const sv_options *options, sv_word word)
+{
+    const size_t length = strlen(options->label_prefix);
+    return length > 0 && word.length >= length &&
+           memcmp(word.bytes, options->label_prefix, length) == 0;
+}
+
 static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
                              const sv_vocab *parent, candidate *candidates, sv_vocab **vocab,
                              sv_error *error)
@@ -49,6 +56,8 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
     uint64_t highest = 0;
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const candidate next = {tally->entries[i].count, 0, sv_word_table_at(&tally->words, i)};
+        if (is_label(options, next.word))
+            continue;
         highest = sv_max(highest, next.count);
         uint32_t old_id = SV_NO_WORD;
         if (parent && next.count < (uint64_t)options->min_count)

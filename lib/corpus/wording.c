@@ -66,8 +66,9 @@ static sv_status join_phrases(sv_buffer *text, const sv_vocab *vocab, uint64_t p
     return SV_OK;
 }
 
-sv_status sv_wording_of_sentence(sv_wording *wording, const sv_vocab *vocab, sv_word sentence,
-                                 sv_word *words, sv_error *error)
+/* Gives the words of a sentence, normalised and with phrases joined, for sv_take_token. */
+static sv_status split_sentence(sv_wording *wording, const sv_vocab *vocab, sv_word sentence,
+                                sv_word *words, sv_error *error)
 {
     const sv_text_rules rules = vocab->rules;
     *words = sentence;
@@ -80,6 +81,27 @@ sv_status sv_wording_of_sentence(sv_wording *wording, const sv_vocab *vocab, sv_
             SV_TRY(join_phrases(&wording->text, vocab, pass, &wanted, error));
     *words = sv_buffer_word(&wording->text);
     return SV_OK;
+}
+
+sv_status sv_wording_take_clause(sv_wording *wording, const sv_vocab *vocab, sv_word *sentence,
+                                 sv_clause *clause, sv_error *error)
+{
+    sv_word words = {sentence->bytes, 0};
+    *clause = (sv_clause){0};
+    while (sentence->length > 0 && clause->key.length == 0) {
+        const char *tab = memchr(sentence->bytes, '\t', sentence->length);
+        const size_t length = tab ? (size_t)(tab + 1 - sentence->bytes) : sentence->length;
+        const sv_word field = sv_trim((sv_word){sentence->bytes, length});
+        *sentence = (sv_word){sentence->bytes + length, sentence->length - length};
+        uint32_t id = SV_NO_WORD;
+        if (memchr(field.bytes, ' ', field.length))
+            SV_TRY(sv_vocab_lookup(vocab, field, &id, error));
+        if (id == SV_NO_WORD)
+            words.length += length;
+        else
+            clause->key = field;
+    }
+    return split_sentence(wording, vocab, words, &clause->words, error);
 }
 
 sv_status sv_wording_of_word(sv_wording *wording, const sv_vocab *vocab, sv_word word,
@@ -99,7 +121,7 @@ sv_status sv_wording_of_word(sv_wording *wording, const sv_vocab *vocab, sv_word
         return SV_OK;
 
     sv_word words;
-    SV_TRY(sv_wording_of_sentence(wording, vocab, word, &words, error));
+    SV_TRY(split_sentence(wording, vocab, word, &words, error));
     sv_word rest = words;
     const sv_word first = sv_take_token(&rest);
     term->several = sv_take_token(&rest).length > 0;

@@ -12,9 +12,29 @@ typedef struct sv_wording {
 
 void sv_wording_release(sv_wording *wording);
 
-/* Gives the words of a sentence, normalised and with phrases joined, for sv_take_token. */
-sv_status sv_wording_of_sentence(sv_wording *wording, const sv_vocab *vocab, sv_word sentence,
-                                 sv_word *words, sv_error *error);
+/* Some words of a sentence, and then perhaps a key: a word of the vocabulary that holds spaces. */
+typedef struct sv_clause {
+    sv_word words; /* normalised, with phrases joined */
+    sv_word key;
+} sv_clause;
+
+/*
+ * Takes off the front of a sentence all up to the end of its first key, or else all of it. Only a
+ * whole field between tabs can be a key.
+ */
+sv_status sv_wording_take_clause(sv_wording *wording, const sv_vocab *vocab, sv_word *sentence,
+                                 sv_clause *clause, sv_error *error);
+
+/* It is empty at the end. */
+static inline sv_word sv_clause_take_word(sv_clause *clause)
+{
+    sv_word word = sv_take_token(&clause->words);
+    if (word.length == 0) {
+        word = clause->key;
+        clause->key.length = 0;
+    }
+    return word;
+}
 
 typedef struct sv_term {
     uint32_t id;  /* or SV_NO_WORD */

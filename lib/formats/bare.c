@@ -51,7 +51,8 @@ sv_status sv_bare_add(sv_bare *bare, sv_word word, const float *vector, sv_error
     if (!model->vocab)
         SV_TRY(sv_vocab_create_empty(&model->vocab, error));
     bare->rows++;
-    SV_TRY(sv_vocab_add(model->vocab, word, 0, error));
+    if (word.length > 0)
+        SV_TRY(sv_vocab_add(model->vocab, word, 0, error));
     if (sv_vocab_size(model->vocab) == rows->count) {
         model->dropped_rows++;
         return SV_OK;
@@ -75,8 +76,8 @@ sv_status sv_bare_finish(sv_bare *bare, sv_error *error)
         return sv_fail(error, SV_ERROR_DATA,
                        "cut off: the header promises %" PRIu64 " rows, and the file has %" PRIu64,
                        bare->heading.rows, bare->rows);
-    if (bare->rows == 0)
-        return sv_fail(error, SV_ERROR_DATA, "the file holds no vectors");
+    if (model->input.count == 0)
+        return sv_fail(error, SV_ERROR_DATA, "the file holds no vectors with words");
     model->input.bytes = model->input.owned;
     model->input.dim = bare->heading.dim;
     model->input.stride = bare->heading.dim * sizeof(float);
@@ -173,6 +174,12 @@ static sv_status count_rows(const sv_vocab *vocab, bool lossy, uint32_t *count, 
     return SV_OK;
 }
 
+sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_error *error)
+{
+    SV_TRY(sv_model_check_matrix(model, (sv_matrix)options->vectors, error));
+    return count_rows(model->vocab, options->lossy, &(uint32_t){0}, error);
+}
+
 sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row_fn append_row,
                         sv_output *output, sv_error *error)
 {
@@ -186,7 +193,6 @@ sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row
         model->tokens > sv_vocab_size(model->vocab)) /* which bare vectors never have */
         writer.digits = FASTTEXTS_DIGITS;
     uint32_t count = 0;
-    SV_TRY(sv_model_check_matrix(model, writer.matrix, error));
     SV_TRY(count_rows(model->vocab, options->lossy, &count, error));
     char heading[32];
     const int length = snprintf(heading, sizeof heading, "%u %u\n", count, sv_model_dim(model));

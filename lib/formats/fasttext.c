@@ -123,12 +123,11 @@ static sv_status set_options(sv_options *options, arguments given, sv_error *err
     const struct {
         const char *name;
         double value;
-        bool needed;
     } numbers[] = {
-        {"dim", given.dim, true},
-        {"bucket", given.buckets, true},
-        {"minn", given.min_ngram, true},
-        {"maxn", given.max_ngram, true},
+        {"dim", given.dim},
+        {"bucket", given.buckets},
+        {"minn", given.min_ngram},
+        {"maxn", given.max_ngram},
         {"ws", given.window},
         {"epoch", given.epochs},
         {"minCount", given.min_count},
@@ -140,9 +139,7 @@ static sv_status set_options(sv_options *options, arguments given, sv_error *err
     for (size_t i = 0; i < SV_COUNT_OF(numbers); i++) {
         char text[SV_FLOAT_ROOM];
         sv_format_double(text, numbers[i].value);
-        if (!numbers[i].needed) {
-            (void)sv_options_set(options, numbers[i].name, text, NULL);
-        } else if (sv_options_set(options, numbers[i].name, text, error) != SV_OK) {
+        if (sv_options_record(options, numbers[i].name, text, error) != SV_OK) {
             sv_error_locate(error, "the header, before byte %zu", sizeof(header));
             return sv_error_recast(error, SV_ERROR_LIMIT);
         }
@@ -312,7 +309,8 @@ sv_status sv_fasttext_read(sv_model *model, sv_error *error)
     SV_TRY(take(&cursor, &quantised[1], 1, "a matrix", error));
     SV_TRY(read_matrix(&cursor, quantised[0] && quantised[1], (size_t)output_rows, dim,
                        &model->output, error));
-    return expect(&cursor, cursor.at == model->image.size, "what follows the last matrix", error);
+    SV_TRY(expect(&cursor, cursor.at == model->image.size, "what follows the last matrix", error));
+    return sv_model_decode_words(model, error);
 }
 
 /* ---- Writing ---- */
@@ -336,6 +334,22 @@ sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error)
     return options->phrase_passes > 0 ? refuse("phrases", error) : SV_OK;
 }
 
+sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv_error *error)
+{
+    if (!options->lossy)
+        SV_TRY(sv_fasttext_check_options(&model->options, error));
+    if (!options->lossy && model->skips_missing && model->options.buckets > 0)
+        return refuse("pruned buckets", error);
+    for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++) {
+        sv_word word;
+        SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
+        if (memchr(word.bytes, '\0', word.length))
+            return sv_fail(error, SV_ERROR_UNSUPPORTED, "a .bin cannot hold the word %s",
+                           sv_quote(word.bytes, word.length).text);
+    }
+    return SV_OK;
+}
+
 static sv_status write_entries(const sv_vocab *vocab, char type, sv_output *output, sv_error *error)
 {
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
@@ -343,9 +357,6 @@ static sv_status write_entries(const sv_vocab *vocab, char type, sv_output *outp
         uint64_t count = 0;
         SV_TRY(sv_vocab_at(vocab, id, &word, error));
         SV_TRY(sv_vocab_count(vocab, id, &count, error));
-        if (memchr(word.bytes, '\0', word.length))
-            return sv_fail(error, SV_ERROR_UNSUPPORTED, "a .bin cannot hold the word %s",
-                           sv_quote(word.bytes, word.length).text);
         count += count == 0; /* Loaders divide by the sum of the counts. */
         char tail[1 + sizeof count + 1] = {[1 + sizeof count] = type};
         memcpy(tail + 1, &count, sizeof count);
@@ -400,10 +411,7 @@ static header header_of(const sv_model *model)
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error)
 {
-    if (!options->lossy)
-        SV_TRY(sv_fasttext_check_options(&model->options, error));
-    if (!options->lossy && model->skips_missing && sv_options_have_subwords(&model->options))
-        return refuse("pruned buckets", error);
+    (void)options;
     const header head = header_of(model);
     const size_t words = sv_vocab_size(model->vocab);
     const size_t buckets = (size_t)model->options.buckets;

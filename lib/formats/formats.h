@@ -6,6 +6,13 @@
 #include "io/output.h"
 #include "model/model.h"
 
+/* save.c: checks that the format can hold the model, and that the path can be written. */
+sv_status sv_model_check_save(const sv_model *model, const char *path, const sv_options *options,
+                              sv_error *error);
+
+/* recode.c: applies the option encoding to the words of a model that has just been read. */
+sv_status sv_model_decode_words(sv_model *model, sv_error *error);
+
 /* native.c and fasttext.c work on the model's image, and know their files by the first bytes. */
 
 sv_status sv_native_read(sv_model *model, sv_error *error);
@@ -19,6 +26,7 @@ sv_status sv_native_add_trained(sv_layout *layout, const sv_model *model, sv_err
 bool sv_fasttext_recognise(sv_word head);
 sv_status sv_fasttext_refuse_ancient(sv_word head, sv_error *error);
 sv_status sv_fasttext_read(sv_model *model, sv_error *error);
+sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv_error *error);
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error);
 
@@ -49,6 +57,8 @@ sv_status sv_bare_add(sv_bare *bare, sv_word word, const float *vector, sv_error
 bool sv_bare_is_full(const sv_bare *bare);
 sv_status sv_bare_finish(sv_bare *bare, sv_error *error);
 
+sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_error *error);
+
 /* Appends one word and its vector. */
 typedef bool (*sv_row_fn)(sv_buffer *text, sv_word word, const float *vector, size_t dim,
                           int digits);
@@ -57,7 +67,7 @@ sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row
 
 /* word2vec_text.c, which is also GloVe's format, and word2vec_binary.c */
 
-bool sv_text_is_row(sv_word line, size_t dim);
+bool sv_text_is_row(sv_word text, size_t dim);
 sv_status sv_text_read(sv_bare *bare, sv_peek_source *source, sv_error *error);
 sv_status sv_text_write(const sv_model *model, const sv_options *options, sv_output *output,
                         sv_error *error);

@@ -58,7 +58,8 @@ static sv_status add_common(sv_layout *layout, const sv_model *model, bool for_t
                   sizeof(uint64_t), NULL);
     add_vocab(layout, SV_SECTION_VOCAB, model->vocab, for_training);
     add_vocab(layout, SV_SECTION_PHRASES, model->vocab->phrases, true);
-    add_vocab(layout, SV_SECTION_LABELS, for_training ? model->labels : NULL, true);
+    if (for_training || model->options.model == SV_CLASSIFIER)
+        add_vocab(layout, SV_SECTION_LABELS, model->labels, true);
     if (for_training && model->output.bytes)
         sv_layout_add_rows(layout, SV_SECTION_OUTPUT, &model->output);
     return SV_OK;

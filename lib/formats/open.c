@@ -5,8 +5,6 @@
 #include "io/unpack.h"
 #include "text/decoder.h"
 
-#include <sys/stat.h>
-
 enum {
     SIGNATURE_BYTES = 64
 };
@@ -22,15 +20,13 @@ static image_reader find_image_reader(sv_word head)
 
 static sv_status read_decoded(sv_model *model, sv_peek_source *source, sv_error *error)
 {
-    const sv_word head = {source->head, source->length};
     sv_bare bare = {model};
-    SV_TRY(sv_bare_read_heading(head, &bare.heading, error));
-    SV_TRY((sv_binary_recognise(head, bare.heading) ? sv_binary_read : sv_text_read)(&bare, source,
-                                                                                     error));
+    SV_TRY(sv_bare_read_heading((sv_word){source->head, source->length}, &bare.heading, error));
+    SV_TRY(sv_text_read(&bare, source, error));
     return sv_bare_finish(&bare, error);
 }
 
-static sv_status read_bare(sv_model *model, sv_source *source, sv_error *error)
+static sv_status read_text(sv_model *model, sv_source *source, sv_error *error)
 {
     sv_decoder decoder;
     sv_peek_source decoded = {0};
@@ -44,9 +40,23 @@ static sv_status read_bare(sv_model *model, sv_source *source, sv_error *error)
     return status;
 }
 
+static sv_status read_bare(sv_model *model, sv_peek_source *source, sv_error *error)
+{
+    const sv_word head = {source->head, source->length};
+    sv_bare bare = {model};
+    SV_TRY(sv_bare_read_heading(head, &bare.heading, error));
+    if (!sv_binary_recognise(head, bare.heading))
+        return read_text(model, &source->source, error);
+    SV_TRY(sv_binary_read(&bare, source, error));
+    SV_TRY(sv_bare_finish(&bare, error));
+    return sv_model_decode_words(model, error);
+}
+
 static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *error)
 {
     const sv_word head = {source->head, source->length};
+    if (head.length == 0)
+        return SV_OK;
     const image_reader read_image = find_image_reader(head);
     if (head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5)
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
@@ -54,19 +64,21 @@ static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *
                        "save_word2vec_format");
     SV_TRY(sv_fasttext_refuse_ancient(head, error));
     if (!read_image)
-        return read_bare(model, &source->source, error);
+        return read_bare(model, source, error);
     SV_TRY(sv_image_drain(&model->image, &source->source, error));
     return read_image(model, error);
 }
 
-static sv_status read_contents(void *context, const sv_contents *contents, sv_error *error)
+static sv_status read_contents(void *context, sv_source *contents, const char *name,
+                               sv_error *error)
 {
+    (void)name;
     sv_model *model = context;
     if (model->vocab)
         return sv_fail(error, SV_ERROR_DATA,
                        "the archive holds more than one file; unpack the one that you want");
     sv_peek_source source;
-    sv_status status = sv_peek_source_open(&source, contents->source, SIGNATURE_BYTES, error);
+    sv_status status = sv_peek_source_open(&source, contents, SV_HEAD_BYTES, error);
     if (status == SV_OK)
         status = read_peeked(model, &source, error);
     free(source.head);
@@ -81,22 +93,32 @@ static sv_status read_source(sv_model *model, sv_source *source, const char *nam
 
 static sv_status read_file(sv_model *model, sv_file_source *file, sv_error *error)
 {
-    struct stat kind;
     char head[SIGNATURE_BYTES];
-    if (fstat(file->file, &kind) != 0)
-        return sv_fail_system(error, "read", file->path);
-    const size_t length = S_ISREG(kind.st_mode) ? sv_min(sizeof head, (size_t)kind.st_size) : 0;
+    const size_t length = file->is_regular ? sv_min(sizeof head, file->stamp.size) : 0;
     if (!sv_file_read_at(file->file, head, length, 0))
         return sv_fail_system(error, "read", file->path);
     const image_reader read_image = find_image_reader((sv_word){head, length});
     if (!read_image)
         return read_source(model, &file->source, file->path, error);
 
-    SV_TRY(sv_image_load(&model->image, file, (size_t)kind.st_size, model->options.map, error));
+    SV_TRY(sv_image_load(&model->image, file, model->options.map, error));
     const sv_status status = read_image(model, error);
     if (status != SV_OK)
         sv_error_locate(error, "%s", file->path);
     return status;
+}
+
+/* Most formats have no checksum, and could not tell that their two halves were of two models. */
+static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_error *error)
+{
+    const sv_status status = read_file(model, file, error);
+    if (!file->is_regular || (status != SV_OK && status != SV_ERROR_DATA))
+        return status;
+    const sv_status steady = sv_file_check_unchanged(file->file, file->stamp, error);
+    if (steady == SV_OK)
+        return status;
+    sv_error_locate(error, "%s", file->path);
+    return steady;
 }
 
 /* A file says what its model is; the caller's options say only how to open it. */
@@ -149,7 +171,7 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
     SV_TRY(sv_file_source_open(&file, path, error));
     sv_status status = start(options, model, error);
     if (status == SV_OK)
-        status = finish(read_file(*model, &file, error), model, error);
+        status = finish(read_steady_file(*model, &file, error), model, error);
     sv_file_source_close(&file);
     return status;
 }

@@ -1,46 +1,109 @@
-/* Saving a model: choosing the writer, and putting the finished file in place. */
+/* Saving: choosing a writer by the file's name, and putting finished files in place together. */
 #include "base/error.h"
 #include "formats/formats.h"
 
-static const struct {
-    const char *extension;
-    sv_status (*write)(const sv_model *, const sv_options *, sv_output *, sv_error *);
-} FORMATS[] = {
-    [SV_FORMAT_NATIVE] = {".sv", sv_native_write},
-    [SV_FORMAT_FASTTEXT] = {".bin", sv_fasttext_write},
-    [SV_FORMAT_TEXT] = {".vec", sv_text_write},
-    [SV_FORMAT_BINARY] = {".w2v", sv_binary_write},
-    [SV_FORMAT_GLOVE] = {".glove", sv_text_write},
+/* ---- Names ---- */
+
+typedef struct extension {
+    const char *name;
+    int64_t meaning;
+} extension;
+
+static const extension COMPRESSIONS[] = {
+    {".gz", SV_PACKING_GZIP},  {".bz2", SV_PACKING_BZIP2}, {".xz", SV_PACKING_XZ},
+    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {NULL, SV_PACKING_NONE},
 };
 
-static sv_status settle_format(sv_options *options, const char *path, sv_error *error)
+static const extension FORMAT_EXTENSIONS[] = {
+    {".sv", SV_FORMAT_NATIVE},
+    {".bin", SV_FORMAT_FASTTEXT},
+    {".vec", SV_FORMAT_TEXT},
+    {".txt", SV_FORMAT_TEXT},
+    {".w2v", SV_FORMAT_BINARY},
+    {".glove", SV_FORMAT_GLOVE},
+    /* These plainly name a file and not a prefix, though they cannot be written. */
+    {".ftz", SV_AUTO},
+    {".zip", SV_AUTO},
+    {".tar", SV_AUTO},
+    {".tgz", SV_AUTO},
+    {NULL, SV_AUTO},
+};
+
+/* strncasecmp would depend on the locale. */
+static bool ends_with(sv_word name, const char *ending)
 {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && options->format == SV_AUTO && i < SV_COUNT_OF(FORMATS); i++)
-        if (strcmp(extension, FORMATS[i].extension) == 0)
-            options->format = (int64_t)i;
+    const size_t length = strlen(ending);
+    for (size_t i = 0; i < length && length <= name.length; i++) {
+        const char byte = name.bytes[name.length - length + i];
+        if ((byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte) != ending[i])
+            return false;
+    }
+    return length <= name.length;
+}
+
+/* Takes off the extension that the name ends in, and gives its meaning, or else the last one. */
+static int64_t take_extension(sv_word *name, const extension *known)
+{
+    while (known->name && !ends_with(*name, known->name))
+        known++;
+    name->length -= known->name ? strlen(known->name) : 0;
+    return known->meaning;
+}
+
+typedef struct file_name {
+    sv_word stem;
+    int64_t format;
+    sv_packing compression;
+} file_name;
+
+static file_name parse_name(const char *path)
+{
+    file_name name = {.stem = {path, strlen(path)}};
+    name.compression = (sv_packing)take_extension(&name.stem, COMPRESSIONS);
+    name.format = take_extension(&name.stem, FORMAT_EXTENSIONS);
+    return name;
+}
+
+size_t sv_path_stem_length(const char *path)
+{
+    return path ? parse_name(path).stem.length : 0;
+}
+
+/* ---- Formats ---- */
+
+static const struct {
+    sv_status (*check)(const sv_model *, const sv_options *, sv_error *); /* NULL holds anything */
+    sv_status (*write)(const sv_model *, const sv_options *, sv_output *, sv_error *);
+} FORMATS[] = {
+    [SV_FORMAT_NATIVE] = {NULL, sv_native_write},
+    [SV_FORMAT_FASTTEXT] = {sv_fasttext_check, sv_fasttext_write},
+    [SV_FORMAT_TEXT] = {sv_bare_check, sv_text_write},
+    [SV_FORMAT_BINARY] = {sv_bare_check, sv_binary_write},
+    [SV_FORMAT_GLOVE] = {sv_bare_check, sv_text_write},
+};
+
+static sv_status choose_format(sv_options *options, const char *path, sv_error *error)
+{
     if (options->format == SV_AUTO)
-        return sv_fail(error, SV_ERROR_OPTION,
-                       "'%.200s' does not end in .sv, .bin, .vec, .w2v or .glove, and option "
-                       "format is not set",
-                       path);
+        options->format = parse_name(path).format;
+    if (options->format == SV_AUTO)
+        return sv_fail(
+            error, SV_ERROR_OPTION,
+            "'%.200s' does not name a format that can be written (.sv, .bin, .vec, .txt, "
+            ".w2v or .glove), and option format is not set",
+            path);
     return SV_OK;
 }
 
-sv_status sv_model_save(const sv_model *model, const char *path, const sv_options *options,
-                        sv_error *error)
+static sv_status check_format(const sv_model *model, sv_options *options, const char *path,
+                              sv_error *error)
 {
-    SV_REQUIRE(model, error);
-    SV_REQUIRE(path, error);
-    sv_options values = sv_options_or_defaults(options);
-    SV_TRY(settle_format(&values, path, error));
-    sv_output output;
-    sv_status status = sv_output_open(&output, path, error);
-    if (status == SV_OK)
-        status = FORMATS[values.format].write(model, &values, &output, error);
-    if (status == SV_OK)
-        status = sv_output_commit(&output, error);
-    sv_output_close(&output);
+    SV_TRY(choose_format(options, path, error));
+    const sv_status status = FORMATS[options->format].check
+                                 ? FORMATS[options->format].check(model, options, error)
+                                 : SV_OK;
+    if (status != SV_OK)
+        sv_error_locate(error, "%s", path);
     return status;
 }
 
@@ -48,11 +111,127 @@ sv_status sv_options_check_save(const sv_options *options, const char *path, sv_
 {
     SV_REQUIRE(path, error);
     sv_options values = sv_options_or_defaults(options);
-    SV_TRY(settle_format(&values, path, error));
+    SV_TRY(choose_format(&values, path, error));
     if (values.format == SV_FORMAT_FASTTEXT && !values.lossy)
         SV_TRY(sv_fasttext_check_options(&values, error));
     if (values.format >= SV_FORMAT_TEXT && values.vectors == SV_MATRIX_SUM &&
         values.loss == SV_LOSS_TREE)
         return sv_fail(error, SV_ERROR_OPTION, "under loss hs, output vectors belong to no word");
     return sv_output_check(path, error);
+}
+
+sv_status sv_model_check_save(const sv_model *model, const char *path, const sv_options *options,
+                              sv_error *error)
+{
+    sv_options values = sv_options_or_defaults(options);
+    SV_TRY(check_format(model, &values, path, error));
+    return sv_output_check(path, error);
+}
+
+/* ---- Transactions ---- */
+
+struct sv_transaction {
+    sv_output *outputs; /* all finished */
+    size_t count;
+    size_t capacity;
+};
+
+sv_status sv_transaction_create(sv_transaction **transaction, sv_error *error)
+{
+    SV_REQUIRE(transaction, error);
+    *transaction = sv_allocate(1, sizeof **transaction);
+    return sv_check_memory(*transaction, "saving", error);
+}
+
+static void close_outputs(sv_transaction *transaction)
+{
+    for (size_t i = 0; i < transaction->count; i++)
+        sv_output_close(&transaction->outputs[i]);
+    transaction->count = 0;
+}
+
+void sv_transaction_destroy(sv_transaction *transaction)
+{
+    if (!transaction)
+        return;
+    close_outputs(transaction);
+    free(transaction->outputs);
+    free(transaction);
+}
+
+/* A model, or else bytes. */
+typedef struct contents {
+    const sv_model *model;
+    const sv_options *options;
+    sv_word bytes;
+} contents;
+
+static sv_status write_contents(contents contents, sv_output *output, sv_error *error)
+{
+    if (!contents.model)
+        return sv_output_write(output, contents.bytes.bytes, contents.bytes.length, error);
+    SV_TRY(
+        FORMATS[contents.options->format].write(contents.model, contents.options, output, error));
+    return sv_model_check_mapping(contents.model, error);
+}
+
+static sv_status add(sv_transaction *transaction, const char *path, contents contents,
+                     sv_error *error)
+{
+    if (!sv_reserve(&transaction->outputs, &transaction->capacity, transaction->count + 1,
+                    sizeof *transaction->outputs))
+        return sv_fail_memory(error, "saving");
+    sv_output *output = &transaction->outputs[transaction->count];
+    sv_status status = sv_output_open(output, path, parse_name(path).compression, error);
+    if (status == SV_OK)
+        status = write_contents(contents, output, error);
+    if (status == SV_OK)
+        status = sv_output_finish(output, error);
+    if (status == SV_OK)
+        transaction->count++;
+    else
+        sv_output_close(output);
+    return status;
+}
+
+sv_status sv_transaction_add_model(sv_transaction *transaction, const char *path,
+                                   const sv_model *model, const sv_options *options,
+                                   sv_error *error)
+{
+    SV_REQUIRE(transaction, error);
+    SV_REQUIRE(path, error);
+    SV_REQUIRE(model, error);
+    sv_options values = sv_options_or_defaults(options);
+    SV_TRY(check_format(model, &values, path, error));
+    return add(transaction, path, (contents){.model = model, .options = &values}, error);
+}
+
+sv_status sv_transaction_add_bytes(sv_transaction *transaction, const char *path, const void *bytes,
+                                   size_t length, sv_error *error)
+{
+    SV_REQUIRE(transaction, error);
+    SV_REQUIRE(path, error);
+    SV_REQUIRE_ARRAY(bytes, length, error);
+    return add(transaction, path, (contents){.bytes = {bytes, length}}, error);
+}
+
+sv_status sv_transaction_commit(sv_transaction *transaction, sv_error *error)
+{
+    SV_REQUIRE(transaction, error);
+    const sv_status status = sv_output_commit(transaction->outputs, transaction->count, error);
+    close_outputs(transaction);
+    return status;
+}
+
+sv_status sv_model_save(const sv_model *model, const char *path, const sv_options *options,
+                        sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(path, error);
+    sv_transaction transaction = {0};
+    sv_status status = sv_transaction_add_model(&transaction, path, model, options, error);
+    if (status == SV_OK)
+        status = sv_transaction_commit(&transaction, error);
+    free(transaction.outputs);
+    return status;
 }

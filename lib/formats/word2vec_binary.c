@@ -63,7 +63,7 @@ static sv_status read_row(reader *reader, sv_bare *bare, sv_word rest, sv_error 
     const size_t size = bare->heading.dim * sizeof(float);
     const char *space = memchr(rest.bytes, ' ', rest.length);
     const sv_word word = {rest.bytes, space ? (size_t)(space - rest.bytes) : rest.length};
-    if (word.length > SV_MOST_WORD_BYTES || word.length == 0)
+    if (word.length > SV_MOST_WORD_BYTES)
         return sv_fail(error, SV_ERROR_DATA, "damaged: no word starts here");
     if (word.length + 1 + size > rest.length)
         return sv_fail(error, SV_ERROR_DATA, "cut off in row %" PRIu64 " of %" PRIu64,

@@ -14,6 +14,11 @@ enum {
 
 /* ---- Reading ---- */
 
+typedef struct layout {
+    size_t dim;
+    bool tab_ends_word; /* so that the 11 of "Apollo 11" is no part of the vector */
+} layout;
+
 static bool is_blank(char byte)
 {
     return byte == ' ' || byte == '\t';
@@ -60,26 +65,70 @@ static sv_word take_last_field(sv_word *line)
     return (sv_word){line->bytes + start, end - start};
 }
 
-/* Reads from the right, because a word may hold spaces, and finds what is wrong with a bad line. */
-static sv_status parse_odd_row(sv_word line, size_t dim, sv_word *word, float *vector,
-                               sv_error *error)
+static sv_word trim(sv_word line)
 {
-    *word = line;
+    while (line.length > 0 && is_blank(line.bytes[0]))
+        line = (sv_word){line.bytes + 1, line.length - 1};
+    return trim_end(line);
+}
+
+/* Splits a trimmed line at its first tab, if it has one. */
+static bool split_at_tab(sv_word line, sv_word *word, sv_word *numbers)
+{
+    const char *tab = memchr(line.bytes, '\t', line.length);
+    if (!tab)
+        return false;
+    const size_t length = (size_t)(tab - line.bytes);
+    *word = trim_end((sv_word){line.bytes, length});
+    *numbers = trim((sv_word){tab, line.length - length});
+    return true;
+}
+
+static sv_status fail_count(size_t dim, size_t found, sv_error *error)
+{
+    if (found > dim)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "a word and %zu numbers were expected, and there are more", dim);
+    return sv_fail(error, SV_ERROR_DATA, "a word and %zu numbers were expected, and there are %zu",
+                   dim, found);
+}
+
+/* Takes `dim` numbers off the end of `text`. Unless `may_be_all`, something must be left. */
+static sv_status take_numbers(sv_word *text, size_t dim, bool may_be_all, float *vector,
+                              sv_error *error)
+{
     for (size_t found = 0; found < dim; found++) {
-        const sv_word field = take_last_field(word);
+        const sv_word field = take_last_field(text);
         const char *end = field.bytes + field.length;
-        if (word->length == 0)
-            return sv_fail(error, SV_ERROR_DATA,
-                           "a word and %zu numbers were expected, and there are %zu", dim, found);
+        if (field.length == 0 || (text->length == 0 && !(may_be_all && is_number(field))))
+            return fail_count(dim, found, error);
         if (sv_parse_float(field.bytes, end, &vector[dim - 1 - found]) != end)
             return sv_fail(error, SV_ERROR_DATA, "%s is not a finite number",
                            sv_quote(field.bytes, field.length).text);
     }
-    sv_word rest = *word;
-    if (is_number(take_last_field(&rest)) && rest.length > 0)
-        return sv_fail(error, SV_ERROR_DATA,
-                       "a word and %zu numbers were expected, and there are more", dim);
     return SV_OK;
+}
+
+/*
+ * Reads from the right, because a word may hold spaces, and finds what is wrong with a bad line. A
+ * line that starts with a blank and has only its numbers is the row of a blank word.
+ */
+static sv_status parse_odd_row(sv_word line, layout layout, sv_word *word, float *vector,
+                               sv_error *error)
+{
+    const bool indented = line.length > 0 && is_blank(line.bytes[0]);
+    sv_word rest = *word = trim(line);
+    if (indented && take_numbers(word, layout.dim, true, vector, NULL) == SV_OK &&
+        word->length == 0)
+        return SV_OK;
+    if (layout.tab_ends_word && split_at_tab(rest, word, &rest)) {
+        SV_TRY(take_numbers(&rest, layout.dim, true, vector, error));
+        return rest.length == 0 ? SV_OK : fail_count(layout.dim, SIZE_MAX, error);
+    }
+    SV_TRY(take_numbers(&rest, layout.dim, false, vector, error));
+    *word = rest;
+    const bool has_more = is_number(take_last_field(&rest)) && rest.length > 0;
+    return has_more ? fail_count(layout.dim, SIZE_MAX, error) : SV_OK;
 }
 
 static sv_word first_line(const char *text, const char *end)
@@ -90,39 +139,41 @@ static sv_word first_line(const char *text, const char *end)
     return line;
 }
 
-/* Takes the row at `*text`, up to its line end. */
-static sv_status parse_row(const char **text, const char *end, size_t dim, sv_word *word,
+/* Takes the row whose line starts at `*text`, up to its line end. */
+static sv_status parse_row(const char **text, const char *end, layout layout, sv_word *word,
                            float *vector, sv_error *error)
 {
     const char *next = *text;
     while (next < end && !is_blank(*next) && !is_line_end(*next))
         next++;
     *word = (sv_word){*text, (size_t)(next - *text)};
-    next = parse_numbers(next, end, dim, vector);
+    const bool is_whole_word = !layout.tab_ends_word || (next < end && *next == '\t');
+    next = is_whole_word ? parse_numbers(next, end, layout.dim, vector) : NULL;
     if (!next || (next < end && !is_line_end(*next))) {
         const sv_word line = first_line(*text, end);
-        SV_TRY(parse_odd_row(line, dim, word, vector, error));
+        SV_TRY(parse_odd_row(line, layout, word, vector, error));
         next = line.bytes + line.length;
     }
     if (next - *text > LONGEST_LINE / 4 * 3)
         return sv_fail(error, SV_ERROR_LIMIT, "the line is longer than %d bytes",
                        LONGEST_LINE / 4 * 3);
     *text = next;
-    return sv_floats_are_sound(vector, dim)
+    return sv_floats_are_sound(vector, layout.dim)
                ? SV_OK
                : sv_fail(error, SV_ERROR_DATA, "a number is too large");
 }
 
-bool sv_text_is_row(sv_word line, size_t dim)
+bool sv_text_is_row(sv_word text, size_t dim)
 {
     float vector[SV_MOST_DIM];
-    return parse_row(&line.bytes, line.bytes + line.length, dim, &(sv_word){0}, vector, NULL) ==
-           SV_OK;
+    const sv_word line = first_line(text.bytes, text.bytes + text.length);
+    return parse_odd_row(line, (layout){dim, false}, &(sv_word){0}, vector, NULL) == SV_OK ||
+           parse_odd_row(line, (layout){dim, true}, &(sv_word){0}, vector, NULL) == SV_OK;
 }
 
 typedef struct reader {
     sv_bare *bare;
-    size_t dim;
+    layout layout;
     sv_cutter cutter;
     uint64_t lines;
 } reader;
@@ -166,22 +217,26 @@ static sv_status read_block(void *context, void *argument, bool *ended, sv_error
 
 static sv_status parse_block(const void *context, void *argument, sv_error *error)
 {
-    const size_t dim = ((const reader *)context)->dim;
+    const layout layout = ((const reader *)context)->layout;
+    const size_t dim = layout.dim;
     job *job = argument;
     job->count = job->lines = 0;
     job->fault = (sv_error){.size = sizeof job->fault};
     for (const char *text = job->text.bytes, *end = text + job->text.length; text < end;) {
-        if (is_blank(*text) || is_line_end(*text)) {
-            job->lines += *text == '\n' || (*text == '\r' && text[1] != '\n');
-            text++;
+        const char *first = text + strspn(text, " \t");
+        if (first == end)
+            break;
+        if (is_line_end(*first)) {
+            job->lines += *first == '\n' || first[1] != '\n';
+            text = first + 1;
             continue;
         }
         if (!sv_reserve(&job->rows, &job->row_capacity, job->count + 1, sizeof(row)) ||
             !sv_reserve(&job->vectors, &job->vector_capacity, job->count + 1, dim * sizeof(float)))
             return sv_fail_memory(error, "the vectors");
         job->rows[job->count].line = job->lines;
-        if (parse_row(&text, end, dim, &job->rows[job->count].word, job->vectors + job->count * dim,
-                      &job->fault) != SV_OK)
+        if (parse_row(&text, end, layout, &job->rows[job->count].word,
+                      job->vectors + job->count * dim, &job->fault) != SV_OK)
             break;
         job->count++;
     }
@@ -200,9 +255,9 @@ static sv_status collect_block(void *context, void *argument, sv_error *error)
     reader *reader = context;
     const job *job = argument;
     for (size_t i = 0; i < job->count && !sv_bare_is_full(reader->bare); i++)
-        SV_TRY(at_line(
-            sv_bare_add(reader->bare, job->rows[i].word, job->vectors + i * reader->dim, error),
-            reader->lines + job->rows[i].line, error));
+        SV_TRY(at_line(sv_bare_add(reader->bare, job->rows[i].word,
+                                   job->vectors + i * reader->layout.dim, error),
+                       reader->lines + job->rows[i].line, error));
     reader->lines += job->lines;
     if (job->fault.status == SV_OK || sv_bare_is_full(reader->bare))
         return SV_OK;
@@ -218,13 +273,73 @@ static void release_job(void *argument)
     free(job->vectors);
 }
 
-/* With no heading, the dimension is how many numbers end the first line. */
-static sv_status find_dim(const sv_peek_source *source, size_t *dim, sv_error *error)
+/* Takes the next line that is not blank. It is empty at the end. */
+static sv_word take_line(sv_word *text)
 {
-    sv_word line =
-        first_line(source->head + strspn(source->head, " \t\r\n"), source->head + source->length);
-    while (is_number(take_last_field(&line)) && line.length > 0)
-        ++*dim;
+    for (sv_word line; text->length > 0;) {
+        line = first_line(text->bytes, text->bytes + text->length);
+        const size_t taken = sv_min(line.length + 1, text->length);
+        *text = (sv_word){text->bytes + taken, text->length - taken};
+        if (trim(line).length > 0)
+            return line;
+    }
+    return *text;
+}
+
+static size_t count_last_numbers(sv_word *text)
+{
+    size_t count = 0;
+    for (sv_word rest = *text; is_number(take_last_field(&rest)); *text = rest)
+        count++;
+    return count;
+}
+
+/* The first row that surely has a word. One that is a blank and then numbers might not. */
+static sv_word first_row_of(sv_word rows)
+{
+    const sv_word first = take_line(&rows);
+    for (sv_word line = first; line.length > 0; line = take_line(&rows)) {
+        sv_word word = line;
+        if (!is_blank(line.bytes[0]) || (count_last_numbers(&word) > 0 && word.length > 0))
+            return trim(line);
+    }
+    return trim(first);
+}
+
+/*
+ * Some files put a space after the word, and tabs only between the numbers. With no heading to give
+ * the dimension, they are known by a number before every first tab, where not all are whole.
+ */
+static bool has_numbers_before_tabs(sv_word rows)
+{
+    bool has_fraction = false;
+    sv_word word;
+    sv_word numbers;
+    while (split_at_tab(trim(take_line(&rows)), &word, &numbers)) {
+        const sv_word last = take_last_field(&word);
+        if (!is_number(last) || word.length == 0 || memchr(numbers.bytes, ' ', numbers.length))
+            return false;
+        has_fraction |= memchr(last.bytes, '.', last.length) != NULL;
+    }
+    return has_fraction;
+}
+
+/* With no heading, the dimension is how many numbers end the first row. */
+static sv_status find_layout(sv_word rows, size_t *dim, bool *tab_ends_word, sv_error *error)
+{
+    sv_word row = first_row_of(rows);
+    sv_word word;
+    sv_word numbers;
+    size_t after_tab = 0;
+    if (split_at_tab(row, &word, &numbers))
+        after_tab = count_last_numbers(&numbers);
+    *tab_ends_word = after_tab > 0 && numbers.length == 0 &&
+                     (*dim > 0 ? after_tab == *dim : !has_numbers_before_tabs(rows));
+    if (*dim > 0)
+        return SV_OK;
+    *dim = *tab_ends_word ? after_tab : count_last_numbers(&row);
+    if (*dim > 0 && row.length == 0) /* The word is a number too. */
+        --*dim;
     if (*dim == 0)
         return sv_fail(error, SV_ERROR_DATA,
                        "this is not a model: it is not .sv or fastText's, and line 1 is neither a "
@@ -239,10 +354,11 @@ sv_status sv_text_read(sv_bare *bare, sv_peek_source *source, sv_error *error)
     static const sv_pipeline pipeline = {sizeof(job), read_block, parse_block, collect_block,
                                          release_job};
     bare->model->format = bare->heading.length > 0 ? "vec" : "glove";
-    if (bare->heading.length == 0)
-        SV_TRY(find_dim(source, &bare->heading.dim, error));
-
-    reader reader = {bare, bare->heading.dim, {&source->source, find_cut, NULL, LONGEST_LINE}};
+    reader reader = {.bare = bare, .cutter = {&source->source, find_cut, NULL, LONGEST_LINE}};
+    const size_t heading_length = bare->heading.length;
+    const sv_word rows = {source->head + heading_length, source->length - heading_length};
+    SV_TRY(find_layout(rows, &bare->heading.dim, &reader.layout.tab_ends_word, error));
+    reader.layout.dim = bare->heading.dim;
     for (; source->next < bare->heading.length; source->next++)
         reader.lines += source->head[source->next] == '\n';
     const sv_status status =

@@ -1,17 +1,28 @@
-#define _GNU_SOURCE /* O_TMPFILE, sync_file_range */
+#define _GNU_SOURCE /* O_TMPFILE, statx, sync_file_range */
 #include "io/file.h"
+
+#include "base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
+
+/* After a failed call. A descriptor that we were handed may have been set not to block. */
+static bool can_retry(int file, short readiness)
+{
+    if (errno != EAGAIN)
+        return errno == EINTR;
+    return poll(&(struct pollfd){.fd = file, .events = readiness}, 1, -1) >= 0 || errno == EINTR;
+}
 
 static bool write_all(int file, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         const ssize_t written = write(file, (const char *)bytes + done, length - done);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && !can_retry(file, POLLOUT))
             return false;
         done += written > 0 ? (size_t)written : 0;
     }
@@ -50,6 +61,48 @@ bool sv_file_read_at(int file, void *bytes, size_t length, uint64_t offset)
         done += got > 0 ? (size_t)got : 0;
     }
     return true;
+}
+
+ssize_t sv_file_read(int file, void *bytes, size_t capacity)
+{
+    ssize_t got = 0;
+    do
+        got = read(file, bytes, capacity);
+    while (got < 0 && can_retry(file, POLLIN));
+    return got;
+}
+
+int sv_file_duplicate(int file)
+{
+    /* Never as 0, 1 or 2, where a host that has closed those could print into it. */
+    return fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+sv_status sv_file_check_unchanged(int file, sv_file_stamp stamp, sv_error *error)
+{
+    struct stat now;
+    if (fstat(file, &now) != 0)
+        return sv_fail_system(error, "examine", "the open file");
+    if ((uint64_t)now.st_size != stamp.size || now.st_mtim.tv_sec != stamp.modified.tv_sec ||
+        now.st_mtim.tv_nsec != stamp.modified.tv_nsec)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "the file was overwritten while in use; replace it with mv, not cp");
+    return SV_OK;
+}
+
+const char *sv_file_pinned_by(const char *path)
+{
+#ifdef STATX_ATTR_MOUNT_ROOT
+    struct statx facts;
+    if (statx(AT_FDCWD, path, 0, 0, &facts) != 0)
+        return NULL;
+    if (facts.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+        return "it is a mount point; mount its folder instead";
+    if (facts.stx_attributes & STATX_ATTR_APPEND)
+        return "it is append-only";
+#endif
+    (void)path;
+    return NULL;
 }
 
 int sv_file_open_nameless(const char *folder)

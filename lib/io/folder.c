@@ -1,13 +1,14 @@
-/* Walking a folder. */
+#include "io/folder.h"
+
 #include "base/error.h"
-#include "io/unpack.h"
+#include "io/file.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct ancestor {
     const struct ancestor *parent;
@@ -28,8 +29,7 @@ static int by_bytes(const struct dirent **a, const struct dirent **b)
 static bool is_loop(const ancestor *self)
 {
     for (const ancestor *above = self->parent; above; above = above->parent)
-        if (above->status.st_dev == self->status.st_dev &&
-            above->status.st_ino == self->status.st_ino)
+        if (sv_file_is_same(&above->status, &self->status))
             return true;
     return false;
 }
@@ -41,9 +41,10 @@ static sv_status walk(const char *path, const ancestor *parent, sv_path_fn visit
     if (stat(path, &self.status) != 0)
         return sv_fail_system(error, "open", path);
     if (S_ISREG(self.status.st_mode))
-        return visit(context, path, error);
+        return visit(context, path, &self.status, error);
     if (!S_ISDIR(self.status.st_mode) || is_loop(&self))
         return SV_OK;
+    SV_TRY(visit(context, path, &self.status, error));
 
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_visible, by_bytes);

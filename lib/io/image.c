@@ -4,18 +4,27 @@
 #include "io/file.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 #include <xxhash.h>
 
-sv_status sv_image_load(sv_image *image, const sv_file_source *file, size_t size, bool map,
-                        sv_error *error)
+static sv_status map_file(sv_image *image, const sv_file_source *file, sv_error *error)
 {
-    if (map) {
-        void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, file->file, 0);
-        if (bytes == MAP_FAILED)
-            return sv_fail_system(error, "map", file->path);
-        *image = (sv_image){bytes, size, .mapped = true};
-        return SV_OK;
-    }
+    void *bytes = mmap(NULL, file->stamp.size, PROT_READ, MAP_SHARED, file->file, 0);
+    if (bytes == MAP_FAILED)
+        return sv_fail_system(error, "map", file->path);
+    *image = (sv_image){.bytes = bytes,
+                        .size = file->stamp.size,
+                        .mapped = true,
+                        .file = sv_file_duplicate(file->file),
+                        .stamp = file->stamp};
+    return image->file >= 0 ? SV_OK : sv_fail_system(error, "map", file->path);
+}
+
+sv_status sv_image_load(sv_image *image, const sv_file_source *file, bool map, sv_error *error)
+{
+    if (map)
+        return map_file(image, file, error);
+    const size_t size = file->stamp.size;
     *image = (sv_image){sv_allocate_aligned(size, 1), size};
     SV_TRY(sv_check_memory(image->bytes, "the contents of a file", error));
     if (!sv_file_read_at(file->file, image->bytes, size, 0))
@@ -37,8 +46,15 @@ void sv_image_release(sv_image *image)
         (void)munmap(image->bytes, image->size);
     else
         free(image->bytes);
+    if (image->mapped && image->file >= 0)
+        (void)close(image->file);
     free(image->verified);
     *image = (sv_image){0};
+}
+
+sv_status sv_image_check_unchanged(const sv_image *image, sv_error *error)
+{
+    return image->mapped ? sv_file_check_unchanged(image->file, image->stamp, error) : SV_OK;
 }
 
 uint64_t sv_image_checksum(const void *block, size_t length, uint64_t index)

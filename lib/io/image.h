@@ -22,16 +22,20 @@ typedef struct sv_image {
     char *bytes;
     size_t size;
     bool mapped;
+    int file; /* if mapped, for noticing that it has been written into */
+    sv_file_stamp stamp;
     const uint64_t *checksums;
     size_t covered;         /* by the checksums, from the start */
     atomic_uchar *verified; /* for each block; NULL when none is in doubt */
 } sv_image;
 
-/* Maps, or reads, a regular file of `size` bytes. */
-sv_status sv_image_load(sv_image *image, const sv_file_source *file, size_t size, bool map,
-                        sv_error *error);
+/* Maps, or reads, a regular file. */
+sv_status sv_image_load(sv_image *image, const sv_file_source *file, bool map, sv_error *error);
 sv_status sv_image_drain(sv_image *image, sv_source *source, sv_error *error);
 void sv_image_release(sv_image *image);
+
+/* Fails if a mapped file has been written into, which changes the image too. */
+sv_status sv_image_check_unchanged(const sv_image *image, sv_error *error);
 
 uint64_t sv_image_checksum(const void *block, size_t length, uint64_t index);
 

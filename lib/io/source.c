@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -95,10 +94,7 @@ static sv_status read_file(sv_source *source, char *buffer, size_t capacity, siz
                            sv_error *error)
 {
     sv_file_source *self = (sv_file_source *)source;
-    ssize_t got = 0;
-    do
-        got = read(self->file, buffer, sv_min(capacity, self->left));
-    while (got < 0 && errno == EINTR);
+    const ssize_t got = sv_file_read(self->file, buffer, sv_min(capacity, self->left));
     if (got < 0)
         return sv_fail_system(error, "read", self->path);
     self->left -= (uint64_t)got;
@@ -108,11 +104,34 @@ static sv_status read_file(sv_source *source, char *buffer, size_t capacity, siz
 
 sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error)
 {
-    *source = (sv_file_source){{read_file}, path, open(path, O_RDONLY | O_CLOEXEC), UINT64_MAX};
-    return source->file >= 0 ? SV_OK : sv_fail_system(error, "open", path);
+    /* Opened by name, it would start again from the top of a file, and fail for a socket. */
+    const int file = strcmp(path, "/dev/stdin") == 0 ? sv_file_duplicate(STDIN_FILENO)
+                                                     : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0) {
+        sv_error_set_system(error, "open", path);
+        if (file >= 0)
+            (void)close(file);
+        return SV_ERROR_IO;
+    }
+    *source = (sv_file_source){
+        .source = {read_file},
+        .path = path,
+        .file = file,
+        .left = UINT64_MAX,
+        .is_regular = S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0,
+        .stamp = {(uint64_t)status.st_size, status.st_mtim},
+    };
+    return SV_OK;
 }
 
 void sv_file_source_close(sv_file_source *source)
 {
     (void)close(source->file);
+}
+
+const sv_file_source *sv_source_as_regular_file(const sv_source *source)
+{
+    const sv_file_source *file = (const sv_file_source *)source;
+    return source->read == read_file && file->is_regular ? file : NULL;
 }

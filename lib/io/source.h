@@ -3,7 +3,7 @@
 #define SV_IO_SOURCE_H
 
 #include "base/memory.h"
-#include "subvec.h"
+#include "io/file.h"
 
 #include <stdbool.h>
 
@@ -55,11 +55,16 @@ typedef struct sv_file_source {
     sv_source source;
     const char *path;
     int file;
-    uint64_t left; /* before it ends, whatever the file has */
+    uint64_t left;   /* before it ends, whatever the file has */
+    bool is_regular; /* and is being read from its start, so that offsets in it are the source's */
+    sv_file_stamp stamp;
 } sv_file_source;
 
-/* Keeps `path`. Close the source only if this succeeds. */
+/* Keeps `path`. /dev/stdin is descriptor 0 itself. Close the source only if this succeeds. */
 sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error);
 void sv_file_source_close(sv_file_source *source);
+
+/* NULL for a source of any other kind. */
+const sv_file_source *sv_source_as_regular_file(const sv_source *source);
 
 #endif

@@ -1,85 +1,73 @@
 #include "io/unpack.h"
 
 #include "base/error.h"
+#include "io/decompress.h"
+#include "io/members.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    BUFFER_SIZE = 128 << 10,
-    DEEPEST = 3,
-    NAME_ROOM = 256
+    MOST_LAYERS = 8, /* A file can be made to unpack to itself. */
+    NAME_ROOM = 256,
+    MOST_BYTES_TO_FIND_DAMAGE = 64 << 20
 };
 
-typedef struct unpacker {
-    sv_source member; /* reads the present one */
-    sv_source *outer;
-    struct archive *archive;
-    sv_error outer_error;
-    char buffer[BUFFER_SIZE];
-} unpacker;
-
-typedef struct visitor {
+typedef struct unpacking {
     sv_contents_fn visit;
     void *context;
-    bool located; /* The failure already has its name. */
-} visitor;
+    bool located; /* The failure already has its file's name. */
+} unpacking;
 
-static la_ssize_t feed(struct archive *archive, void *user, const void **bytes)
+typedef struct layer {
+    unpacking *unpacking;
+    const char *name;
+    int depth;
+} layer;
+
+static sv_status unpack(layer layer, sv_source *source, sv_error *error);
+
+/* Notes a failure of the source that it passes on, which must not be read again after one. */
+typedef struct watched_source {
+    sv_source source;
+    sv_source *inner;
+    bool failed;
+} watched_source;
+
+static sv_status read_watched(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                              sv_error *error)
 {
-    (void)archive;
-    unpacker *self = user;
-    size_t length = 0;
-    *bytes = self->buffer;
-    if (self->outer_error.status == SV_OK)
-        self->outer_error.status =
-            self->outer->read(self->outer, self->buffer, BUFFER_SIZE, &length, &self->outer_error);
-    return self->outer_error.status == SV_OK ? (la_ssize_t)length : ARCHIVE_FATAL;
+    watched_source *self = (watched_source *)source;
+    const sv_status status = self->inner->read(self->inner, buffer, capacity, length, error);
+    self->failed |= status != SV_OK;
+    return status;
 }
 
-/* libarchive can take a failed read for the end, so the outer source is asked as well. */
-static sv_status check(const unpacker *self, bool succeeded, sv_error *error)
+static sv_status discard(sv_source *source, uint64_t most, sv_error *error)
 {
-    if (self->outer_error.status != SV_OK)
-        return sv_fail(error, self->outer_error.status, "%s", self->outer_error.message);
-    if (succeeded)
-        return SV_OK;
-    if (archive_errno(self->archive) == ENOMEM)
-        return sv_fail_memory(error, "unpacking");
-    const char *reason = archive_error_string(self->archive);
-    return sv_fail(error, SV_ERROR_DATA, "cut off or damaged near byte %" PRId64 ": %s",
-                   (int64_t)archive_filter_bytes(self->archive, -1),
-                   reason ? reason : "it cannot be unpacked");
+    char unwanted[16 << 10];
+    size_t got = 1;
+    for (uint64_t total = 0; got > 0 && total < most; total += got)
+        SV_TRY(source->read(source, unwanted, sizeof unwanted, &got, error));
+    return SV_OK;
 }
 
-static sv_status read_member(sv_source *source, char *buffer, size_t capacity, size_t *length,
-                             sv_error *error)
+/*
+ * Unpacks a source whose checksum comes at its end. Contents that make no sense may only be a sign
+ * of damage, so if the checksum is not far off, it has the last word.
+ */
+static sv_status unpack_to_end(layer layer, sv_source *source, sv_error *error)
 {
-    unpacker *self = (unpacker *)source;
-    const la_ssize_t got = archive_read_data(self->archive, buffer, capacity);
-    *length = got > 0 ? (size_t)got : 0;
-    return check(self, got >= 0, error);
-}
-
-/* Only these are enabled, because others would run outside programs or mistake text for theirs. */
-static sv_status open_archive(unpacker *self, sv_error *error)
-{
-    static int (*const SUPPORTED[])(struct archive *) = {
-        archive_read_support_filter_gzip,  archive_read_support_filter_bzip2,
-        archive_read_support_filter_xz,    archive_read_support_filter_zstd,
-        archive_read_support_format_tar,   archive_read_support_format_zip_streamable,
-        archive_read_support_format_empty, archive_read_support_format_raw,
-    };
-    self->archive = archive_read_new();
-    SV_TRY(sv_check_memory(self->archive, "unpacking", error));
-    for (size_t i = 0; i < SV_COUNT_OF(SUPPORTED); i++)
-        SV_TRY(check(self, SUPPORTED[i](self->archive) >= ARCHIVE_WARN, error));
-    return check(self, archive_read_open(self->archive, self, NULL, feed, NULL) == ARCHIVE_OK,
-                 error);
+    watched_source watched = {{read_watched}, source};
+    const sv_status status = unpack(layer, &watched.source, error);
+    if (watched.failed || (status != SV_OK && status != SV_ERROR_DATA))
+        return status;
+    const sv_status verified =
+        discard(source, status == SV_OK ? UINT64_MAX : MOST_BYTES_TO_FIND_DAMAGE, error);
+    if (verified == SV_OK)
+        return status;
+    layer.unpacking->located = false;
+    return verified;
 }
 
 static bool is_hidden(const char *path)
@@ -90,71 +78,54 @@ static bool is_hidden(const char *path)
     return false;
 }
 
-static sv_status unpack(sv_source *source, const char *name, int depth, visitor *visitor,
-                        sv_error *error);
-
-static sv_status visit_entry(unpacker *self, struct archive_entry *entry, const char *name,
-                             int depth, visitor *visitor, sv_error *error)
+static sv_status visit_member(void *context, sv_source *member, const char *path, sv_error *error)
 {
-    if (archive_format(self->archive) == ARCHIVE_FORMAT_RAW) {
-        const bool packed = depth > 0 || archive_filter_count(self->archive) > 1;
-        return visitor->visit(visitor->context, &(sv_contents){&self->member, name, packed}, error);
-    }
-    const char *path = archive_entry_pathname(entry);
-    if (archive_entry_filetype(entry) != AE_IFREG || (path && is_hidden(path)))
+    const layer *archive = context;
+    unpacking *unpacking = archive->unpacking;
+    if (!path)
+        return unpacking->visit(unpacking->context, member, archive->name, error);
+    if (is_hidden(path))
         return SV_OK;
-    if (depth == DEEPEST)
-        return sv_fail(error, SV_ERROR_LIMIT, "archives are nested more than %d deep", DEEPEST);
-    char inner_name[NAME_ROOM];
-    (void)snprintf(inner_name, sizeof inner_name, "%.150s (%.100s)", name,
-                   path ? path : "a member");
-    return unpack(&self->member, inner_name, depth + 1, visitor, error);
+    char name[NAME_ROOM];
+    (void)snprintf(name, sizeof name, "%.150s (%.100s)", archive->name, path);
+    return unpack_to_end((layer){unpacking, name, archive->depth + 1}, member, error);
 }
 
-/* A tar that is cut between two members lacks only its closing blocks of zeros. */
-static sv_status check_ending(const unpacker *self, sv_error *error)
+static sv_status unpack_peeked(layer layer, sv_peek_source *source, sv_error *error)
 {
-    struct archive *archive = self->archive;
-    if ((archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
-        archive_filter_bytes(archive, 0) == archive_read_header_position(archive))
-        return sv_fail(error, SV_ERROR_DATA, "cut off at byte %" PRId64 ": the tar has no ending",
-                       (int64_t)archive_filter_bytes(archive, -1));
-    return SV_OK;
+    const sv_packing packing = sv_packing_of(source->head, source->length);
+    if (packing == SV_PACKING_NONE)
+        return layer.unpacking->visit(layer.unpacking->context, &source->source, layer.name, error);
+    if (layer.depth > MOST_LAYERS)
+        return sv_fail(error, SV_ERROR_LIMIT,
+                       "archives and compression are nested more than %d deep", MOST_LAYERS);
+    if (!sv_packing_is_compression(packing))
+        return sv_visit_members(source, packing, visit_member, &layer, error);
+
+    sv_source *decompressed = sv_decompressor_create(&source->source);
+    SV_TRY(sv_check_memory(decompressed, "decompressing", error));
+    layer.depth++;
+    const sv_status status = unpack_to_end(layer, decompressed, error);
+    sv_decompressor_destroy(decompressed);
+    return status;
 }
 
-static sv_status visit_entries(unpacker *self, const char *name, int depth, visitor *visitor,
-                               sv_error *error)
+static sv_status unpack(layer layer, sv_source *source, sv_error *error)
 {
-    SV_TRY(open_archive(self, error));
-    for (;;) {
-        struct archive_entry *entry = NULL;
-        const int result = archive_read_next_header(self->archive, &entry);
-        SV_TRY(check(self, result >= ARCHIVE_WARN && result != ARCHIVE_RETRY, error));
-        if (result == ARCHIVE_EOF)
-            return check_ending(self, error);
-        SV_TRY(visit_entry(self, entry, name, depth, visitor, error));
-    }
-}
-
-static sv_status unpack(sv_source *source, const char *name, int depth, visitor *visitor,
-                        sv_error *error)
-{
-    unpacker *self = sv_allocate(1, sizeof *self);
-    SV_TRY(sv_check_memory(self, "unpacking", error));
-    self->member.read = read_member;
-    self->outer = source;
-    self->outer_error.size = sizeof self->outer_error;
-    const sv_status status = visit_entries(self, name, depth, visitor, error);
-    if (status != SV_OK && status != SV_ERROR_IO && !visitor->located)
-        sv_error_locate(error, "%s", name);
-    visitor->located = status != SV_OK;
-    (void)archive_read_free(self->archive);
-    free(self);
+    sv_peek_source peeked;
+    sv_status status = sv_peek_source_open(&peeked, source, SV_PACKING_HEAD_BYTES, error);
+    if (status == SV_OK)
+        status = unpack_peeked(layer, &peeked, error);
+    free(peeked.head);
+    /* The system's errors name their file already. */
+    if (status != SV_OK && status != SV_ERROR_IO && !layer.unpacking->located)
+        sv_error_locate(error, "%s", layer.name);
+    layer.unpacking->located = status != SV_OK;
     return status;
 }
 
 sv_status sv_unpack(sv_source *source, const char *name, sv_contents_fn visit, void *context,
                     sv_error *error)
 {
-    return unpack(source, name, 0, &(visitor){visit, context}, error);
+    return unpack((layer){&(unpacking){visit, context}, name, 1}, source, error);
 }

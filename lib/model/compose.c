@@ -95,6 +95,18 @@ static sv_status read_word(const sv_model *model, uint32_t id, float *vector, sv
     return sv_model_compose(model, word, id, vector, error);
 }
 
+sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
+                           float *size, sv_error *error)
+{
+    if (model->has_own_rows || id == SV_NO_WORD)
+        return sum_bag(model, word, id, sum, size, error);
+    SV_TRY(sum_bag(model, word, SV_NO_WORD, sum, size, error));
+    SV_TRY(read_word(model, id, sum, error));
+    *size += 1;
+    sv_scale(sum, sv_model_sums_bags(model) ? 1 : *size, sv_model_dim(model));
+    return SV_OK;
+}
+
 /* Where a word's own row is not stored, this is the one that would give it its vector. */
 static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
 {

@@ -48,14 +48,20 @@ static sv_status read_several(const sv_model *model, sv_word words, float *vecto
     return SV_OK;
 }
 
+sv_status sv_model_look_up_term(const sv_model *model, sv_term term, float *vector,
+                                sv_origin *origin, sv_error *error)
+{
+    return term.several ? read_several(model, term.form, vector, origin, error)
+                        : read_term(model, term.form, term.id, vector, origin, error);
+}
+
 sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
                            uint32_t *id, sv_origin *origin, sv_error *error)
 {
     sv_term term;
     SV_TRY(sv_wording_of_word(wording, model->vocab, word, &term, error));
     *id = term.id;
-    return term.several ? read_several(model, term.form, vector, origin, error)
-                        : read_term(model, term.form, term.id, vector, origin, error);
+    return sv_model_look_up_term(model, term, vector, origin, error);
 }
 
 sv_status sv_model_fail_unknown(sv_word word, sv_error *error)
@@ -94,14 +100,14 @@ enum {
 };
 
 /* Finds a batch of words before reading any, so that their fetches from memory overlap. */
-static sv_status add_unit_vectors(const sv_model *model, sv_word *words, float *sum, size_t *added,
-                                  sv_error *error)
+static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float *sum,
+                                  size_t *added, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
     const size_t most = sv_min(WORDS_AT_ONCE, SV_SCRATCH_FLOATS / dim - 1);
     sv_term terms[WORDS_AT_ONCE];
     size_t count = 0;
-    for (; count < most && (terms[count].form = sv_take_token(words)).length > 0; count++) {
+    for (; count < most && (terms[count].form = sv_clause_take_word(words)).length > 0; count++) {
         SV_TRY(sv_vocab_lookup(model->vocab, terms[count].form, &terms[count].id, error));
         if (terms[count].id < model->words.count)
             sv_rows_prefetch(&model->words, terms[count].id);
@@ -129,12 +135,16 @@ static sv_status add_unit_vectors(const sv_model *model, sv_word *words, float *
 static sv_status read_sentence(const sv_model *model, sv_wording *wording, sv_word sentence,
                                float *vector, sv_error *error)
 {
-    sv_word words;
+    if (model->options.model == SV_CLASSIFIER)
+        return sv_model_average_features(model, sentence, vector, error);
     size_t added = 0;
-    SV_TRY(sv_wording_of_sentence(wording, model->vocab, sentence, &words, error));
     memset(vector, 0, sv_model_dim(model) * sizeof *vector);
-    while (words.length > 0)
-        SV_TRY(add_unit_vectors(model, &words, vector, &added, error));
+    while (sentence.length > 0) {
+        sv_clause clause;
+        SV_TRY(sv_wording_take_clause(wording, model->vocab, &sentence, &clause, error));
+        while (clause.words.length + clause.key.length > 0)
+            SV_TRY(add_unit_vectors(model, &clause, vector, &added, error));
+    }
     sv_scale(vector, 1 / (float)sv_max(added, 1), sv_model_dim(model));
     return SV_OK;
 }

@@ -112,3 +112,9 @@ sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     return sv_model_read(model, matrix, first, count, rows, error);
 }
+
+sv_status sv_model_check_mapping(const sv_model *model, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    return sv_image_check_unchanged(&model->image, error);
+}

@@ -50,6 +50,10 @@ void sv_model_alias_words(sv_model *model);
 
 /* compose.c */
 
+/* The sum of a word's bag, and the number of rows in it. */
+sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
+                           float *size, sv_error *error);
+
 /* A word's vector from its bag, which has its own row unless `id` is SV_NO_WORD. */
 sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
                            sv_error *error);
@@ -59,13 +63,21 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
                         float *rows, sv_error *error);
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error);
 
+/* features.c: a classifier's sentence vector. */
+sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
+                                    sv_error *error);
+
 /* lookup.c */
 
 /* Finds a query's word, and its vector. With a NULL `origin`, the fingerprints are not needed. */
 sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
                            uint32_t *id, sv_origin *origin, sv_error *error);
 
-/* The same for a word that has been normalised already. */
+/* The same for a query that sv_wording_of_word has been through. */
+sv_status sv_model_look_up_term(const sv_model *model, sv_term term, float *vector,
+                                sv_origin *origin, sv_error *error);
+
+/* The same for one word that has been normalised already. */
 sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vector, uint32_t *id,
                                 sv_origin *origin, sv_error *error);
 

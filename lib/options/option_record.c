@@ -88,7 +88,7 @@ sv_status sv_options_read(sv_options *options, const char *text, size_t length, 
         if (!end || !equals || equals > end)
             return sv_fail(error, SV_ERROR_DATA, "the options are not lines of name=value");
         *end = *equals = '\0';
-        if (sv_options_set(options, line, equals + 1, error) != SV_OK)
+        if (sv_options_record(options, line, equals + 1, error) != SV_OK)
             return sv_error_recast(error, SV_ERROR_DATA);
         at += (size_t)(end + 1 - line);
     }

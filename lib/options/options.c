@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/system.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -108,7 +109,8 @@ static void spell(const sv_options *options, const sv_option_entry *entry, char 
     }
     const double value =
         entry->type == SV_OPTION_REAL ? *(const double *)field : (double)*(const int64_t *)field;
-    const char *choice = value == SV_AUTO ? "auto" : nth_choice(entry->choices, (int64_t)value);
+    const bool is_auto = value == SV_AUTO && strcmp(entry->default_value, "auto") == 0;
+    const char *choice = is_auto ? "auto" : nth_choice(entry->choices, (int64_t)value);
     if (choice)
         (void)snprintf(text, SV_FLOAT_ROOM, "%.*s", (int)strcspn(choice, "|"), choice);
     else
@@ -166,15 +168,48 @@ void sv_options_destroy(sv_options *options)
     free(options);
 }
 
+static sv_status set(sv_options *options, const char *name, const char *value, bool from_model,
+                     sv_error *error)
+{
+    const sv_option_entry *entry = NULL;
+    SV_TRY(find_entry(name, &entry, error));
+    sv_option_entry rules = *entry;
+    if (from_model && (rules.scopes & SV_ROLE_HISTORY)) {
+        rules.minimum = rules.type == SV_OPTION_INTEGER ? INT32_MIN : -DBL_MAX;
+        rules.maximum = rules.type == SV_OPTION_INTEGER ? INT32_MAX : DBL_MAX;
+    }
+    SV_TRY(assign(options, &rules, value, error));
+    options->given |= 1ULL << (entry - sv_option_table);
+    return SV_OK;
+}
+
 sv_status sv_options_set(sv_options *options, const char *name, const char *value, sv_error *error)
 {
     SV_REQUIRE(options, error);
     SV_REQUIRE(name, error);
     SV_REQUIRE(value, error);
-    const sv_option_entry *entry = NULL;
-    SV_TRY(find_entry(name, &entry, error));
-    SV_TRY(assign(options, entry, value, error));
-    options->given |= 1ULL << (entry - sv_option_table);
+    return set(options, name, value, false, error);
+}
+
+sv_status sv_options_record(sv_options *options, const char *name, const char *value,
+                            sv_error *error)
+{
+    return set(options, name, value, true, error);
+}
+
+sv_status sv_options_check_ranges(const sv_options *options, sv_error *error)
+{
+    for (size_t i = 0; i < sv_option_count(); i++) {
+        const sv_option_entry *entry = &sv_option_table[i];
+        char text[SV_VALUE_ROOM];
+        spell(options, entry, text);
+        if ((entry->scopes & SV_ROLE_HISTORY) &&
+            parse_number(entry, text, &(double){0}, error) != SV_OK) {
+            sv_error_locate(error, "training cannot take the model's own %s, so set another",
+                            entry->name);
+            return SV_ERROR_OPTION;
+        }
+    }
     return SV_OK;
 }
 

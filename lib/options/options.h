@@ -85,6 +85,7 @@ struct sv_options {
     double subsampling;
     int64_t min_count;
     int64_t max_vocab;
+    char label_prefix[SV_VALUE_ROOM];
     int64_t min_ngram;
     int64_t max_ngram;
     int64_t buckets;
@@ -120,6 +121,8 @@ struct sv_options {
     int64_t unseen;
     int64_t analogy;
     int64_t analogy_words;
+    char word_columns[SV_VALUE_ROOM];
+    char score_column[SV_VALUE_ROOM];
 
     int64_t storage;
     int64_t part_dim;
@@ -135,6 +138,7 @@ enum {
     SV_ROLE_INHERITED = 1 << 17, /* Continued training takes it over, unless told otherwise. */
     SV_ROLE_SHAPE = 1 << 18,     /* It gives the rows their meaning, and cannot change. */
     SV_ROLE_TEXT = 1 << 19,      /* It says how text becomes words. */
+    SV_ROLE_HISTORY = 1 << 20,   /* Another tool's model may record any value, in range or not. */
 };
 
 typedef struct sv_option_entry {
@@ -153,6 +157,13 @@ extern const sv_option_entry sv_option_table[];
 
 /* A copy of the given options, or the defaults for NULL. */
 sv_options sv_options_or_defaults(const sv_options *options);
+
+/* sv_options_set for a value from a model's file, which SV_ROLE_HISTORY frees from its range. */
+sv_status sv_options_record(sv_options *options, const char *name, const char *value,
+                            sv_error *error);
+
+/* Fails if such a value, which nothing can be trained with, is among these. */
+sv_status sv_options_check_ranges(const sv_options *options, sv_error *error);
 
 /* Copies the options that have `role`, and marks them as set. `from` may be `options`. */
 void sv_options_adopt(sv_options *options, const sv_options *from, uint32_t role);

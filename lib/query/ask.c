@@ -11,10 +11,37 @@ typedef struct asking {
     const uint32_t *ids;
     const float *vectors;
     sv_wording wording;
+
+    uint32_t *own_ids; /* of the words of each question in the batch, end to end */
+    size_t own_count;
+    size_t own_capacity;
 } asking;
 
+static sv_status note_own_id(asking *asking, uint32_t id, sv_error *error)
+{
+    if (!sv_reserve(&asking->own_ids, &asking->own_capacity, asking->own_count + 1, sizeof id))
+        return sv_fail_memory(error, "searching");
+    asking->own_ids[asking->own_count++] = id;
+    return SV_OK;
+}
+
+static sv_status read_text(const sv_model *model, asking *asking, sv_word text, float *vector,
+                           sv_origin *origin, sv_error *error)
+{
+    sv_term term;
+    SV_TRY(sv_wording_of_word(&asking->wording, model->vocab, text, &term, error));
+    SV_TRY(sv_model_look_up_term(model, term, vector, origin, error));
+    if (!term.several)
+        return note_own_id(asking, term.id, error);
+    for (sv_word word; (word = sv_take_token(&term.form)).length > 0;) {
+        SV_TRY(sv_vocab_lookup(model->vocab, word, &term.id, error));
+        SV_TRY(note_own_id(asking, term.id, error));
+    }
+    return SV_OK;
+}
+
 static sv_status read_unit(const sv_model *model, asking *asking, size_t index, float *vector,
-                           uint32_t *id, bool *answerable, sv_error *error)
+                           bool *answerable, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
     sv_origin origin = SV_ORIGIN_KNOWN;
@@ -22,13 +49,13 @@ static sv_status read_unit(const sv_model *model, asking *asking, size_t index, 
         memcpy(vector, asking->vectors + index * dim, dim * sizeof *vector);
         if (!sv_floats_are_sound(vector, dim))
             return sv_fail(error, SV_ERROR_ARGUMENT, "vector %zu is not finite", index);
+        SV_TRY(note_own_id(asking, SV_NO_WORD, error));
     } else if (!asking->offsets) {
-        *id = asking->ids[index];
-        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, *id, 1, vector, error));
+        SV_TRY(note_own_id(asking, asking->ids[index], error));
+        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, asking->ids[index], 1, vector, error));
     } else {
-        SV_TRY(sv_model_look_up(model, &asking->wording,
-                                sv_packed_at(asking->text, asking->offsets, index), vector, id,
-                                &origin, error));
+        SV_TRY(read_text(model, asking, sv_packed_at(asking->text, asking->offsets, index), vector,
+                         &origin, error));
     }
     const float scale = sv_inverse_norm(&model->kernels, vector, dim);
     sv_scale(vector, scale, dim);
@@ -41,16 +68,28 @@ static sv_status pose(const sv_model *model, asking *asking, size_t index, size_
                       sv_question *question, float *vectors, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
-    *question = (sv_question){{SV_NO_WORD, SV_NO_WORD, SV_NO_WORD}, true};
+    const size_t earlier_ids = asking->own_count;
+    *question = (sv_question){.answerable = true};
     for (size_t i = 0; i < asking->words_each; i++)
         SV_TRY(read_unit(model, asking, index * asking->words_each + i, vectors + i * dim,
-                         &question->own_ids[i], &question->answerable, error));
+                         &question->answerable, error));
+    question->own_count = asking->own_count - earlier_ids;
     if (terms == asking->words_each)
         return SV_OK;
     for (size_t d = 0; d < dim; d++)
         vectors[d] = vectors[dim + d] - vectors[d] + vectors[2 * dim + d];
     sv_scale(vectors, sv_inverse_norm(&model->kernels, vectors, dim), dim);
     return SV_OK;
+}
+
+/* Only once the whole batch is posed has the array of ids stopped moving. */
+static void attach_own_ids(const asking *asking, sv_question *questions, size_t count)
+{
+    uint32_t *ids = asking->own_ids;
+    for (size_t i = 0; i < count; ids += questions[i++].own_count) {
+        qsort(ids, questions[i].own_count, sizeof *ids, sv_compare_ids);
+        questions[i].own_ids = ids;
+    }
 }
 
 static sv_status ask(const sv_model *model, asking asking, const sv_search *search,
@@ -69,15 +108,19 @@ static sv_status ask(const sv_model *model, asking asking, const sv_search *sear
     sv_status status = sv_check_memory(questions && vectors, "searching", error);
     for (size_t first = 0; status == SV_OK && first < asking.count; first += batch) {
         const size_t count = sv_min(batch, asking.count - first);
+        asking.own_count = 0;
         for (size_t i = 0; status == SV_OK && i < count; i++)
             status = pose(model, &asking, first + i, terms, &questions[i],
                           vectors + i * terms * dim, error);
-        if (status == SV_OK)
-            status = sv_searcher_run(&searcher, questions, vectors, count, terms,
-                                     matches + first * searcher.search.k, error);
+        if (status != SV_OK)
+            break;
+        attach_own_ids(&asking, questions, count);
+        status = sv_searcher_run(&searcher, questions, vectors, count, terms,
+                                 matches + first * searcher.search.k, error);
     }
     free(questions);
     free(vectors);
+    free(asking.own_ids);
     sv_wording_release(&asking.wording);
     sv_searcher_release(&searcher);
     return status;

@@ -24,13 +24,12 @@ static float weight_of(const sv_model *model, sv_word word, uint32_t id)
     return (float)size;
 }
 
-static sv_status average_context(const sv_model *model, sv_wording *wording, sv_word context,
-                                 float *hidden, float *total, sv_error *error)
+/* Takes the clause's words into a running mean, whose weight so far is `total`. */
+static sv_status average_clause(const sv_model *model, sv_clause clause, float *hidden,
+                                float *total, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
-    memset(hidden, 0, dim * sizeof *hidden);
-    SV_TRY(sv_wording_of_sentence(wording, model->vocab, context, &context, error));
-    for (sv_word word; (word = sv_take_token(&context)).length > 0;) {
+    for (sv_word word; (word = sv_clause_take_word(&clause)).length > 0;) {
         float vector[SV_MOST_DIM];
         uint32_t id = 0;
         sv_origin origin = 0;
@@ -65,10 +64,14 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
     const sv_searcher *searcher = &predictor->searcher;
     const sv_model *model = searcher->model;
     const size_t words = sv_vocab_size(model->vocab);
-    float hidden[SV_MOST_DIM];
+    float hidden[SV_MOST_DIM] = {0};
     float weight = 0;
-    SV_TRY(average_context(model, wording, sv_packed_at(predictor->text, predictor->offsets, index),
-                           hidden, &weight, error));
+    for (sv_word context = sv_packed_at(predictor->text, predictor->offsets, index);
+         context.length > 0;) {
+        sv_clause clause;
+        SV_TRY(sv_wording_take_clause(wording, model->vocab, &context, &clause, error));
+        SV_TRY(average_clause(model, clause, hidden, &weight, error));
+    }
     SV_TRY(sv_rows_dot(&model->output, &model->kernels, 0, words, hidden,
                        chances + (predictor->tree ? 2 * words : 0), error));
     if (predictor->tree)

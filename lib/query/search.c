@@ -50,6 +50,13 @@ void sv_searcher_release(sv_searcher *searcher)
     free(searcher->excluded);
 }
 
+int sv_compare_ids(const void *left, const void *right)
+{
+    const uint32_t a = *(const uint32_t *)left;
+    const uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
 typedef struct scan {
     const sv_searcher *searcher;
     const sv_search_index *index;
@@ -79,8 +86,10 @@ static size_t scratch_size(const scan *scan)
 
 static void offer(const scan *scan, uint32_t worker, size_t question, size_t id, float score)
 {
-    const uint32_t *own = scan->questions[question].own_ids;
-    if (id == own[0] || id == own[1] || id == own[2] || sv_searcher_excludes(scan->searcher, id))
+    const sv_question *asked = &scan->questions[question];
+    if (sv_searcher_excludes(scan->searcher, id) ||
+        bsearch(&(uint32_t){(uint32_t)id}, asked->own_ids, asked->own_count, sizeof(uint32_t),
+                sv_compare_ids))
         return;
     sv_match *best = scan->best + (worker * scan->count + question) * scan->k;
     sv_best_offer(best, scan->k, (sv_match){(uint32_t)id, score});

@@ -9,9 +9,13 @@ enum {
 };
 
 typedef struct sv_question {
-    uint32_t own_ids[SV_MOST_TERMS]; /* which must not match; SV_NO_WORD where there is none */
+    const uint32_t *own_ids; /* of the query's words, which must not match, in rising order */
+    size_t own_count;
     bool answerable;
 } sv_question;
+
+/* For qsort and bsearch. */
+int sv_compare_ids(const void *left, const void *right);
 
 /* A caller's sv_search, checked. */
 typedef struct sv_searcher {

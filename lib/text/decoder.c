@@ -79,6 +79,20 @@ static const char *take_mark(sv_peek_source *raw, const char *otherwise)
     return otherwise;
 }
 
+/* In any case and with any punctuation, as iconv and Python take it. */
+static bool is_utf8(const char *encoding)
+{
+    const char *expected = "utf8";
+    for (; *encoding; encoding++) {
+        const int lower = *encoding >= 'A' && *encoding <= 'Z' ? *encoding - 'A' + 'a' : *encoding;
+        if (*expected && lower == *expected)
+            expected++;
+        else if (!strchr("-_ ", *encoding))
+            return false;
+    }
+    return *expected == '\0';
+}
+
 sv_status sv_decoder_open(sv_decoder *decoder, sv_source *source, const char *encoding,
                           sv_error *error)
 {
@@ -87,7 +101,7 @@ sv_status sv_decoder_open(sv_decoder *decoder, sv_source *source, const char *en
     encoding = take_mark(&decoder->raw, encoding);
     decoder->declared = encoding[0] != '\0';
     /* iconv would refuse the invalid tokens that UTF-8 text is allowed to keep. */
-    if (!decoder->declared || strcmp(encoding, "UTF-8") == 0 || strcmp(encoding, "utf-8") == 0)
+    if (!decoder->declared || is_utf8(encoding))
         return SV_OK;
 
     iconv_t conversion = iconv_open("UTF-8", encoding);
@@ -116,6 +130,17 @@ void sv_decoder_close(sv_decoder *decoder)
         (void)iconv_close(decoder->converter->iconv);
     free(decoder->converter);
     free(decoder->raw.head);
+}
+
+sv_status sv_decoder_convert(sv_decoder *decoder, sv_word bytes, sv_buffer *text, sv_error *error)
+{
+    converter *self = decoder->converter;
+    sv_memory_source raw = sv_memory_source_make(bytes.bytes, bytes.length);
+    self->raw = &raw.source;
+    self->offset = text->length = 0;
+    const sv_status status = sv_source_drain(&self->source, text, error);
+    self->raw = &decoder->raw.source;
+    return status;
 }
 
 sv_status sv_decoder_check_text(const sv_decoder *decoder, sv_error *error)

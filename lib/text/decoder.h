@@ -3,6 +3,7 @@
 #define SV_TEXT_DECODER_H
 
 #include "io/source.h"
+#include "text/word_table.h"
 
 typedef struct sv_decoder {
     sv_source *text; /* what to read from */
@@ -15,6 +16,9 @@ typedef struct sv_decoder {
 sv_status sv_decoder_open(sv_decoder *decoder, sv_source *source, const char *encoding,
                           sv_error *error);
 void sv_decoder_close(sv_decoder *decoder);
+
+/* For a decoder with a converter and no source of its own: replaces `text` by `bytes` in UTF-8. */
+sv_status sv_decoder_convert(sv_decoder *decoder, sv_word bytes, sv_buffer *text, sv_error *error);
 
 /* Refuses undeclared bytes that start as no text does, rather than make nonsense of them. */
 sv_status sv_decoder_check_text(const sv_decoder *decoder, sv_error *error);

@@ -38,6 +38,15 @@ static inline sv_word sv_take_token(sv_word *text)
     return token;
 }
 
+static inline sv_word sv_trim(sv_word text)
+{
+    while (text.length > 0 && sv_is_separator(text.bytes[0]))
+        text = (sv_word){text.bytes + 1, text.length - 1};
+    while (text.length > 0 && sv_is_separator(text.bytes[text.length - 1]))
+        text.length--;
+    return text;
+}
+
 /* A quick test that a token is one word as it stands. It may say no needlessly. */
 bool sv_text_is_plain(sv_text_rules rules, sv_word token);
 

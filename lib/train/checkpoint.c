@@ -36,16 +36,27 @@ static sv_status write_file(const sv_trainer *trainer, const char *path, sv_erro
     sv_layout_add_rows(&layout, SV_SECTION_SYNCED, &synced);
 
     sv_output output;
-    sv_status status = sv_output_open(&output, path, error);
+    sv_status status = sv_output_open(&output, path, SV_PACKING_NONE, error);
     if (status == SV_OK)
         status = sv_native_add_trained(&layout, trainer->model, error);
     if (status == SV_OK)
         status = sv_layout_write(&layout, &output, error);
     if (status == SV_OK)
-        status = sv_output_commit(&output, error);
+        status = sv_output_finish(&output, error);
+    if (status == SV_OK)
+        status = sv_output_commit(&output, 1, error);
     sv_output_close(&output);
     sv_layout_release(&layout);
     return status;
+}
+
+sv_status sv_trainer_check_save(const sv_trainer *trainer, const char *path,
+                                const sv_options *options, sv_error *error)
+{
+    SV_REQUIRE(trainer, error);
+    SV_REQUIRE(path, error);
+    SV_TRY(sv_trainer_check_usable(trainer, error));
+    return sv_model_check_save(trainer->model, path, options, error);
 }
 
 sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error *error)

@@ -27,6 +27,7 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     } else if (options->freeze) {
         return sv_fail(error, SV_ERROR_OPTION, "option freeze needs a model to go on from");
     }
+    SV_TRY(sv_options_check_ranges(options, error));
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
     sv_options_adopt(options, options, SV_ROLE_STORED);
@@ -155,6 +156,8 @@ static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options
     SV_TRY(sv_matrices_start(trainer, error));
     if (origins.parent)
         SV_TRY(sv_parent_hand_down(trainer, error));
+    if (origins.parent)
+        SV_TRY(sv_model_check_mapping(origins.parent, error));
     SV_TRY(sv_matrices_allocate_weights(trainer, error));
     sv_matrices_load_weights(trainer);
     if (plan->copies > 0)

@@ -35,6 +35,11 @@ typedef struct planner {
     size_t candidate_count;
 } planner;
 
+static bool has_word_ngrams(const sv_options *options)
+{
+    return options->model == SV_CLASSIFIER && options->word_ngrams > 1;
+}
+
 static sv_status count_reach(planner *planner, sv_error *error)
 {
     const sv_model *source = planner->source;
@@ -53,8 +58,11 @@ static sv_status count_reach(planner *planner, sv_error *error)
     }
     for (uint32_t bucket = 0; bucket < source->options.buckets; bucket++) {
         SV_TRY(sv_buckets_find_within(&source->buckets, bucket, source->input.count, &row, error));
-        if (row != SV_NO_ROW)
-            planner->candidates[row].buckets++;
+        if (row == SV_NO_ROW)
+            continue;
+        planner->candidates[row].buckets++;
+        if (has_word_ngrams(&source->options)) /* Some run of words reaches any bucket. */
+            planner->candidates[row].worth++;
     }
     return SV_OK;
 }
@@ -202,6 +210,8 @@ static sv_status draw(const planner *planner, recipe recipe, sv_outline *outline
     model->tokens = source->tokens;
     model->skips_missing = source->skips_missing;
     SV_TRY(sv_vocab_copy(source->vocab, recipe.words, &model->vocab, error));
+    if (options.model == SV_CLASSIFIER && source->labels) /* Its sentence vectors leave them out. */
+        SV_TRY(sv_vocab_copy(source->labels, SIZE_MAX, &model->labels, error));
     free(model->vocab->counts);
     model->vocab->counts = NULL;
     model->words = shape_of(planner, recipe.storage, recipe.part_dim, recipe.words);

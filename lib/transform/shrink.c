@@ -188,7 +188,9 @@ sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_p
     const sv_options values = sv_options_or_defaults(options);
     shrinker self = {model, .threads = sv_options_threads(&values), .progress = progress,
                      .user = user, .start_time = sv_seconds()};
-    const sv_status status = shrink(&self, &values, info, error);
+    sv_status status = shrink(&self, &values, info, error);
+    if (status == SV_OK)
+        status = sv_model_check_mapping(model, error);
     if (status == SV_OK) {
         *shrunk = self.outline.model;
         self.outline.model = NULL;

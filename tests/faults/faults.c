@@ -172,6 +172,17 @@ WRAP(int, mkstemp, char *pattern)
     return strikes(OPENING) ? -1 : hold_file(__real_mkstemp(pattern));
 }
 
+WRAP(int, fcntl, int file, int command, ...)
+{
+    va_list arguments;
+    va_start(arguments, command);
+    const int argument = command == F_GETFL ? 0 : va_arg(arguments, int);
+    va_end(arguments);
+    if (command != F_DUPFD_CLOEXEC)
+        return __real_fcntl(file, command, argument);
+    return strikes(OPENING) ? -1 : hold_file(__real_fcntl(file, command, argument));
+}
+
 WRAP(int, close, int file)
 {
     held--;

@@ -9,6 +9,7 @@
 #include <archive_entry.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* It releases all that it acquires. */
 typedef sv_status (*scenario_fn)(uint64_t *digest);
@@ -252,6 +253,7 @@ TEST(reading_a_corpus)
     assert_int_equal(mkdir(path = "texts", 0700), 0);
     write_file("texts/utf16", "\xFF\xFEh\0i\0", 6);
     write_packed("texts/a.gz", archive_write_set_format_raw, S(SMALL_TEXT));
+    write_packed("texts/c.zip.gz", archive_write_set_format_zip, S(SMALL_TEXT));
     write_packed("texts/b.tgz", archive_write_set_format_ustar, S(SMALL_TEXT));
     configure("lowercase true splitPunctuation true phrases 2 phraseThreshold 0 corpusMemory 0");
     sweep("a folder, with phrases and a spill", read_corpus, kinds | WRITES);
@@ -442,6 +444,24 @@ static sv_status save(uint64_t *digest)
     return sv_model_save(model, TARGET, &options, &error);
 }
 
+/* The second file is compressed, by way of a link to the first. */
+static sv_status save_together(uint64_t *digest)
+{
+    *digest = 0;
+    sv_transaction *transaction = NULL;
+    sv_status status = sv_path_check_apart(TARGET, "saved", &error);
+    if (status == SV_OK)
+        status = sv_transaction_create(&transaction, &error);
+    if (status == SV_OK)
+        status = sv_transaction_add_bytes(transaction, "/dev/null", S("bytes"), &error);
+    if (status == SV_OK)
+        status = sv_transaction_add_model(transaction, "link.gz", model, &options, &error);
+    if (status == SV_OK)
+        status = sv_transaction_commit(transaction, &error);
+    sv_transaction_destroy(transaction);
+    return status;
+}
+
 static sv_status convert(uint64_t *digest)
 {
     sv_model *opened = NULL;
@@ -493,6 +513,11 @@ TEST(saving_and_opening)
         configure("format sv");
         sweep("  compressed", convert, ALLOCATES | READS);
     }
+    assert_int_equal(symlink(TARGET, "link.gz"), 0);
+    sweep("together, and compressed", save_together, ALLOCATES | WRITES);
+    OK(sv_model_save(model, path, options_of("format bin lossy true"), &error));
+    configure("format sv encoding latin1");
+    sweep("a .bin in another encoding", convert, ALLOCATES | READS | WRITES);
     without_nameless_files = true;
     sweep("by way of a named draft", save, ALLOCATES | WRITES);
     without_nameless_files = false;

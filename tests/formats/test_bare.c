@@ -38,6 +38,55 @@ TEST(untidy_files_read_like_clean_ones)
         1);
 }
 
+TEST(a_row_with_a_blank_word_is_dropped_and_counted)
+{
+    const sv_model_info infos[] = {
+        assert_holds(BYTES("3 3\nriver 0.5 -0.25 1\n 3 4 5\nb 7 8 9\n"), 2, "b"),
+        assert_holds(BYTES("3 3\n\t 3 4 5\nriver 0.5 -0.25 1\n2026 7 8 9\n"), 2, "2026"),
+        assert_holds(BYTES("\n 3 4 5\nriver 0.5 -0.25 1\n  b 7 8 9\n"), 2, "b"),
+        assert_holds(BYTES("river\t0.5\t-0.25\t1\n\t3\t4\t5\n b\t7\t8\t9\n"), 2, "b"),
+        assert_holds(BYTES("3 3\n " ONES "\n" RIVER "\nb " ONES), 2, "b"),
+    };
+    for (size_t i = 0; i < SV_COUNT_OF(infos); i++)
+        assert_int_equal(infos[i].dropped_rows, 1);
+}
+
+TEST(a_tab_ends_a_word)
+{
+    assert_holds(BYTES("Apollo 11\t1 2 3\nriver\t0.5 -0.25 1\nApollo 13\t3 4 5\n"), 3, "Apollo 13");
+    assert_holds(BYTES("3 3\nPython 3.11\t1\t2\t3\nriver\t0.5\t-0.25\t1\n1 2\t3\t4\t5\t\n"), 3,
+                 "1 2");
+    /* These have tabs between the numbers, but not after the word. */
+    assert_holds(BYTES("river 0.5\t-0.25\t1\nb 1\t2\t3\n"), 2, "b");
+    assert_holds(BYTES("2 3\nriver 0.5\t-0.25\t1\nb 1\t2\t3\n"), 2, "b");
+}
+
+static sv_status open_as(const char *encoding, const char *bytes, size_t length, float *cafe)
+{
+    sv_model *model = NULL;
+    const sv_status status =
+        sv_model_open_memory(bytes, length, options_of("encoding %s", encoding), &model, &error);
+    if (status == SV_OK)
+        vector_of(model, "café", cafe);
+    sv_model_destroy(model);
+    return status;
+}
+
+TEST(an_encoding_applies_to_the_words_of_a_binary_file)
+{
+    static const char LATIN[] = "2 2\ncaf\xE9 \0\0\xC0\x3F\0\0\0\xC0\nb \0\0\x40\x40\0\0\x80\x40\n";
+    float cafe[2];
+    OK(open_as("latin1", BYTES(LATIN), cafe));
+    assert_memory_equal(cafe, ((float[]){1.5F, -2}), sizeof cafe);
+    FAILS(SV_ERROR_DATA, "word 1, 'caf\xE9': byte 3 is not valid ASCII",
+          open_as("ASCII", BYTES(LATIN), cafe));
+    static const char *const NAMES[] = {"utf8", "UTF8", "utf_8", "Utf-8"};
+    for (size_t i = 0; i < SV_COUNT_OF(NAMES); i++) { /* iconv would refuse the cut character. */
+        OK(open_as(NAMES[i], BYTES("café 7 8\n\xE6\xB2 1 2\n"), cafe));
+        assert_memory_equal(cafe, ((float[]){7, 8}), sizeof cafe);
+    }
+}
+
 static sv_status try_bytes(const char *bytes, size_t length)
 {
     sv_model *model = NULL;
@@ -57,6 +106,8 @@ TEST(bad_files_name_the_cause_and_the_place)
           try_bytes(BYTES("a 1 2\nb 1\n")));
     FAILS(SV_ERROR_DATA, "line 2: a word and 2 numbers were expected, and there are more",
           try_bytes(BYTES("a 1 2\nb 1 2 3\n")));
+    FAILS(SV_ERROR_DATA, "line 2: a word and 2 numbers were expected, and there are 1",
+          try_bytes(BYTES("Apollo 11\t1 2\nApollo 13\t3\n")));
     FAILS(SV_ERROR_DATA, "byte 22: cut off in row 2", try_bytes(BYTES("2 3\n" RIVER "x \0\0")));
     FAILS(SV_ERROR_DATA, "'x' is not finite", try_bytes(BYTES("1 1\nx \0\0\xC0\x7F")));
     FAILS(SV_ERROR_DATA, "cut off", try_bytes(BYTES("1000000000 4096\n")));
@@ -79,7 +130,7 @@ TEST(writing_keeps_every_digit_and_refuses_words_by_name)
     sv_model *model = model_from("a 0.12345678 -1e-07\n. . 1 2\n");
     FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.vec", NULL, &error));
     FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.w2v", NULL, &error));
-    FAILS(SV_ERROR_OPTION, "format", sv_model_save(model, "m.txt", NULL, &error));
+    FAILS(SV_ERROR_OPTION, "format", sv_model_save(model, "m.npy", NULL, &error));
     assert_int_equal(count_files("."), 0);
     assert_writes(model, "m.vec", "lossy true", "1 2\na 0.12345678 -1e-07\n");
     assert_writes(model, "m.txt", "lossy true format glove digits 2", "a 0.12 -1e-07\n");
@@ -120,6 +171,8 @@ TEST(a_large_file_keeps_its_order_and_line_numbers)
     sv_model_destroy(model);
 }
 
-RUN_TESTS(T(untidy_files_read_like_clean_ones), T(bad_files_name_the_cause_and_the_place),
+RUN_TESTS(T(a_row_with_a_blank_word_is_dropped_and_counted), T(a_tab_ends_a_word),
+          T(an_encoding_applies_to_the_words_of_a_binary_file),
+          T(untidy_files_read_like_clean_ones), T(bad_files_name_the_cause_and_the_place),
           T(writing_keeps_every_digit_and_refuses_words_by_name),
           T(floats_parse_as_strtof_has_them), T(a_large_file_keeps_its_order_and_line_numbers))

@@ -103,6 +103,17 @@ class Package(HostTest):
         self.assertAlmostEqual(cosine, units[0] @ units[1], 4)
         np.testing.assert_allclose(self.opened.similarities(words[:2] * 2), [cosine] * 2)
 
+    def test_a_classifier_s_sentences_end_their_lines(self):
+        text, name = self.folder / "labelled.txt", self.folder / "classifier"
+        text.write_text("__label__a violin drum\n__label__b leek onion\n")
+        flags = "-wordNgrams", 2, "-bucket", 99, "-dim", 4, "-thread", 1
+        run("fasttext", "supervised", "-input", text, "-output", name, *flags)
+        theirs = run(
+            "fasttext", "print-sentence-vectors", f"{name}.bin", stdin="violin leek\n\nx\n"
+        )
+        ours = subvec.Model.open(f"{name}.bin").sentence_vectors(["violin leek", "", "x"])
+        np.testing.assert_allclose(ours, np.loadtxt(theirs.splitlines()), rtol=1e-4, atol=1e-6)
+
     def test_packing_keeps_every_string_whole(self):
         for words in [], [""], ["", "swan", ""], ["ñ", "日本", "\udcff", "leek"], ["a\0b", "drum"]:
             expected = np.reshape([self.opened.word_vector(word) for word in words], (-1, 100))

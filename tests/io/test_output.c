@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void assert_holds(const char *path, const char *expected)
@@ -15,11 +16,13 @@ static void assert_holds(const char *path, const char *expected)
 static sv_status save(const char *path, const char *text, bool commit)
 {
     sv_output output;
-    sv_status status = sv_output_open(&output, path, &error);
+    sv_status status = sv_output_open(&output, path, SV_PACKING_NONE, &error);
     if (status == SV_OK)
         status = sv_output_write(&output, S(text), &error);
+    if (status == SV_OK)
+        status = sv_output_finish(&output, &error);
     if (status == SV_OK && commit)
-        status = sv_output_commit(&output, &error);
+        status = sv_output_commit(&output, 1, &error);
     sv_output_close(&output);
     return status;
 }
@@ -58,12 +61,52 @@ TEST(a_broken_pipe_is_an_error_and_not_a_signal)
     assert_int_equal(mkfifo("pipe", 0600), 0);
     const int reader = open("pipe", O_RDONLY | O_NONBLOCK);
     sv_output output;
-    OK(sv_output_open(&output, "pipe", &error));
+    OK(sv_output_open(&output, "pipe", SV_PACKING_NONE, &error));
     close(reader);
     OK(sv_output_write(&output, S("text"), &error));
-    FAILS(SV_ERROR_IO, "Broken pipe", sv_output_commit(&output, &error));
+    FAILS(SV_ERROR_IO, "Broken pipe", sv_output_finish(&output, &error));
     sv_output_close(&output);
 }
 
+static int check_as_another_user(const void *path)
+{
+    const uid_t nobody = 65534;
+    return setuid(nobody) == 0 && sv_output_check(path, &error) == SV_ERROR_IO &&
+           strstr(error.message, "another user's file in a sticky folder");
+}
+
+TEST(a_file_that_a_sticky_folder_guards_is_refused_at_once)
+{
+    if (geteuid() != 0)
+        skip();
+    write_file("roots", S("old"));
+    assert_int_equal(chmod("roots", 0666) | chmod(".", 01777), 0);
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(check_as_another_user("roots"));
+    int ending = 0;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_true(WIFEXITED(ending) && WEXITSTATUS(ending) == 1);
+}
+
+TEST(a_transaction_shows_nothing_until_it_is_committed)
+{
+    sv_transaction *transaction = NULL;
+    write_file("one", S("old"));
+    OK(sv_transaction_create(&transaction, &error));
+    OK(sv_transaction_add_bytes(transaction, "one", S("first"), &error));
+    FAILS(SV_ERROR_IO, "no/such", sv_transaction_add_bytes(transaction, "no/such", S("x"), &error));
+    OK(sv_transaction_add_bytes(transaction, "two", S("second"), &error));
+    assert_holds("one", "old");
+    assert_int_equal(access("two", F_OK), -1);
+    OK(sv_transaction_commit(transaction, &error));
+    OK(sv_transaction_add_bytes(transaction, "one", S("never"), &error));
+    sv_transaction_destroy(transaction);
+    assert_holds("one", "first");
+    assert_holds("two", "second");
+}
+
 RUN_TESTS(T(only_a_commit_replaces_the_old_file), T(a_link_and_a_mode_survive),
-          T(unwritable_places_are_named), T(a_broken_pipe_is_an_error_and_not_a_signal))
+          T(unwritable_places_are_named), T(a_broken_pipe_is_an_error_and_not_a_signal),
+          T(a_file_that_a_sticky_folder_guards_is_refused_at_once),
+          T(a_transaction_shows_nothing_until_it_is_committed))

@@ -34,7 +34,7 @@ class Commands(ProgramTest):
             "-input missing.txt -output nowhere/m.vec": "cannot write 'nowhere/m.vec'",
             "-input missing.txt -checkpoint nowhere/c": "cannot write 'nowhere/c'",
             "-output corpus.txt -format vec": "is among the input",
-            "-input . -output m.sv": "is among the input",
+            "-input . -output m.sv": "inside the input folder",
             "-from m.sv -dim 11": "option dim is 11, but",
         }.items():
             self.fails(f"{TRAIN} -output bad.vec {flags}", cause)
@@ -101,6 +101,13 @@ class Commands(ProgramTest):
             Path("map-metadata.tsv").read_text(encoding="utf-8").split("\n"), [*words, ""]
         )
         self.assertEqual(Path("map-vectors.tsv").read_text(), "1\t0\n0\t1\n-1\t0.5\n")
+
+    def test_project_gives_no_word_a_blank_label(self):
+        Path("blank.vec").write_text("\u00a0 1 0\n\u3000\u202f 0 1\na\u2028\u00a0 1 1\n", "utf-8")
+        self.ok("subvec project blank.vec map")
+        self.assertEqual(
+            Path("map-metadata.tsv").read_text("utf-8"), "U+00A0\nU+3000U+202F\na\ufffd\u00a0\n"
+        )
 
     def test_training_on_from_bare_vectors(self):
         Path("bare.glove").write_text("Zürich 1 0\ncafé 0 1\n", encoding="utf-8")

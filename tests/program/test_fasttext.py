@@ -1,6 +1,8 @@
 """Against the real fastText program, in both directions."""
 
+import itertools
 import re
+import shlex
 import struct
 import unittest
 from pathlib import Path
@@ -70,6 +72,79 @@ class FastText(ProgramTest):
             self.assertTrue(
                 Path("back.bin").read_bytes() == Path(f"{model}.bin").read_bytes(), model
             )
+
+    def test_a_classifiers_sentence_vectors(self):
+        sentences = SENTENCES + "__label__7 king __label__new queen 河\r\nno line feed at the end"
+        for flags in ("-wordNgrams 3", "-wordNgrams 1", "-minn 2 -maxn 4 -wordNgrams 2"):
+            self.ok(f"fasttext supervised -input labelled.txt -output grams {SMALL} {flags}")
+            self.agree("print-sentence-vectors grams.bin", sentences)
+            theirs = self.ok("fasttext print-sentence-vectors grams.bin", sentences)
+            for command in ("convert", "convert -queryOnly", "quantize -storage float"):
+                self.ok(f"subvec {command} grams.bin grams.sv")
+                ours = self.ok("subvec print-sentence-vectors grams.sv", sentences)
+                self.assert_same_numbers(ours, theirs)
+        self.ok("fasttext quantize -input labelled.txt -output grams -cutoff 300 -verbose 0")
+        self.agree("print-sentence-vectors grams.ftz", sentences)
+
+    def test_options_past_our_ranges_are_kept(self):
+        self.ok(f"fasttext cbow -input corpus.txt -output wide -ws 150 -neg 1001 -epoch 1 {SMALL}")
+        self.agree("dump wide.bin args")
+        self.ok("subvec convert wide.bin wide.sv")
+        self.ok("subvec convert wide.sv back.bin")
+        self.assertTrue(Path("back.bin").read_bytes() == Path("wide.bin").read_bytes())
+        onward = "subvec cbow -from wide.sv -input corpus.txt -output on.sv -neg 5"
+        self.fails(onward, "cannot take the model's own ws")
+        self.ok(f"{onward} -ws 5")
+
+    def test_a_bin_in_another_encoding(self):
+        Path("latin.txt").write_bytes("café thé cafés crème\n".encode("latin1") * 9)
+        self.ok(f"fasttext skipgram -input latin.txt -output latin {SMALL}")
+        theirs = self.ok("fasttext print-word-vectors latin.bin", "café cafe".encode("latin1"))
+        theirs = theirs.replace("caf\udce9", "café")
+        self.ok("subvec convert latin.bin utf8.bin -encoding latin1")
+        for command in (
+            "subvec print-word-vectors latin.bin -encoding latin1",
+            "fasttext print-word-vectors utf8.bin",
+        ):
+            self.assert_same_numbers(self.ok(command, "café cafe"), theirs)
+
+    def test_every_flag_that_their_training_takes(self):
+        flags = """
+            -minCount 2|-minCountLabel 3|-wordNgrams 2|-bucket 500|-minn 2|-maxn 4|-t 10|-label @
+            -lr 0.1|-lrUpdateRate 50|-dim 6|-ws 3|-epoch 2|-neg 2|-loss hs|-loss softmax|-loss ns
+            -thread 2|-pretrainedVectors ''|-saveOutput|-seed -1|-verbose 1|-cutoff 9|-dsub 4
+            -retrain|-qnorm|-qout|-autotune-validation ''|-autotune-metric f1
+            -autotune-predictions 2|-autotune-duration 9|-autotune-modelsize 1M
+        """
+        each = [shlex.split(flag) for flag in re.split(r"[|\n]", flags.strip())]
+        start = f"-input corpus.txt -output flags {SMALL}".split()
+        for model in ("skipgram", "cbow"):
+            for flag in each:
+                self.ok(["subvec", model, *start, *flag])
+            dumps = []
+            for program in ("fasttext", "subvec"):
+                self.ok([program, model, *start, *itertools.chain(*each)])
+                dumps.append(self.ok("fasttext dump flags.bin args"))
+            self.assertEqual(*dumps)
+            self.assertIn("-minCount", self.ok(f"subvec {model} -h"))
+        self.fails(["subvec", "cbow", *start, "-autotune-validation", "v"], "only for classifiers")
+
+    def test_other_programs_flags_are_refused_by_name(self):
+        florets = "mode hashCount"
+        word2vecs = """train size window sample hs negative threads iter min-count alpha classes
+            debug binary save-vocab read-vocab cbow"""
+        for flag in f"{florets} {word2vecs}".split():
+            self.fails(f"subvec cbow -input corpus.txt -output no -{flag} 1", f"no option -{flag};")
+
+    def test_labels_are_left_out_when_named(self):
+        words = []
+        for program in ("fasttext", "subvec"):
+            self.ok(f"{program} cbow -input labelled.txt -output named -label __label__1 {SMALL}")
+            words.append(
+                {row.split()[0] for row in Path("named.vec").read_text("utf-8").splitlines()}
+            )
+        self.assertEqual(*({word for word in found if "label" in word} for found in words))
+        self.assertIn("__label__2", words[1])
 
     def test_searches(self):
         # fastText never stops at the end of its input, so take only its first answer.

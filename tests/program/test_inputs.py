@@ -2,7 +2,9 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import os
 import tarfile
 import unicodedata
 import unittest
@@ -37,6 +39,10 @@ class Inputs(ProgramTest):
             "bzip2": bz2.compress(cls.data),
             "xz": lzma.compress(cls.data),
             "zstd": run("zstd -c", cls.data).stdout,
+            "long zstd": run("zstd -c --long=31", cls.data).stdout,
+            "pzstd": run("pzstd -c", cls.data).stdout,
+            "streamed zip": run("zip - -", cls.data).stdout,
+            "zip64": cls.ok("zip -fz wide.zip corpus.txt") and Path("wide.zip").read_bytes(),
             "zip": Path("parts.zip").read_bytes(),
             "tar.gz": gzip.compress(Path("parts.tar").read_bytes()),
         }
@@ -84,6 +90,62 @@ class Inputs(ProgramTest):
             between_members = archive.getmembers()[-1].offset
         Path("cut").write_bytes(Path("parts.tar").read_bytes()[:between_members])
         self.fails(f"{TRAIN} -input cut", "cut off")
+
+    def tar_of(self, data):
+        packed = io.BytesIO()
+        with tarfile.open(fileobj=packed, mode="w") as archive:
+            member = tarfile.TarInfo("part")
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+        return packed.getvalue()
+
+    def test_joined_files_are_all_read(self):
+        lines = self.data.splitlines(True)
+        first, second = b"".join(lines[:700]), b"".join(lines[700:])
+        tars = self.tar_of(first) + self.tar_of(second)
+        for name, contents in {
+            "gzips": b"".join(map(gzip.compress, lines)),
+            "padded": gzip.compress(first) + bytes(700) + gzip.compress(second) + bytes(9),
+            "mixed": bz2.compress(first) + bz2.compress(b"") + lzma.compress(second),
+            "tars": tars,
+            "tars in gzip": gzip.compress(tars),
+            "twice": gzip.compress(bz2.compress(self.data)),
+        }.items():
+            self.assertEqual(self.vectors("-input -", contents), self.clean, name)
+
+    def test_nothing_after_the_first_part_is_ignored(self):
+        tar = Path("parts.tar").read_bytes()
+        for name, contents in (self.packed | {"tar": tar}).items():
+            damaged = bytes(byte ^ 0xFF for byte in contents[:4]) + contents[4:]
+            for rest in (b"plain text\n", self.data, damaged):
+                with self.subTest(name):
+                    Path("joined").write_bytes(contents + rest)
+                    self.fails(f"{TRAIN} -input joined", "damaged")
+        self.fails(f"{TRAIN} -input -", "damaged", self.packed["zip"] * 2)
+        Path("holed").mkdir()
+        Path("holed/a.txt").write_bytes(self.data)
+        Path("holed/b.txt").write_bytes(bytes(1024) + self.data)
+        self.fails(f"{TRAIN} -input holed", "holed/b.txt: byte 0 is zero")
+        nested = self.data
+        for _ in range(9):
+            nested = gzip.compress(nested)
+        self.fails(f"{TRAIN} -input -", "nested more than 8 deep", nested)
+
+    def test_text_is_never_taken_for_an_archive(self):
+        for start in ("PK001", "PK00", "BZh9", "P*M8", "ustar"):
+            vectors = self.vectors("-input - -minCount 1", f"{start} a b\n" + self.text)
+            self.assertIn(f"\n{start} ".encode(), vectors)
+
+    def test_a_zips_hidden_members_and_links_are_left_out(self):
+        with zipfile.ZipFile("odd.zip", "w") as archive:
+            archive.writestr("dữ liệu/sông.txt", self.data)
+            archive.writestr("dữ liệu/.ẩn", "hidden words " * 9)
+            link = zipfile.ZipInfo("link")
+            link.create_system, link.external_attr = 3, 0o120777 << 16
+            archive.writestr(link, "a target " * 9)
+        for flags, stdin in (("odd.zip", b""), ("-", Path("odd.zip").read_bytes())):
+            run(f"{TRAIN} -input {flags}", stdin, env=os.environ | {"LC_ALL": "C"}, check=True)
+            self.assertEqual(Path("out.vec").read_bytes(), self.clean)
 
     def test_compressed_models(self):
         self.vectors("-input corpus.txt")

@@ -24,9 +24,10 @@ static void assert_query_becomes(const sv_corpus *corpus, const char *text, cons
 {
     sv_vocab *vocab = NULL;
     sv_wording wording = {0};
-    sv_word words;
+    sv_clause clause;
     OK(sv_vocab_create(corpus, options_of("minCount 1"), &vocab, &error));
-    OK(sv_wording_of_sentence(&wording, vocab, (sv_word){S(text)}, &words, &error));
+    OK(sv_wording_take_clause(&wording, vocab, &(sv_word){S(text)}, &clause, &error));
+    sv_word words = clause.words;
     for (sv_word wanted = {S(expected)}, word; (word = sv_take_token(&wanted)).length > 0;)
         assert_true(sv_word_equals(word, (sv_word){S("/")}) ||
                     sv_word_equals(word, sv_take_token(&words)));

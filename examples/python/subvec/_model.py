@@ -54,6 +54,7 @@ class Model:
     def __init__(self, handle: Handle) -> None:
         self._handle: Handle | None = handle
         self.dim: int = library.sv_model_dim(handle)
+        self._is_classifier = self.option("model") == "supervised"
 
     @classmethod
     def open(cls, path: Path, **options: Value) -> "Model":
@@ -125,6 +126,8 @@ class Model:
 
     def sentence_vectors(self, sentences: Texts, *, out: Floats | None = None) -> Floats:
         sentences = pack(sentences)
+        if self._is_classifier:  # As in fastText's module, each sentence gains a line end.
+            sentences = sentences.as_lines()
         out = self._rows(len(sentences), out)
         call("sv_model_sentence_vectors", self.handle, *sentences.arguments(), out.ctypes, out.size)
         return out

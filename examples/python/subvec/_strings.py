@@ -38,6 +38,14 @@ class Strings:
     def __len__(self) -> int:
         return len(self._offsets) - 1
 
+    def as_lines(self) -> "Strings":
+        """The same strings, each followed by a line feed."""
+        lines = Strings([])
+        text = np.frombuffer(self._text, np.uint8)
+        lines._text = np.insert(text, self._offsets[1:], ord("\n")).tobytes()
+        lines._offsets = self._offsets + np.arange(len(self._offsets))
+        return lines
+
     def arguments(self, group: int = 1) -> tuple[bytes, object, int]:
         """The text, the offsets and the number of groups of this size, as C takes them."""
         if len(self) % group:

@@ -5,15 +5,16 @@ static sv_model *model;
 
 void make_seeds(void)
 {
-    static const char *const EXAMS[] = {
+    static const char *const FILES[] = {
         "new york 7.5\ncat cats 1e1\nbig old -2\n",
         "# pairs\r\nWord 1\tWord 2\tHuman (mean)\r\nthe\tcat\t3\r\nnew york\tbig\t0.5\r\n",
+        "Word1,Word2,1,2,Mean\n\"cat\",sat,1,3,2\nnew,old,2,4,3\n",
         "a,b,score\ncat,sat,1\nnew,old,2\n",
         ": places\nnew york the cat\nbig old new is\n: others\nthe cat dog sat\n",
     };
     model = train_on(SAMPLE_TEXT, options_of("dim 4 bucket 40 minCount 1 lowercase true thread 1"));
-    for (size_t i = 0; i < 2 * SV_COUNT_OF(EXAMS); i++)
-        keep_seed(i % 2 ? 7 : 0, S(EXAMS[i / 2]));
+    for (size_t i = 0; i < 2 * SV_COUNT_OF(FILES); i++)
+        keep_seed(i % 2 ? 3 : 0, S(FILES[i / 2]));
 }
 
 static int32_t check_score(void *user, const sv_score *score)

@@ -1,0 +1,30 @@
+/* Telling from its first bytes whether data is compressed or an archive. */
+#ifndef SV_IO_PACKING_H
+#define SV_IO_PACKING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum sv_packing {
+    SV_PACKING_NONE,
+    SV_PACKING_GZIP,
+    SV_PACKING_BZIP2,
+    SV_PACKING_XZ,
+    SV_PACKING_ZSTD,
+    SV_PACKING_ZIP,
+    SV_PACKING_PERHAPS_TAR, /* A tar need have no signature, so only its reader can tell. */
+} sv_packing;
+
+enum {
+    SV_PACKING_HEAD_BYTES = 512
+};
+
+/* `head` is the first SV_PACKING_HEAD_BYTES, or else all that there is. */
+sv_packing sv_packing_of(const char *head, size_t length);
+
+static inline bool sv_packing_is_compression(sv_packing packing)
+{
+    return packing >= SV_PACKING_GZIP && packing <= SV_PACKING_ZSTD;
+}
+
+#endif
