@@ -100,7 +100,7 @@ static sv_status take_numbers(sv_word *text, size_t dim, bool may_be_all, float 
     for (size_t found = 0; found < dim; found++) {
         const sv_word field = take_last_field(text);
         const char *end = field.bytes + field.length;
-        if (field.length == 0 || (text->length == 0 && !(may_be_all && is_number(field))))
+        if (field.length == 0 || (text->length == 0 && !may_be_all))
             return fail_count(dim, found, error);
         if (sv_parse_float(field.bytes, end, &vector[dim - 1 - found]) != end)
             return sv_fail(error, SV_ERROR_DATA, "%s is not a finite number",
@@ -331,10 +331,12 @@ static sv_status find_layout(sv_word rows, size_t *dim, bool *tab_ends_word, sv_
     sv_word word;
     sv_word numbers;
     size_t after_tab = 0;
-    if (split_at_tab(row, &word, &numbers))
-        after_tab = count_last_numbers(&numbers);
-    *tab_ends_word = after_tab > 0 && numbers.length == 0 &&
-                     (*dim > 0 ? after_tab == *dim : !has_numbers_before_tabs(rows));
+    sv_word rest = row;
+    if (is_number(take_last_field(&rest)) && split_at_tab(row, &word, &numbers))
+        while (take_last_field(&numbers).length > 0)
+            after_tab++;
+    *tab_ends_word =
+        after_tab > 0 && (*dim > 0 ? after_tab == *dim : !has_numbers_before_tabs(rows));
     if (*dim > 0)
         return SV_OK;
     *dim = *tab_ends_word ? after_tab : count_last_numbers(&row);

@@ -108,6 +108,7 @@ TEST(bad_files_name_the_cause_and_the_place)
           try_bytes(BYTES("a 1 2\nb 1 2 3\n")));
     FAILS(SV_ERROR_DATA, "line 2: a word and 2 numbers were expected, and there are 1",
           try_bytes(BYTES("Apollo 11\t1 2\nApollo 13\t3\n")));
+    FAILS(SV_ERROR_DATA, "line 1: 'NaN'", try_bytes(BYTES("a\tNaN\t2\nb\t3\t4\n")));
     FAILS(SV_ERROR_DATA, "byte 22: cut off in row 2", try_bytes(BYTES("2 3\n" RIVER "x \0\0")));
     FAILS(SV_ERROR_DATA, "'x' is not finite", try_bytes(BYTES("1 1\nx \0\0\xC0\x7F")));
     FAILS(SV_ERROR_DATA, "cut off", try_bytes(BYTES("1000000000 4096\n")));
