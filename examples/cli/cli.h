@@ -90,6 +90,9 @@ const char *output_path(const char *path);
 /* Fails if writing `output` would change `input`, which need not exist. */
 sv_status check_apart(session *session, const char *output, const char *input);
 
+/* The same, but that giving an input's own name as the output is a deliberate update. */
+sv_status check_apart_or_update(session *session, const char *output, const char *input);
+
 sv_status open_model(session *session, const char *path, sv_model **model);
 
 /* For commands in which -encoding describes other files. */

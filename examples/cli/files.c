@@ -4,13 +4,11 @@
 #include <inttypes.h>
 #include <strings.h>
 
-/* Naming the input as the output is a deliberate update, but redirecting into it is not. */
 static sv_status open_for_rewriting(session *session, sv_model **model)
 {
     const char *output = session->operands[1];
     TRY(sv_options_check_save(session->options, output_path(output), &session->error));
-    if (is_dash(output))
-        TRY(check_apart(session, output, session->operands[0]));
+    TRY(check_apart_or_update(session, output, session->operands[0]));
     return open_model(session, session->operands[0], model);
 }
 

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *const FOR_A_PREFIX[] = {".sv", ".vec", ".bin"};
+
 typedef struct output {
     char path[PATH_MAX + 8];
     bool is_as_given; /* and not made from a prefix */
@@ -14,20 +16,33 @@ typedef struct output {
 
 typedef sv_status (*output_fn)(session *session, const output *output);
 
-static bool is_prefix(const session *session)
+/* A descriptor, a pipe or a device, whose name is no stem for other names. */
+static bool is_stream(const char *output)
 {
-    const char *path = output_path(session->output);
+    const char *path = output_path(output);
     struct stat old;
-    const bool is_device = stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode);
-    return option_is(session->options, "format", "auto") && !is_device &&
-           strcmp(path, "/dev/stdout") != 0 && sv_path_stem_length(path) == strlen(path);
+    return strstr(path, "/dev/std") == path || strstr(path, "/dev/fd/") == path ||
+           strstr(path, "/proc/self/fd/") == path ||
+           (stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
 }
 
-static sv_status visit_with_extension(session *session, const char *extension, output_fn visit)
+static bool is_prefix(const session *session)
+{
+    return option_is(session->options, "format", "auto") && !is_stream(session->output) &&
+           sv_path_stem_length(session->output) == strlen(session->output);
+}
+
+static output with_extension(const session *session, const char *extension)
 {
     output output = {.is_as_given = false};
     (void)snprintf(output.path, sizeof output.path, "%.*s%s",
                    (int)sv_path_stem_length(session->output), session->output, extension);
+    return output;
+}
+
+static sv_status visit_with_extension(session *session, const char *extension, output_fn visit)
+{
+    const output output = with_extension(session, extension);
     return visit(session, &output);
 }
 
@@ -45,7 +60,6 @@ static sv_status visit_output_vectors(session *session, output_fn visit)
 
 static sv_status visit_outputs(session *session, output_fn visit)
 {
-    static const char *const FOR_A_PREFIX[] = {".sv", ".vec", ".bin"};
     if (is_prefix(session)) {
         for (size_t i = 0; i < COUNT_OF(FOR_A_PREFIX); i++)
             TRY(visit_with_extension(session, FOR_A_PREFIX[i], visit));
@@ -70,9 +84,17 @@ static sv_status check_output(session *session, const output *output)
 {
     TRY(sv_options_check_save(session->options, output->path, &session->error));
     TRY(check_apart_from_text(session, output->path));
-    /* Giving one name to -from and to -output is a deliberate update. */
-    const bool may_update = output->is_as_given && !is_dash(session->output);
-    return session->from && !may_update ? check_apart(session, output->path, session->from) : SV_OK;
+    for (size_t i = 0; is_prefix(session) && i < COUNT_OF(FOR_A_PREFIX); i++) {
+        const struct output sibling = with_extension(session, FOR_A_PREFIX[i]);
+        if (strcmp(sibling.path, output->path) != 0 &&
+            check_apart(session, output->path, sibling.path) != SV_OK)
+            return fail(session, SV_ERROR_OPTION, "'%.200s' and '%.200s' are one file",
+                        output->path, sibling.path);
+    }
+    if (!session->from)
+        return SV_OK;
+    return (output->is_as_given ? check_apart_or_update : check_apart)(session, output->path,
+                                                                       session->from);
 }
 
 static sv_status check_checkpoint(session *session)
@@ -92,7 +114,7 @@ sv_status check_outputs(session *session)
     const size_t length = strlen(session->output);
     if (length == 0 || session->output[length - 1] == '/')
         return fail(session, SV_ERROR_OPTION, "-output '%s' names no file", session->output);
-    if (session->save_output && is_dash(session->output))
+    if (session->save_output && is_stream(session->output))
         return fail(session, SV_ERROR_OPTION, "-saveOutput needs -output to name a file");
     TRY(visit_outputs(session, check_output));
     return session->checkpoint ? check_checkpoint(session) : SV_OK;

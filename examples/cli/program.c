@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -113,6 +114,16 @@ sv_status check_apart(session *session, const char *output, const char *input)
     if (access(input_path(input), F_OK) != 0)
         return SV_OK;
     return sv_path_check_apart(output_path(output), input_path(input), &session->error);
+}
+
+sv_status check_apart_or_update(session *session, const char *output, const char *input)
+{
+    struct stat written;
+    struct stat read;
+    const bool is_update = lstat(output_path(output), &written) == 0 &&
+                           lstat(input_path(input), &read) == 0 && written.st_dev == read.st_dev &&
+                           written.st_ino == read.st_ino;
+    return is_update ? SV_OK : check_apart(session, output, input);
 }
 
 sv_status open_model(session *session, const char *path, sv_model **model)

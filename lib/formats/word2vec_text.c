@@ -308,20 +308,28 @@ static sv_word first_row_of(sv_word rows)
 
 /*
  * Some files put a space after the word, and tabs only between the numbers. With no heading to give
- * the dimension, they are known by a number before every first tab, where not all are whole.
+ * the dimension, they are known by a number before the first tab of every row. Those numbers are
+ * parts of words after all if the rest of a word repeats, or if they alone are whole.
  */
 static bool has_numbers_before_tabs(sv_word rows)
 {
-    bool has_fraction = false;
-    sv_word word;
-    sv_word numbers;
-    while (split_at_tab(trim(take_line(&rows)), &word, &numbers)) {
+    bool has_fraction_before = false;
+    bool has_fraction_after = false;
+    sv_word previous = {"", 0};
+    for (sv_word line; (line = take_line(&rows)).length > 0;) {
+        sv_word word;
+        sv_word numbers;
+        if (is_blank(line.bytes[0]) || !split_at_tab(trim(line), &word, &numbers))
+            continue;
         const sv_word last = take_last_field(&word);
-        if (!is_number(last) || word.length == 0 || memchr(numbers.bytes, ' ', numbers.length))
+        if (!is_number(last) || word.length == 0 || sv_word_equals(word, previous) ||
+            memchr(numbers.bytes, ' ', numbers.length))
             return false;
-        has_fraction |= memchr(last.bytes, '.', last.length) != NULL;
+        has_fraction_before |= memchr(last.bytes, '.', last.length) != NULL;
+        has_fraction_after |= memchr(numbers.bytes, '.', numbers.length) != NULL;
+        previous = word;
     }
-    return has_fraction;
+    return previous.length > 0 && (has_fraction_before || !has_fraction_after);
 }
 
 /* With no heading, the dimension is how many numbers end the first row. */

@@ -14,6 +14,11 @@
 
 static const size_t NONE = SIZE_MAX;
 
+enum {
+    PAIR_CELLS = 3, /* two words and a score */
+    LONGEST_TAG = 3 /* such as a part of speech */
+};
+
 /* ---- Headings ---- */
 
 static bool is_letter(char byte)
@@ -79,12 +84,12 @@ static bool has_only_terms(sv_word heading, const char *list)
     return counts.all > 0 && counts.listed == counts.all;
 }
 
-static bool has_digit(sv_word heading)
+static size_t count_digits(sv_word heading)
 {
+    size_t count = 0;
     for (size_t i = 0; i < heading.length; i++)
-        if (is_digit(heading.bytes[i]))
-            return true;
-    return false;
+        count += is_digit(heading.bytes[i]);
+    return count;
 }
 
 /* "word1", "Term 2", "w1" or "word_a", but not "word" or "term", which could be in a pair. */
@@ -94,32 +99,57 @@ static bool is_word_heading(sv_word heading)
     const term_counts nouns = count_terms(heading, NOUNS);
     const term_counts ordinals = count_terms(heading, "a b c d first second");
     return nouns.listed == 1 && nouns.all == 1 + ordinals.listed &&
-           (has_digit(heading) || ordinals.listed == 1);
+           (count_digits(heading) > 0 || ordinals.listed == 1);
 }
 
-/* How surely a heading is the score's, from 0: "SD", "Sim2", "similarity", "Human (mean)". */
-static int merit_of(sv_word heading)
+/* How surely a column is the score. */
+typedef enum merit {
+    NOT_A_SCORE, /* words, row numbers, a standard deviation */
+    UNNAMED,     /* also one of several, such as "rating2" */
+    PLAUSIBLE,   /* "similarity", "SimLex999", "mean_x" */
+    MEAN_SCORE,  /* "Human (mean)", "Average Score" */
+} merit;
+
+static const char MEAN_TERMS[] = "mean average avg gold";
+static const char SCORE_TERMS[] =
+    "score scores similarity sim lex simlex relatedness rating ratings "
+    "judgement judgment human raters standard overall all of value";
+static const char SPREAD_TERMS[] = "sd std stdev stddev deviation var variance";
+
+static merit merit_of(sv_word heading)
 {
-#define MEANS "mean average avg gold"
-    if (!has_only_terms(heading, MEANS " human standard score scores similarity sim lex simlex "
-                                       "relatedness rating ratings judgement judgment"))
-        return 0;
-    if (count_terms(heading, MEANS).listed > 0)
-        return 3;
-    return has_digit(heading) ? 1 : 2;
+    enum {
+        MOST_DIGITS_OF_A_RATER = 2
+    };
+    const term_counts means = count_terms(heading, MEAN_TERMS);
+    const bool all_known = means.listed + count_terms(heading, SCORE_TERMS).listed == means.all;
+    const size_t digits = count_digits(heading);
+    if (count_terms(heading, SPREAD_TERMS).listed > 0)
+        return NOT_A_SCORE;
+    if (means.listed > 0)
+        return all_known ? MEAN_SCORE : PLAUSIBLE;
+    const bool is_numbered = digits > 0 && digits <= MOST_DIGITS_OF_A_RATER;
+    return means.all > 0 && all_known && !is_numbered ? PLAUSIBLE : UNNAMED;
+}
+
+static size_t count_word_headings(const sv_table *table, size_t row)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < table->rows[row].width; column++)
+        count += is_word_heading(sv_table_cell(table, row, column));
+    return count;
 }
 
 static bool looks_like_header(const sv_table *table, size_t row)
 {
-    size_t word_headings = 0;
     size_t counted = 0; /* pandas heads its columns 0, 1, 2 if they have no names */
     for (size_t column = 0; column < table->rows[row].width; column++) {
         const sv_word cell = sv_table_cell(table, row, column);
-        word_headings += is_word_heading(cell);
         counted += cell.length == 1 && (size_t)(cell.bytes[0] - '0') == counted;
     }
     const size_t filled = table->rows[row].filled;
-    return (word_headings >= 2 && filled >= 4) || (row == 0 && counted == filled);
+    return (count_word_headings(table, row) >= 2 && filled > PAIR_CELLS) ||
+           (row == 0 && counted == filled);
 }
 
 /* Made-up words can be w1 and w2, but then they are so in the next row too. */
@@ -133,8 +163,8 @@ bool sv_row_names_columns(const sv_table *table, size_t row)
 
 bool sv_row_could_be_pair(const sv_table *table, size_t row)
 {
-    for (size_t column = 0; table->rows[row].filled >= 3 && column < table->rows[row].width;
-         column++)
+    for (size_t column = 0;
+         table->rows[row].filled >= PAIR_CELLS && column < table->rows[row].width; column++)
         if (sv_cell_number(sv_table_cell(table, row, column), &(double){0}))
             return true;
     return false;
@@ -147,12 +177,17 @@ sv_status sv_row_refuse(const sv_table *table, size_t row, const char *expected,
                    sv_quote(bad->line.bytes, bad->line.length).text, expected);
 }
 
+static bool marks_missing(sv_word cell)
+{
+    return is_among(cell,
+                    "n/a na nan inf -inf infinity null none #n/a #div/0! #value! #ref! #num!");
+}
+
 /* Whether a cell above a column of numbers is a heading, and not a number that has gone wrong. */
 static bool could_be_heading(sv_word cell)
 {
     if (cell.length == 0 || is_digit(cell.bytes[0]) || sv_cell_number(cell, &(double){0}) ||
-        is_among(cell,
-                 "n/a na nan inf -inf infinity null none - ? #n/a #div/0! #value! #ref! #num!"))
+        marks_missing(cell) || is_among(cell, "- ?"))
         return false;
     for (size_t i = 0; i + 2 < cell.length; i++) {
         const char *at = cell.bytes + i;
@@ -167,7 +202,8 @@ static bool could_be_heading(sv_word cell)
 
 typedef struct column {
     size_t numbers;
-    size_t words;     /* not counting mere punctuation, such as the -- between two words */
+    size_t words; /* not counting mere punctuation, such as the -- between two words */
+    size_t longest_word;
     bool counts_rows; /* Its numbers are whole, and rise. */
     double last;
 } column;
@@ -195,8 +231,9 @@ static void count_cells(const survey *self, size_t first_row)
                 column->counts_rows = number == floor(number) && (column->numbers == 0 || rises);
                 column->numbers++;
                 column->last = number;
-            } else if (cell.length > 0 && !sv_text_is_punctuation(cell)) {
+            } else if (cell.length > 0 && !sv_text_is_punctuation(cell) && !marks_missing(cell)) {
                 column->words++;
+                column->longest_word = sv_max(column->longest_word, cell.length);
             }
         }
     }
@@ -221,7 +258,7 @@ static bool is_above_pairs(const survey *self, size_t row)
     for (size_t i = 0; i < table->rows[row].width; i++)
         if (is_numeric(self->columns[i]) && could_be_heading(sv_table_cell(table, row, i)))
             return true;
-    return table->rows[row].filled < 3 && row + 1 < table->row_count &&
+    return table->rows[row].filled < PAIR_CELLS && row + 1 < table->row_count &&
            !sv_row_could_be_pair(table, row + 1);
 }
 
@@ -236,9 +273,12 @@ static sv_status find_header(survey *self, sv_error *error)
         return sv_row_refuse(table, sv_min(first - 1, SV_MOST_TITLE_ROWS), SV_A_PAIR, error);
     self->found.first_row = first;
     for (size_t row = 0; row < first; row++) {
-        const bool lines_up = table->delimiter == ' '
-                                  ? table->rows[row].width == table->rows[first].width
-                                  : table->rows[row].filled >= 3;
+        /* Spaces also split titles, and headings such as "Word 1", into cells. */
+        const size_t width = table->rows[row].width;
+        const bool lines_up = table->delimiter != ' ' ? table->rows[row].filled >= PAIR_CELLS
+                                                      : width == table->rows[first].width ||
+                                                            (width < table->rows[first].width &&
+                                                             count_word_headings(table, row) == 2);
         if (lines_up && self->header != NONE)
             return sv_row_refuse(table, row, SV_A_PAIR, error);
         self->header = lines_up ? row : self->header;
@@ -248,18 +288,25 @@ static sv_status find_header(survey *self, sv_error *error)
 
 static sv_word heading_of(const survey *self, size_t column)
 {
-    return self->header == NONE ? (sv_word){"", 0}
-                                : sv_table_cell(self->table, self->header, column);
+    const sv_table *table = self->table;
+    if (self->header == NONE)
+        return (sv_word){"", 0};
+    /* R gives its row numbers no heading, not even an empty one. */
+    const size_t shift = table->rows[self->header].width + 1 == table->width &&
+                         self->columns[0].counts_rows && is_numeric(self->columns[0]) &&
+                         sv_table_cell(table, self->header, 0).length > 0;
+    return column < shift ? (sv_word){"", 0} : sv_table_cell(table, self->header, column - shift);
 }
 
 /* ---- Choosing ---- */
 
-/* A heading that is a number, as a rater's may be, comes before the column of that number. */
+/* A rater's heading may be a number. For the score, that comes before the column of that number. */
 static sv_status find_named(const survey *self, const char *option, sv_word name, size_t *found,
                             sv_error *error)
 {
     name = sv_trim(name);
-    for (*found = 0; name.length > 0 && *found < self->table->width; ++*found)
+    const bool is_position = found != &self->found.score && count_digits(name) == name.length;
+    for (*found = 0; name.length > 0 && !is_position && *found < self->table->width; ++*found)
         if (equals_in_any_case(heading_of(self, *found), name))
             return SV_OK;
     double number = 0;
@@ -301,36 +348,67 @@ static bool holds_words(const survey *self, size_t column)
 static bool holds_numbers(const survey *self, size_t column)
 {
     const struct column *cells = &self->columns[column];
-    const bool is_row_number = column == 0 && cells->counts_rows && self->table->width > 3;
+    const bool is_row_number = column == 0 && cells->counts_rows && self->table->width > PAIR_CELLS;
     return is_numeric(*cells) && !is_row_number;
+}
+
+static bool holds_long_words(const survey *self, size_t column)
+{
+    return holds_words(self, column) && self->columns[column].longest_word > LONGEST_TAG;
+}
+
+/* Takes the first two columns that pass, and counts those that do before the numbers after them. */
+static size_t take_words(survey *self, column_test test)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < self->table->width; column++) {
+        if (count >= 2 && is_numeric(self->columns[column]))
+            break;
+        if (column == self->found.score || !test(self, column))
+            continue;
+        if (count < 2)
+            self->found.words[count] = column;
+        count++;
+    }
+    return count;
 }
 
 static sv_status find_words(survey *self, sv_error *error)
 {
-    static const column_test TESTS[] = {is_headed_as_word, holds_words, holds_numbers};
-    for (size_t test = 0; test < SV_COUNT_OF(TESTS); test++) {
-        size_t count = 0;
-        for (size_t column = 0; column < self->table->width && count < 2; column++)
-            if (column != self->found.score && TESTS[test](self, column))
-                self->found.words[count++] = column;
-        if (count == 2)
-            return SV_OK;
-        if (count == 1 && TESTS[test] == holds_words)
-            break;
-    }
+    if (take_words(self, is_headed_as_word) == 2)
+        return SV_OK;
+    const size_t count = take_words(self, holds_words);
+    if (count == 2 || (count > 2 && take_words(self, holds_long_words) == 2) ||
+        (count == 0 && take_words(self, holds_numbers) == 2))
+        return SV_OK;
+    if (count > 2)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "%zu columns could hold the words; set option wordColumns to say which two",
+                       count);
     return sv_row_refuse(self->table, self->found.first_row, SV_A_PAIR, error);
 }
 
-/* -1 for a column that cannot be the score. */
-static int merit_of_column(const survey *self, size_t column)
+/* pandas renames the headings "score, score" to "score, score.1". */
+static bool is_repeated(const survey *self, size_t column)
+{
+    const sv_word heading = heading_of(self, column);
+    const sv_word next = heading_of(self, column + 1);
+    return next.length == heading.length + 2 &&
+           memcmp(next.bytes, heading.bytes, heading.length) == 0 &&
+           memcmp(next.bytes + heading.length, ".1", 2) == 0;
+}
+
+static merit merit_of_column(const survey *self, size_t column)
 {
     const sv_pair_columns *found = &self->found;
-    if (!is_numeric(self->columns[column]) || column == found->words[0] ||
-        column == found->words[1])
-        return -1;
-    const int merit = merit_of(heading_of(self, column));
+    if (is_textual(self->columns[column]) || column == found->words[0] || column == found->words[1])
+        return NOT_A_SCORE;
+    const merit named = is_repeated(self, column) ? UNNAMED : merit_of(heading_of(self, column));
+    /* If the score's own column is empty, that is an error. A rater's must not stand in for it. */
+    if (self->columns[column].numbers == 0 && named == UNNAMED)
+        return NOT_A_SCORE;
     const bool is_row_number = column < found->words[0] && self->columns[column].counts_rows;
-    return merit == 0 && is_row_number ? -1 : merit;
+    return named == UNNAMED && is_row_number ? NOT_A_SCORE : named;
 }
 
 /* Some files give one score on two scales, and either will do. */
@@ -363,14 +441,14 @@ static sv_status find_score(survey *self, sv_error *error)
     enum {
         MOST_SCALES = 4
     };
-    int best = -1;
+    merit best = NOT_A_SCORE;
     for (size_t column = 0; column < self->table->width; column++) {
         if (merit_of_column(self, column) > best) {
             best = merit_of_column(self, column);
             self->found.score = column;
         }
     }
-    if (best < 0)
+    if (best == NOT_A_SCORE)
         return sv_row_refuse(self->table, self->found.first_row, SV_A_PAIR, error);
     size_t scales = 1;
     for (size_t other = self->found.score + 1; other < self->table->width; other++)

@@ -158,11 +158,14 @@ static sv_status parse(sv_questions *questions, const sv_options *options, sv_er
     SV_TRY(find_dialect(questions, &dialect, error));
     questions->are_analogies = dialect.analogies > dialect.pairs;
     const sv_status status = read_table(questions, dialect.delimiter, options, error);
-    /* In a file that was edited by hand, tabs and spaces look alike. */
-    if (status == SV_ERROR_DATA && dialect.delimiter == '\t' &&
-        read_table(questions, ' ', options, NULL) == SV_OK)
-        return SV_OK;
-    return status;
+    if (status != SV_ERROR_DATA || (dialect.delimiter != '\t' && dialect.delimiter != ' '))
+        return status;
+    /* Such a file may be no CSV at all: a word may be a quotation mark, and a tab may be spaces. */
+    questions->table.ignores_quotes = true;
+    const sv_status plain = read_table(questions, ' ', options, NULL);
+    if (plain == SV_ERROR_MEMORY)
+        return sv_fail_memory(error, "the questions");
+    return plain == SV_OK ? SV_OK : status;
 }
 
 typedef struct loader {

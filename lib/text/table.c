@@ -116,6 +116,8 @@ sv_status sv_table_parse(sv_table *table, sv_word text, char delimiter, size_t m
     parser self = {.table = table};
     (void)csv_init(&self.csv, 0);
     csv_set_delim(&self.csv, (unsigned char)delimiter);
+    if (table->ignores_quotes)
+        csv_set_quote(&self.csv, '\0');
     /* Its buffer grows by this much at a time, and small steps would take quadratic time. */
     csv_set_blk_size(&self.csv, text.length / 8 + 128);
     const sv_status status = parse_lines(&self, text, most_rows, error);

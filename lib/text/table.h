@@ -14,6 +14,7 @@ typedef struct sv_table_row {
 
 /* Zero is empty. */
 typedef struct sv_table {
+    bool ignores_quotes; /* for the caller to set */
     char delimiter;
     sv_table_row *rows;
     size_t row_count;

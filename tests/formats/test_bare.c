@@ -56,6 +56,13 @@ TEST(a_tab_ends_a_word)
     assert_holds(BYTES("Apollo 11\t1 2 3\nriver\t0.5 -0.25 1\nApollo 13\t3 4 5\n"), 3, "Apollo 13");
     assert_holds(BYTES("3 3\nPython 3.11\t1\t2\t3\nriver\t0.5\t-0.25\t1\n1 2\t3\t4\t5\t\n"), 3,
                  "1 2");
+    assert_holds(BYTES("Python 2.7\t1\t0\t0\nPython 3.1\t0\t1\t0\nriver\t0.5\t-0.25\t1\n"), 3,
+                 "river");
+    sv_model *whole = model_from("cat 1\t0\t2\n 1\t1\t1\ndog 0\t1\t3\n");
+    sv_model *keyed = model_from("Python 2.7\t1\t0\nPython 3.1\t0\t1\n");
+    assert_true(sv_model_dim(whole) == 3 && sv_model_dim(keyed) == 2);
+    sv_model_destroy(whole);
+    sv_model_destroy(keyed);
     /* These have tabs between the numbers, but not after the word. */
     assert_holds(BYTES("river 0.5\t-0.25\t1\nb 1\t2\t3\n"), 2, "b");
     assert_holds(BYTES("2 3\nriver 0.5\t-0.25\t1\nb 1\t2\t3\n"), 2, "b");

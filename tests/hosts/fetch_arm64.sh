@@ -19,6 +19,7 @@ private_apt update || true # A source without arm64 matters only if the next ste
 private_apt install --download-only --no-install-recommends \
     libopenblas-serial-dev libarchive-dev libutf8proc-dev libxxhash-dev libcmocka-dev \
     libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev
+rm -f "$state"/archives/libc6-dev_*.deb # The cross compiler has its own.
 for package in "$state"/archives/*.deb; do
     dpkg -x "$package" "$state/root"
 done

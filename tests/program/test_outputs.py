@@ -79,21 +79,28 @@ class Outputs(ProgramTest):
         Path("texts/more").symlink_to("../elsewhere")
         Path("into.vec").symlink_to("texts/new.vec")
         os.link("texts/corpus.txt", "hard.vec")
+        Path("alias.sv").symlink_to("d.vec")
+        Path("d.sv").symlink_to("d.vec")
         before = sorted(Path().rglob("*"))
         for flags in (
             "-pretrainedVectors pre.vec -output pre",
             "-from pre.output -output pre.sv -saveOutput",
             "-from pre.vec -output other.sv -checkpoint pre.vec",
-            "-input - -output d < d.vec",
-            "-from - -output d < d.vec",
+            "-input - -output pre < pre.vec",
+            "-from - -output pre < pre.vec",
             "-input texts -output hard.vec",
+            "-from d.vec -output alias.sv",
+            "-from d.vec -output /dev/stdout -format vec >> d.vec",
             "-output - -format vec >> corpus.txt",
         ):
             self.shell_fails(f"{TRAIN} {flags}", "is among the input")
         for output in ("texts/m", "texts/inner/m.sv", "elsewhere/m.sv", "into.vec"):
             self.fails(f"{TRAIN} -input texts -output {output}", "inside the input folder")
         self.fails(f"{TRAIN} -input texts -output a.sv -checkpoint texts/c", "inside the input")
-        self.shell_fails("subvec convert d.vec - -format vec >> d.vec", "is among the input")
+        for name in ("-", "/dev/stdout"):
+            self.shell_fails(f"subvec convert d.vec {name} -format vec >> d.vec", "among the input")
+        self.fails(f"{TRAIN} -output d", "are one file")
+        self.fails(f"{TRAIN} -output /dev/null -format vec -saveOutput", "to name a file")
         self.fails("subvec project pre.svg pre", "is among the input")
         self.assertEqual(sorted(Path().rglob("*")), before)
         for name in ("pre.vec", "pre.output", "pre.svg", "d.vec"):

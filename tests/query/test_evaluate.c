@@ -47,6 +47,8 @@ TEST(pairs_in_every_layout)
         "2.5\nnorth,paris,6\neast,mars,9\n,,\n",
         "Word 1\tWord 2\tPOS\tscore\tconc\neast\twest\tN\t1\t7\neast\tnorth\tN\t2."
         "5\t3\neast\tparis\tN\t2.5\t1\nnorth\tparis\tN\t6\t2\neast\tmars\tN\t9\t0\n",
+        "N east west 1\nN east north 2.5\nV east Paris 2.5\nN north Paris 6\nN east mars 9",
+        "east\twest\t1\neast\tnorth\t2.5\neast\tParis\t2.5\nnorth\tParis\t6\n\"\teast\t9",
         "a;b;score\neast;west;1\neast;north;2,5\neast;paris;2,5\nnorth;paris;6\neast;mars;9\n",
         ",a,b,score\n0,east,west,1\n1,east,north,2.5\n2,east,paris,2.5\n3,north,paris,6\n4,east,"
         "mars,9\n",
@@ -121,10 +123,13 @@ TEST(the_score_is_found_among_other_columns)
         ",similarity,word1,word2\n0,6.8,a,b\n1,4,a,c\n2,1,a,d\n3,,,\n",
         "3.9 a -- b\n2.0 a -- c\n0.4 a -- d\n",
         "a-n b-n 49\na-n c-v 30\na-n d-j 2\n",
-        "POS\tx\ty\tSD(SimLex)\tSimLex999\tmean_length\nN\ta\tb\t1\t9\t1\nN\ta\tc\t2\t5\t2\n"
+        "POS\tx\ty\tSD(SimLex)\tSimLex999\tconc(w1)\nN\ta\tb\t1\t9\t1\nN\ta\tc\t2\t5\t2\n"
         "V\ta\td\t3\t1\t3\n",
         "Word1\tWord2\tSim1\tSim2\tSTD\na\tb\t6\t10\t1\na\tc\t3\t5\t2\na\td\t2\t3.33\t3\n",
         ",0,1,2\n0,a,b,3\n1,a,c,2\n2,a,d,1\n",
+        "word1,word2,rating1,rater2,overall_mean\na,b,1,9,5\na,c,2,5,3.5\na,d,3,0,1.5\n",
+        "x\ty\trater\tmean\n1\ta\tb\t1\t9\n2\ta\tc\t2\t5\n3\ta\td\t3\t1\n",
+        "WORD1 WORD2 AVG_SCORE STD SCORES\na b 9 1 8 9\na c 5 2 5 6\na d 1 3 0 2\n",
         "7,8,3\n7,9,2\n7,6,1\n",
         "a\tb\t3\na c 2\na\td  1\n",
         "a b 8,5\na c 8,25\na d 1\n",
@@ -141,10 +146,18 @@ TEST(an_ambiguous_score_must_be_named)
     report report;
     FAILS(SV_ERROR_DATA, "column '1' or in column '2'; set option scoreColumn",
           evaluate_with(FAN, "", RATERS, &report));
-    FAILS(SV_ERROR_DATA, "column 4 or in column 5", evaluate_with(FAN, "", BARE, &report));
+    FAILS(SV_ERROR_DATA, "3 columns could hold the words", evaluate_with(FAN, "", BARE, &report));
+    FAILS(SV_ERROR_DATA, "column 4 or in column 5",
+          evaluate_with(FAN, "wordColumns 2,3", BARE, &report));
+    FAILS(SV_ERROR_DATA, "'rating' or in column 'mean_x'",
+          evaluate_with(FAN, "", "x,y,rating,mean_x\na,b,1,9\na,c,2,5\na,d,3,0\n", &report));
     FAILS(SV_ERROR_OPTION, "'mean' is neither a heading",
           evaluate_with(FAN, "scoreColumn mean", RATERS, &report));
-    assert_in_order("scoreColumn 2", RATERS);
+    FAILS(SV_ERROR_DATA, "'score' or in column 'score.1'",
+          evaluate_with(FAN, "", "x,y,score,score.1\na,b,1,9\na,c,2,5\na,d,3,0\n", &report));
+    FAILS(SV_ERROR_DATA, "line 2",
+          evaluate_with(FAN, "", "x,y,mean,r1\na,b,NA,9\na,c,NA,5\n", &report));
+    assert_in_order("scoreColumn 2 wordColumns 1,2", RATERS);
     assert_in_order("scoreColumn 5 wordColumns 2,3", BARE);
 }
 
