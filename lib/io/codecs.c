@@ -78,8 +78,11 @@ static sv_status inflate_gzip(gzip_reader *reader, sv_codec_buffers *buffers)
     reader->has_header = result == ISAL_DECOMP_OK;
     if (reader->has_header)
         result = isal_inflate(stream);
+    /* After an error, the stream's counts of what is left can be nonsense. */
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
+        return SV_ERROR_DATA;
     advance(buffers, stream->avail_in, stream->avail_out, stream->block_state == ISAL_BLOCK_FINISH);
-    return result == ISAL_DECOMP_OK || result == ISAL_END_INPUT ? SV_OK : SV_ERROR_DATA;
+    return SV_OK;
 }
 
 static sv_status run_gzip(void *state, bool compressing, sv_codec_buffers *buffers)

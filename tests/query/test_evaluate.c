@@ -123,8 +123,7 @@ TEST(the_score_is_found_among_other_columns)
         ",similarity,word1,word2\n0,6.8,a,b\n1,4,a,c\n2,1,a,d\n3,,,\n",
         "3.9 a -- b\n2.0 a -- c\n0.4 a -- d\n",
         "a-n b-n 49\na-n c-v 30\na-n d-j 2\n",
-        "POS\tx\ty\tSD(SimLex)\tSimLex999\tconc(w1)\nN\ta\tb\t1\t9\t1\nN\ta\tc\t2\t5\t2\n"
-        "V\ta\td\t3\t1\t3\n",
+        "POS,x,y,SD(SimLex),SimLex999,conc(w1)\nN,a,b,1,9,1\nN,a,c,2,5,2\nV,a,d,3,1,3\n",
         "Word1\tWord2\tSim1\tSim2\tSTD\na\tb\t6\t10\t1\na\tc\t3\t5\t2\na\td\t2\t3.33\t3\n",
         ",0,1,2\n0,a,b,3\n1,a,c,2\n2,a,d,1\n",
         "word1,word2,rating1,rater2,overall_mean\na,b,1,9,5\na,c,2,5,3.5\na,d,3,0,1.5\n",
