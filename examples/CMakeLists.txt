@@ -17,6 +17,7 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 if(MPI_C_FOUND)
   add_program(subvec_mpi subvec-mpi mpi/main.c MPI::MPI_C)
+  target_compile_definitions(subvec_mpi PRIVATE _GNU_SOURCE) # for the affinity calls
 endif()
 
 # The tests build these against an installed copy. This target only tells tools how to read them.

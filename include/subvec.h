@@ -265,7 +265,16 @@ typedef struct sv_progress {
     uint64_t bytes_sent; /* by this rank to others, in training */
 } sv_progress;
 
-/* Called about ten times a second, and at the end of each epoch. Returns non-zero to cancel. */
+/*
+ * Called about ten times a second, and at the end of each epoch. Returns non-zero to cancel.
+ *
+ * Deterministic runs, and those of a cluster, stop only when every row is next due to be merged,
+ * which is at least once an epoch. SV_CANCEL_SOON has a cluster that is not deterministic merge
+ * every row at once instead. Going on from there gives other bits than an unbroken run would.
+ */
+enum {
+    SV_CANCEL_SOON = 0x534F4F4E /* No flag or status is this by chance. */
+};
 typedef int32_t (*sv_progress_fn)(void *user, const sv_progress *progress);
 
 /*
@@ -300,10 +309,13 @@ SV_API sv_status sv_trainer_run_epoch(sv_trainer *trainer, sv_progress_fn progre
                                       sv_error *error);
 SV_API uint32_t sv_trainer_epochs_left(const sv_trainer *trainer);
 
-/* Gives a copy of the model as trained so far. */
+/* Gives a copy of the model as trained so far: the one that a checkpoint would open as. */
 SV_API sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_error *error);
 
-/* Hands over the model as trained so far, without copying it. The trainer is then spent. */
+/*
+ * Hands over the model as trained so far, without copying it. The trainer is then spent. A failure
+ * leaves the trainer as it was, so the call can be tried again.
+ */
 SV_API sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error);
 
 /* Checks, before the run, that its model could be saved: the path, and each word in the format. */
@@ -313,7 +325,10 @@ SV_API sv_status sv_trainer_check_save(const sv_trainer *trainer, const char *pa
 /* Writes a checkpoint, whole or not at all. In a cluster, rank 0 writes it. */
 SV_API sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error *error);
 
-/* Goes on from a checkpoint. One of another corpus or other options is refused. */
+/*
+ * Goes on from a checkpoint. One of another corpus or other options is refused. Where lr or
+ * negPower is auto, the run keeps the value that it began with.
+ */
 SV_API sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *error);
 
 /* ---- Files ----------------------------------------------------------------------------------- */

@@ -30,7 +30,7 @@ macro(add_vector_kernels target)
   target_compile_options(subvec_${target} PRIVATE -ffp-contract=fast ${ARGN})
 endmacro()
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "kernels/vector[^/]*$")
 add_objects(subvec_portable ${sources})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

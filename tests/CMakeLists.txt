@@ -30,7 +30,7 @@ endforeach()
 
 # Debian's interpreter comes first, because it is the one that has Debian's NumPy.
 find_program(SUBVEC_PYTHON python3 HINTS /usr/bin REQUIRED)
-file(GLOB python_tests CONFIGURE_DEPENDS program/test_*.py)
+file(GLOB python_tests CONFIGURE_DEPENDS program/test_*.py train/test_*.py)
 if(NOT SUBVEC_SANITIZE) # A sanitized library cannot be loaded into an ordinary host.
   file(GLOB host_tests CONFIGURE_DEPENDS hosts/test_*.py)
 endif()

@@ -22,11 +22,13 @@ enum {
     SCOPE_SEARCH = 1 << 14,
     SCOPE_ANALOGY = 1 << 15,
     MOST_DIM = 4096,
+    NO_DEADLINE = -1,
 };
 
 /* One run of the program. Whatever a command leaves here is freed at the end. */
 typedef struct session {
     const sv_cluster *cluster; /* NULL but in subvec-mpi */
+    long seconds_to_stop;      /* from the launcher's SIGTERM to its SIGKILL, or NO_DEADLINE */
     const struct command *command;
     char **operands;
     int operand_count;
@@ -71,7 +73,7 @@ typedef struct command {
 } command;
 
 /* program.c */
-int run_program(int argc, char **argv, const sv_cluster *cluster);
+int run_program(int argc, char **argv, const sv_cluster *cluster, long seconds_to_stop);
 
 __attribute__((format(printf, 2, 3))) void set_message(session *session, const char *format, ...);
 #define fail(session, status, ...) (set_message((session), __VA_ARGS__), (status))

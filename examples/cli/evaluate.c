@@ -38,7 +38,7 @@ sv_status run_evaluate(session *session)
 {
     TRY(open_model_undecoded(session, session->operands[0], &session->model));
     for (int i = 1; i < session->operand_count; i++) {
-        scored_file file = {session, session->operands[i]};
+        scored_file file = {.session = session, .path = session->operands[i]};
         TRY(sv_model_evaluate(session->model, input_path(file.path), session->options, print_score,
                               &file, &session->error));
         TRY(deliver_results(session));

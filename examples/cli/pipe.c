@@ -69,7 +69,9 @@ static sv_status answer_finished(collector *self)
     const size_t used = queries * strings_each(self);
     if (queries == 0)
         return SV_OK;
-    TRY(self->form.answer(self->session, (batch){self->strings.bytes, self->offsets, queries}));
+    TRY(self->form.answer(
+        self->session,
+        (batch){.text = self->strings.bytes, .offsets = self->offsets, .count = queries}));
     const size_t start = self->offsets[used];
     drop_start(&self->strings, start);
     self->count -= used;
@@ -102,10 +104,10 @@ static span trim(span text)
 /* Takes the first word off trimmed text. */
 static span take_word(span *text)
 {
-    span word = {text->start, text->start};
+    span word = {.start = text->start, .end = text->start};
     while (word.end < text->end && !isspace((unsigned char)*word.end))
         word.end++;
-    *text = trim((span){word.end, text->end});
+    *text = trim((span){.start = word.end, .end = text->end});
     return word;
 }
 
@@ -151,7 +153,8 @@ static sv_status add_fields(collector *self, span line)
     for (const char *start = line.start, *end; start < line.end; start = end + 1) {
         for (end = start; end < line.end && *end != '\t' && *end != '\r';)
             end++;
-        TRY(add_field(self, trim((span){start, end}), start == line.start && end == line.end));
+        TRY(add_field(self, trim((span){.start = start, .end = end}),
+                      start == line.start && end == line.end));
     }
     return SV_OK;
 }
@@ -167,7 +170,8 @@ static sv_status take_line(collector *self, span line)
     self->words_in_line = 0;
     self->is_mid_line = false;
     self->lines++;
-    /* Words may come one to a line, but a line with a word too few would shift every later query.
+    /*
+     * Words may come one to a line, but a line with a word too few would shift every later query.
      */
     if (!is_ended || words <= 1 || self->count % self->form.words == 0)
         return SV_OK;
@@ -189,7 +193,7 @@ static sv_status take_early_words(collector *self, span *line, const char *unsca
     if (cut == unscanned)
         return SV_OK;
     self->is_mid_line = true;
-    TRY(add_fields(self, (span){line->start, cut}));
+    TRY(add_fields(self, (span){.start = line->start, .end = cut}));
     line->start = cut;
     return SV_OK;
 }
@@ -198,10 +202,10 @@ static sv_status take_early_words(collector *self, span *line, const char *unsca
 
 static sv_status take_input(collector *self, size_t old_length)
 {
-    span rest = {self->input.bytes, self->input.bytes + self->input.length};
+    span rest = {.start = self->input.bytes, .end = self->input.bytes + self->input.length};
     const char *unscanned = rest.start + old_length;
     for (const char *feed; (feed = memchr(unscanned, '\n', (size_t)(rest.end - unscanned)));) {
-        TRY(take_line(self, (span){rest.start, feed + 1}));
+        TRY(take_line(self, (span){.start = rest.start, .end = feed + 1}));
         rest.start = unscanned = feed + 1;
     }
     TRY(take_early_words(self, &rest, unscanned));
@@ -252,7 +256,7 @@ static sv_status collect(collector *self)
         TRY(take_input(self, old_length));
     }
     if (input->length > 0)
-        TRY(take_line(self, (span){input->bytes, input->bytes + input->length}));
+        TRY(take_line(self, (span){.start = input->bytes, .end = input->bytes + input->length}));
     TRY(answer_finished(self));
     if (self->count > 0)
         return fail(self->session, SV_ERROR_DATA, "the input ends after %zu of a query's %zu words",

@@ -227,9 +227,11 @@ static sv_status dispatch(session *session, int argc, char **argv)
                 argv[1]);
 }
 
-int run_program(int argc, char **argv, const sv_cluster *cluster)
+int run_program(int argc, char **argv, const sv_cluster *cluster, long seconds_to_stop)
 {
-    session session = {.cluster = cluster, .error = {.size = sizeof session.error}};
+    session session = {.cluster = cluster,
+                       .seconds_to_stop = seconds_to_stop,
+                       .error = {.size = sizeof session.error}};
     sv_status status = dispatch(&session, argc, argv);
     if (status == SV_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = fail(&session, SV_ERROR_IO, "cannot write the results: %s", strerror(errno));

@@ -116,7 +116,8 @@ static sv_status answer_analogies(session *session, batch given)
         memcpy(text + offsets[i], given.text + given.offsets[from], length);
         offsets[i + 1] = offsets[i] + length;
     }
-    return answer_by_search(session, (batch){text, offsets, given.count}, 3,
+    return answer_by_search(session,
+                            (batch){.text = text, .offsets = offsets, .count = given.count}, 3,
                             sv_model_search_analogies);
 }
 

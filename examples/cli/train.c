@@ -68,7 +68,9 @@ static int32_t watch(void *user, const sv_progress *progress)
 {
     watcher *watcher = user;
     progress_bar_draw(&watcher->bar, progress);
-    return watcher->due > 0 && progress->fraction < 1 && (interrupted || now() >= watcher->due);
+    if (watcher->due == 0 || progress->fraction >= 1)
+        return 0;
+    return interrupted ? SV_CANCEL_SOON : now() >= watcher->due;
 }
 
 /* A second signal has its usual effect. */
@@ -80,6 +82,27 @@ static void catch_signals(void (*handler)(int))
     (void)sigaction(SIGTERM, &action, NULL);
 }
 
+/*
+ * mpirun kills a job soon after asking it to stop. It is better to learn now if that is too soon.
+ */
+static sv_status check_time_to_stop(session *session)
+{
+    const double bytes_merged_and_saved_per_second = 200e6;
+    const long seconds_for_a_cycle = 60;
+    struct stat file;
+    if (!is_leader(session) || stat(session->checkpoint, &file) != 0)
+        return SV_OK;
+    long needed = 1 + (long)((double)file.st_size / bytes_merged_and_saved_per_second);
+    if (option_is(session->options, "deterministic", "true"))
+        needed += seconds_for_a_cycle;
+    if (needed <= session->seconds_to_stop)
+        return SV_OK;
+    return fail(session, SV_ERROR_OPTION,
+                "if stopped, mpirun would kill this job before it had written %s: "
+                "give mpirun --mca odls_base_sigkill_timeout %ld",
+                session->checkpoint, needed);
+}
+
 static sv_status train_with_checkpoints(session *session, watcher *watcher)
 {
     sv_error *error = &session->error;
@@ -87,7 +110,11 @@ static sv_status train_with_checkpoints(session *session, watcher *watcher)
         TRY(sv_trainer_restore(session->trainer, session->checkpoint, error));
         if (is_leader(session))
             remark(session, "Resuming from %s", session->checkpoint);
+    } else if (session->seconds_to_stop != NO_DEADLINE) {
+        TRY(sv_trainer_save(session->trainer, session->checkpoint, error));
     }
+    if (session->seconds_to_stop != NO_DEADLINE)
+        TRY(check_time_to_stop(session));
     catch_signals(note_interruption);
     for (;;) {
         watcher->due = now() + session->checkpoint_seconds;
@@ -156,7 +183,7 @@ sv_status run_training(session *session)
     if (is_leader(session))
         TRY(check_outputs_hold_words(session));
 
-    watcher watcher = {progress_bar_make(session)};
+    watcher watcher = {.bar = progress_bar_make(session)};
     const sv_status status = session->checkpoint
                                  ? train_with_checkpoints(session, &watcher)
                                  : sv_trainer_run(session->trainer, watch, &watcher, error);

@@ -2,7 +2,9 @@
 #include "../cli/cli.h"
 
 #include <mpi.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* MPI counts in ints, so a larger message goes in pieces. */
 enum {
@@ -41,19 +43,62 @@ static int32_t exchange(void *user, const void *const *outgoing, const size_t *o
     }
 }
 
+/* ---- What Open MPI's launcher does to a job, as it tells through the environment ---- */
+
+static long setting(const char *name, long otherwise)
+{
+    const char *value = getenv(name);
+    return value ? strtol(value, NULL, 10) : otherwise;
+}
+
+/*
+ * By default a rank is bound to one core, where all its threads would take turns. So unless the
+ * user has placed the ranks, each takes an equal share of the processors that the launcher has.
+ */
+static void share_processors(void)
+{
+    const long rank = setting("OMPI_COMM_WORLD_LOCAL_RANK", 0);
+    const long ranks = setting("OMPI_COMM_WORLD_LOCAL_SIZE", 0);
+    const bool is_placed =
+        getenv("OMPI_MCA_hwloc_base_binding_policy") || getenv("OMPI_MCA_hwloc_base_cpu_set") ||
+        getenv("OMPI_MCA_rmaps_base_mapping_policy") || getenv("OMPI_MCA_orte_rankfile");
+    cpu_set_t all;
+    if (is_placed || ranks == 0 || sched_getaffinity(getppid(), sizeof all, &all) != 0 ||
+        CPU_COUNT(&all) < ranks)
+        return;
+    cpu_set_t share;
+    CPU_ZERO(&share);
+    long seen = 0;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &all) && seen++ * ranks / CPU_COUNT(&all) == rank)
+            CPU_SET(cpu, &share);
+    (void)sched_setaffinity(0, sizeof share, &share);
+}
+
+static long seconds_to_stop(void)
+{
+    return getenv("OMPI_COMM_WORLD_SIZE") ? setting("OMPI_MCA_odls_base_sigkill_timeout", 1)
+                                          : NO_DEADLINE;
+}
+
 int main(int argc, char **argv)
 {
     int rank = 0;
     int threading = 0;
     network network = {0};
+    share_processors();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &network.ranks);
     network.requests = calloc(2 * (size_t)network.ranks, sizeof(MPI_Request));
 
-    const sv_cluster cluster = {sizeof cluster, (uint32_t)rank, (uint32_t)network.ranks, exchange,
-                                &network};
-    const int outcome = network.requests ? run_program(argc, argv, &cluster) : EXIT_FAILURE;
+    const sv_cluster cluster = {.size = sizeof cluster,
+                                .rank = (uint32_t)rank,
+                                .ranks = (uint32_t)network.ranks,
+                                .exchange = exchange,
+                                .user = &network};
+    const int outcome =
+        network.requests ? run_program(argc, argv, &cluster, seconds_to_stop()) : EXIT_FAILURE;
     /* The other ranks may be waiting for this one, and would wait for ever. */
     if (outcome != EXIT_SUCCESS)
         MPI_Abort(MPI_COMM_WORLD, outcome);

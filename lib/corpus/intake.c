@@ -142,8 +142,11 @@ static sv_status run(intake *intake, const sv_pipeline *pipeline, sv_error *erro
 sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
                              sv_error *error)
 {
-    static const sv_pipeline pipeline = {sizeof(job), read_text, split_text, append_block,
-                                         release_job};
+    static const sv_pipeline pipeline = {.job_size = sizeof(job),
+                                         .begin = read_text,
+                                         .work = split_text,
+                                         .end = append_block,
+                                         .release = release_job};
     intake intake = {
         .corpus = corpus,
         .name = name,
@@ -159,8 +162,11 @@ sv_status sv_corpus_add_sentences(sv_corpus *corpus, sv_sentence_fn next, void *
 {
     SV_REQUIRE(corpus, error);
     SV_REQUIRE(next, error);
-    static const sv_pipeline pipeline = {sizeof(job), read_sentences, prepare_sentences,
-                                         append_block, release_job};
+    static const sv_pipeline pipeline = {.job_size = sizeof(job),
+                                         .begin = read_sentences,
+                                         .work = prepare_sentences,
+                                         .end = append_block,
+                                         .release = release_job};
     intake intake = {
         .corpus = corpus, .name = "the sentences", .next_sentence = next, .user = user};
     return run(&intake, &pipeline, error);

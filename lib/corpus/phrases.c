@@ -4,6 +4,7 @@
  */
 #include "base/error.h"
 #include "corpus/corpus.h"
+#include "corpus/joining.h"
 
 #include <math.h>
 
@@ -34,11 +35,11 @@ typedef struct pair_text {
     char bytes[2 * LONGEST_PART + 1];
 } pair_text;
 
-static sv_word spell(pair_text *text, sv_word left, const char *between, sv_word right)
+static sv_word spell(pair_text *text, sv_word left, char between, sv_word right)
 {
-    const size_t start = left.length + (*between != '\0');
+    const size_t start = left.length + (between != '\0');
     memcpy(text->bytes, left.bytes, left.length);
-    text->bytes[left.length] = *between;
+    text->bytes[left.length] = between;
     memcpy(text->bytes + start, right.bytes, right.length);
     return (sv_word){text->bytes, start + right.length};
 }
@@ -71,10 +72,9 @@ static sv_status list_members(pass *pass, sv_error *error)
     SV_TRY(sv_check_memory(pass->by_code && pass->codes, "phrases", error));
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const sv_word word = sv_word_table_at(&tally->words, i);
-        sv_word rest = word;
         pass->by_code[tally->entries[i].code] = (member){
             .index = i,
-            .can_join = word.length <= LONGEST_PART && sv_take_token(&rest).length == word.length &&
+            .can_join = word.length <= LONGEST_PART && sv_is_one_token(word) &&
                         total_of(corpus, word) >= (double)least_count(corpus) &&
                         !sv_text_is_punctuation(word),
         };
@@ -101,7 +101,7 @@ static sv_status count_pairs(pass *pass, sv_error *error)
             if (!left.can_join || !right.can_join)
                 continue;
             pair_text text;
-            const sv_word pair = spell(&text, sv_word_table_at(words, left.index), " ",
+            const sv_word pair = spell(&text, sv_word_table_at(words, left.index), ' ',
                                        sv_word_table_at(words, right.index));
             if (sv_tally_add(&pass->pairs, pair, sv_word_hash(pair), 1, 0) == SV_CODE_FORGOTTEN)
                 return sv_fail_memory(error, "counting pairs of words");
@@ -172,8 +172,7 @@ static sv_status list_joins(pass *pass, sv_error *error)
             sv_word_table_add(&pass->joins, key_of(codes), sv_word_hash(key_of(codes)));
         pair_text text;
         const sv_word word =
-            spell(&text, left, sv_text_joins_directly(pass->corpus->rules, left, right) ? "" : "_",
-                  right);
+            spell(&text, left, sv_phrase_glue(pass->corpus->rules, left, right), right);
         if (join == SV_NO_WORD || sv_tally_add(tally, word, sv_word_hash(word), 0,
                                                sv_corpus_length(pass->corpus)) == SV_CODE_FORGOTTEN)
             return sv_fail_memory(error, "phrases");
@@ -183,29 +182,20 @@ static sv_status list_joins(pass *pass, sv_error *error)
     return SV_OK;
 }
 
-/* Joins in place, and may use the code after the chunk. Returns how many codes are left. */
-static size_t join_chunk(pass *pass, size_t *count)
+static uint32_t join_codes(void *context, const uint32_t codes[2])
 {
-    uint32_t *codes = pass->codes;
+    pass *pass = context;
+    const uint32_t join = pass->by_code[codes[0]].starts_phrase
+                              ? sv_word_table_find(&pass->joins, key_of(codes))
+                              : SV_NO_WORD;
+    if (join == SV_NO_WORD)
+        return SV_NO_WORD;
     sv_tally_entry *entries = pass->corpus->tally.entries;
-    size_t kept = 0;
-    size_t i = 0;
-    while (i < *count) {
-        const uint32_t join = pass->by_code[codes[i]].starts_phrase
-                                  ? sv_word_table_find(&pass->joins, key_of(codes + i))
-                                  : SV_NO_WORD;
-        if (join == SV_NO_WORD) {
-            codes[kept++] = codes[i++];
-            continue;
-        }
-        entries[pass->by_code[codes[i++]].index].count--;
-        entries[pass->by_code[codes[i++]].index].count--;
-        entries[pass->joined[join]].count++;
-        codes[kept++] = entries[pass->joined[join]].code;
-        pass->corpus->tokens--;
-    }
-    *count = i;
-    return kept;
+    entries[pass->by_code[codes[0]].index].count--;
+    entries[pass->by_code[codes[1]].index].count--;
+    entries[pass->joined[join]].count++;
+    pass->corpus->tokens--;
+    return entries[pass->joined[join]].code;
 }
 
 static sv_status rewrite(pass *pass, sv_error *error)
@@ -213,7 +203,7 @@ static sv_status rewrite(pass *pass, sv_error *error)
     sv_corpus *corpus = pass->corpus;
     for (size_t first = 0, count = 0; first < sv_corpus_length(corpus); first += count) {
         SV_TRY(read_chunk(pass, first, &count, error));
-        const size_t kept = join_chunk(pass, &count);
+        const size_t kept = sv_join_from_left(pass->codes, &count, join_codes, pass);
         SV_TRY(sv_spool_append(&pass->rewritten, pass->codes, kept * sizeof *pass->codes, error));
     }
     const sv_spool old = corpus->codes;

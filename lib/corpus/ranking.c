@@ -55,7 +55,9 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
     size_t count = 0;
     uint64_t highest = 0;
     for (uint32_t i = 0; i < tally->words.count; i++) {
-        const candidate next = {tally->entries[i].count, 0, sv_word_table_at(&tally->words, i)};
+        const candidate next = {.count = tally->entries[i].count,
+                                .seniority = 0,
+                                .word = sv_word_table_at(&tally->words, i)};
         if (is_label(options, next.word))
             continue;
         highest = sv_max(highest, next.count);
@@ -116,7 +118,8 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candid
         uint32_t old_id = 0;
         SV_TRY(sv_vocab_lookup(parent, word, &old_id, error));
         if (old_id == SV_NO_WORD)
-            candidates[count++] = (candidate){fresh->counts[id], SV_NO_WORD, word};
+            candidates[count++] =
+                (candidate){.count = fresh->counts[id], .seniority = SV_NO_WORD, .word = word};
         else
             candidates[old_id].count += fresh->counts[id];
     }

@@ -11,7 +11,7 @@ typedef struct record {
 static bool pack(sv_buffer *box, const sv_tally *tally, uint32_t index)
 {
     const sv_word word = sv_word_table_at(&tally->words, index);
-    const record record = {tally->entries[index].count, word.length};
+    const record record = {.count = tally->entries[index].count, .length = word.length};
     return sv_buffer_append(box, &record, sizeof record) &&
            sv_buffer_append(box, word.bytes, word.length);
 }
@@ -21,7 +21,7 @@ static sv_status unpack_all(const sv_comm *comm, sv_tally *tally, sv_error *erro
     for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
         const sv_buffer *box = &comm->incoming[rank];
         for (size_t at = 0; at < box->length;) {
-            record record = {0, UINT64_MAX};
+            record record = {.count = 0, .length = UINT64_MAX};
             if (box->length - at >= sizeof record)
                 memcpy(&record, box->bytes + at, sizeof record);
             if (record.length > box->length - at - sv_min(sizeof record, box->length - at))

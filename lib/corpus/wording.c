@@ -1,11 +1,13 @@
 #include "corpus/wording.h"
 
 #include "base/error.h"
+#include "corpus/joining.h"
 
 void sv_wording_release(sv_wording *wording)
 {
     sv_normaliser_release(&wording->normaliser);
     free(wording->text.bytes);
+    free(wording->starts.bytes);
 }
 
 /* Leaves one space between words, which makes two neighbours the key of their phrase. */
@@ -33,31 +35,65 @@ static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sent
     return true;
 }
 
-/*
- * Joins from the left, as the corpus did. Gives the passes that any pair now standing belongs
- * to.
- */
-static sv_status join_phrases(sv_buffer *text, const sv_vocab *vocab, uint64_t pass,
+/* One pass over a text, whose tokens are the places where its words start. */
+typedef struct joiner {
+    sv_buffer *text;
+    const sv_vocab *vocab;
+    uint64_t pass;
+    uint64_t wanted; /* the passes that any pair now standing may belong to */
+    sv_status status;
+    sv_error *error;
+} joiner;
+
+static uint32_t join_words(void *context, const uint32_t starts[2])
+{
+    joiner *self = context;
+    sv_buffer *text = self->text;
+    if (self->status != SV_OK || starts[1] == text->length)
+        return SV_NO_WORD;
+    const sv_word left = {text->bytes + starts[0], starts[1] - 1 - starts[0]};
+    const sv_word right =
+        sv_take_token(&(sv_word){text->bytes + starts[1], text->length - starts[1]});
+    const sv_word pair = {left.bytes, left.length + 1 + right.length};
+    uint32_t id = SV_NO_WORD;
+    uint64_t passes = 0;
+    self->status = sv_vocab_lookup(self->vocab->phrases, pair, &id, self->error);
+    if (self->status == SV_OK && id != SV_NO_WORD)
+        self->status = sv_vocab_count(self->vocab->phrases, id, &passes, self->error);
+    self->wanted |= passes & self->pass ? UINT64_MAX : passes;
+    if (!(passes & self->pass))
+        return SV_NO_WORD;
+    text->bytes[starts[1] - 1] = sv_phrase_glue(self->vocab->rules, left, right);
+    return starts[0];
+}
+
+/* The last start is the end of the text. */
+static sv_status list_starts(sv_wording *wording, sv_error *error)
+{
+    sv_word rest = sv_buffer_word(&wording->text);
+    if (rest.length >= UINT32_MAX)
+        return sv_fail(error, SV_ERROR_LIMIT, "a query with phrases must be shorter than 4 GB");
+    wording->starts.length = 0;
+    for (sv_word word = rest; word.length > 0;) {
+        word = sv_take_token(&rest);
+        const uint32_t start = (uint32_t)(word.bytes - wording->text.bytes);
+        SV_TRY(sv_check_memory(sv_buffer_append(&wording->starts, &start, sizeof start), "a query",
+                               error));
+    }
+    return SV_OK;
+}
+
+static sv_status join_phrases(sv_wording *wording, const sv_vocab *vocab, uint64_t pass,
                               uint64_t *wanted, sv_error *error)
 {
-    const sv_vocab *phrases = vocab->phrases;
-    sv_word rest = sv_buffer_word(text);
-    *wanted = 0;
-    for (sv_word left = sv_take_token(&rest), right; (right = sv_take_token(&rest)).length > 0;
-         left = right) {
-        uint32_t id = 0;
-        uint64_t passes = 0;
-        SV_TRY(sv_vocab_lookup(phrases, (sv_word){left.bytes, left.length + 1 + right.length}, &id,
-                               error));
-        if (id != SV_NO_WORD)
-            SV_TRY(sv_vocab_count(phrases, id, &passes, error));
-        *wanted |= passes & pass ? UINT64_MAX : passes;
-        if (passes & pass) {
-            const bool direct = sv_text_joins_directly(vocab->rules, left, right);
-            text->bytes[right.bytes - 1 - text->bytes] = direct ? '\0' : '_';
-            right = sv_take_token(&rest);
-        }
-    }
+    sv_buffer *text = &wording->text;
+    joiner joiner = {.text = text, .vocab = vocab, .pass = pass, .error = error};
+    SV_TRY(list_starts(wording, error));
+    size_t words = wording->starts.length / sizeof(uint32_t) - 1;
+    sv_join_from_left((uint32_t *)wording->starts.bytes, &words, join_words, &joiner);
+    SV_TRY(joiner.status);
+    *wanted = joiner.wanted;
+
     size_t kept = 0;
     for (size_t at = 0; at < text->length; at++)
         if (text->bytes[at] != '\0')
@@ -75,10 +111,10 @@ static sv_status split_sentence(sv_wording *wording, const sv_vocab *vocab, sv_w
     if (!vocab->phrases && sv_text_keeps_words(rules, sentence))
         return SV_OK;
     SV_TRY(sv_check_memory(normalise_all(wording, rules, sentence), "a query", error));
-    uint64_t wanted = vocab->phrases ? UINT64_MAX : 0;
+    uint64_t wanted = vocab->phrases && wording->text.length > 0 ? UINT64_MAX : 0;
     for (uint64_t pass = 1; pass < 1U << SV_MOST_PHRASE_PASSES; pass *= 2)
         if (wanted & pass)
-            SV_TRY(join_phrases(&wording->text, vocab, pass, &wanted, error));
+            SV_TRY(join_phrases(wording, vocab, pass, &wanted, error));
     *words = sv_buffer_word(&wording->text);
     return SV_OK;
 }

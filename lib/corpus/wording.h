@@ -8,6 +8,7 @@
 typedef struct sv_wording {
     sv_normaliser normaliser;
     sv_buffer text;
+    sv_buffer starts; /* of the text's words, as uint32_t */
 } sv_wording;
 
 void sv_wording_release(sv_wording *wording);

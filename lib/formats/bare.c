@@ -36,7 +36,7 @@ sv_status sv_bare_read_heading(sv_word head, sv_heading *heading, sv_error *erro
                        "line 1: the header promises %" PRIu64 " rows of dimension %" PRIu64
                        ", and the limits are %d and 1 to %d",
                        rows, dim, SV_MOST_WORDS, SV_MOST_DIM);
-    *heading = (sv_heading){end, rows, dim};
+    *heading = (sv_heading){.length = end, .rows = rows, .dim = dim};
     return SV_OK;
 }
 
@@ -104,12 +104,6 @@ typedef struct job {
     sv_buffer text;
 } job;
 
-static bool can_hold(sv_word word)
-{
-    sv_word rest = word;
-    return word.length > 0 && sv_take_token(&rest).length == word.length;
-}
-
 static sv_status choose_rows(void *context, void *argument, bool *ended, sv_error *error)
 {
     enum {
@@ -140,7 +134,7 @@ static sv_status format_rows(const void *context, void *argument, sv_error *erro
         if (!sv_floats_are_sound(row, sv_model_dim(model)))
             return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
                            sv_quote(word.bytes, word.length).text);
-        if (can_hold(word) &&
+        if (sv_is_one_token(word) &&
             !writer->append_row(&job->text, word, row, sv_model_dim(model), writer->digits))
             return sv_fail_memory(error, "writing vectors");
     }
@@ -163,7 +157,7 @@ static sv_status count_rows(const sv_vocab *vocab, bool lossy, uint32_t *count, 
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
         sv_word word;
         SV_TRY(sv_vocab_at(vocab, id, &word, error));
-        if (can_hold(word))
+        if (sv_is_one_token(word))
             ++*count;
         else if (!lossy)
             return sv_fail(error, SV_ERROR_UNSUPPORTED,
@@ -186,9 +180,16 @@ sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row
     enum {
         FASTTEXTS_DIGITS = 5
     };
-    static const sv_pipeline pipeline = {sizeof(job), choose_rows, format_rows, write_rows,
-                                         release_job};
-    writer writer = {model, (sv_matrix)options->vectors, (int)options->digits, append_row, output};
+    static const sv_pipeline pipeline = {.job_size = sizeof(job),
+                                         .begin = choose_rows,
+                                         .work = format_rows,
+                                         .end = write_rows,
+                                         .release = release_job};
+    writer writer = {.model = model,
+                     .matrix = (sv_matrix)options->vectors,
+                     .digits = (int)options->digits,
+                     .append_row = append_row,
+                     .output = output};
     if (writer.digits == SV_AUTO &&
         model->tokens > sv_vocab_size(model->vocab)) /* which bare vectors never have */
         writer.digits = FASTTEXTS_DIGITS;

@@ -34,12 +34,10 @@ typedef struct quantiser {
     int32_t dim, parts, part_dim, last_part_dim;
 } quantiser;
 
-/* fastText's numbers for our choices of loss and of model, and their names as options. */
-static const int32_t LOSS_CODES[] = {
-    [SV_LOSS_TREE] = 1, [SV_LOSS_SAMPLED] = 2, [SV_LOSS_SOFTMAX] = 3, [SV_LOSS_ONE_VS_ALL] = 4};
-static const int32_t MODEL_CODES[] = {[SV_CBOW] = 1, [SV_SKIPGRAM] = 2, [SV_CLASSIFIER] = 3};
-static const char *const LOSS_NAMES[] = {"hs", "ns", "softmax", "ova"};
-static const char *const MODEL_NAMES[] = {"cbow", "skipgram", "supervised"};
+/* Our choices of loss and of model, by fastText's numbers for them, which start from 1. */
+static const int64_t LOSSES[] = {
+    [1] = SV_LOSS_TREE, [2] = SV_LOSS_SAMPLED, [3] = SV_LOSS_SOFTMAX, [4] = SV_LOSS_ONE_VS_ALL};
+static const int64_t MODELS[] = {[1] = SV_CBOW, [2] = SV_SKIPGRAM, [3] = SV_CLASSIFIER};
 
 /* ---- Reading ---- */
 
@@ -51,8 +49,8 @@ bool sv_fasttext_recognise(sv_word head)
 
 static bool has_known_codes(const arguments *arguments)
 {
-    return arguments->loss >= 1 && arguments->loss <= (int32_t)SV_COUNT_OF(LOSS_NAMES) &&
-           arguments->model >= 1 && arguments->model <= (int32_t)SV_COUNT_OF(MODEL_NAMES);
+    return arguments->loss >= 1 && arguments->loss < (int32_t)SV_COUNT_OF(LOSSES) &&
+           arguments->model >= 1 && arguments->model < (int32_t)SV_COUNT_OF(MODELS);
 }
 
 sv_status sv_fasttext_refuse_ancient(sv_word head, sv_error *error)
@@ -144,8 +142,12 @@ static sv_status set_options(sv_options *options, arguments given, sv_error *err
             return sv_error_recast(error, SV_ERROR_LIMIT);
         }
     }
-    SV_TRY(sv_options_set(options, "loss", LOSS_NAMES[given.loss - 1], error));
-    SV_TRY(sv_options_set(options, "model", MODEL_NAMES[given.model - 1], error));
+    SV_TRY(sv_options_set(
+        options, "loss", sv_choice_spelling(&sv_option_table[SV_INDEX_OF_loss], LOSSES[given.loss]),
+        error));
+    SV_TRY(sv_options_set(
+        options, "model",
+        sv_choice_spelling(&sv_option_table[SV_INDEX_OF_model], MODELS[given.model]), error));
     return sv_options_set(options, "rule", "fasttext", error);
 }
 
@@ -162,7 +164,7 @@ static sv_status read_header(cursor *cursor, sv_model *model, header *head, sv_e
     arguments given = head->arguments;
     SV_TRY(
         expect(cursor, adds_up(head->dictionary) && has_known_codes(&given), "the header", error));
-    if (head->version == OLDEST_VERSION && given.model == MODEL_CODES[SV_CLASSIFIER])
+    if (head->version == OLDEST_VERSION && MODELS[given.model] == SV_CLASSIFIER)
         given.max_ngram = 0; /* Those were trained without n-grams, whatever they say. */
     model->tokens = (uint64_t)head->dictionary.tokens;
     return set_options(&model->options, given, error);
@@ -287,7 +289,7 @@ static sv_status read_matrix(cursor *cursor, bool quantised, size_t count, size_
 
 sv_status sv_fasttext_read(sv_model *model, sv_error *error)
 {
-    cursor cursor = {&model->image};
+    cursor cursor = {.image = &model->image};
     header head;
     model->format = "bin";
     model->has_own_rows = true;
@@ -315,6 +317,15 @@ sv_status sv_fasttext_read(sv_model *model, sv_error *error)
 
 /* ---- Writing ---- */
 
+/* 0 for a choice that fastText lacks. */
+static int32_t code_of(const int64_t *choices, size_t count, int64_t choice)
+{
+    int32_t code = (int32_t)count - 1;
+    while (code > 0 && choices[code] != choice)
+        code--;
+    return code;
+}
+
 static sv_status refuse(const char *feature, sv_error *error)
 {
     return sv_fail(error, SV_ERROR_UNSUPPORTED,
@@ -336,6 +347,8 @@ sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error)
 
 sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv_error *error)
 {
+    if (code_of(LOSSES, SV_COUNT_OF(LOSSES), model->options.loss) == 0)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED, "a .bin cannot record this model's loss");
     if (!options->lossy)
         SV_TRY(sv_fasttext_check_options(&model->options, error));
     if (!options->lossy && model->skips_missing && model->options.buckets > 0)
@@ -393,19 +406,27 @@ static header header_of(const sv_model *model)
     const int32_t labels = (int32_t)sv_vocab_size(model->labels);
     const bool lost_its_labels = options->model == SV_CLASSIFIER && labels == 0;
     const arguments given = {
-        (int32_t)options->dim,       (int32_t)options->window,
-        (int32_t)options->epochs,    (int32_t)options->min_count,
-        (int32_t)options->negatives, (int32_t)options->word_ngrams,
-        LOSS_CODES[options->loss],   MODEL_CODES[lost_its_labels ? SV_SKIPGRAM : options->model],
-        (int32_t)options->buckets,   (int32_t)options->min_ngram,
-        (int32_t)options->max_ngram, (int32_t)options->rate_interval,
-        options->subsampling,
+        .dim = (int32_t)options->dim,
+        .window = (int32_t)options->window,
+        .epochs = (int32_t)options->epochs,
+        .min_count = (int32_t)options->min_count,
+        .negatives = (int32_t)options->negatives,
+        .word_ngrams = (int32_t)options->word_ngrams,
+        .loss = code_of(LOSSES, SV_COUNT_OF(LOSSES), options->loss),
+        .model =
+            code_of(MODELS, SV_COUNT_OF(MODELS), lost_its_labels ? SV_SKIPGRAM : options->model),
+        .buckets = (int32_t)options->buckets,
+        .min_ngram = (int32_t)options->min_ngram,
+        .max_ngram = (int32_t)options->max_ngram,
+        .rate_interval = (int32_t)options->rate_interval,
+        .subsampling = options->subsampling,
     };
-    const int64_t tokens = model->tokens ? (int64_t)model->tokens : words;
-    return (header){MAGIC,
-                    VERSION,
-                    given,
-                    {(int32_t)((int64_t)words + labels), words, labels, tokens, UNPRUNED}};
+    const dictionary sizes = {.entries = (int32_t)((int64_t)words + labels),
+                              .words = words,
+                              .labels = labels,
+                              .tokens = model->tokens ? (int64_t)model->tokens : words,
+                              .kept_buckets = UNPRUNED};
+    return (header){.magic = MAGIC, .version = VERSION, .arguments = given, .dictionary = sizes};
 }
 
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
@@ -416,7 +437,7 @@ sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv
     const size_t words = sv_vocab_size(model->vocab);
     const size_t buckets = (size_t)model->options.buckets;
     const size_t outputs =
-        head.arguments.model == MODEL_CODES[SV_CLASSIFIER] ? sv_vocab_size(model->labels) : words;
+        MODELS[head.arguments.model] == SV_CLASSIFIER ? sv_vocab_size(model->labels) : words;
     SV_TRY(sv_output_write(output, &head, sizeof head, error));
     SV_TRY(write_entries(model->vocab, 0, output, error));
     SV_TRY(write_entries(model->labels, 1, output, error));

@@ -212,6 +212,9 @@ static sv_status read_facts(sv_model *model, sv_error *error)
         return sv_sections_fail(text ? SV_SECTION_FACTS : SV_SECTION_OPTIONS, error);
     SV_TRY(sv_image_check(image, text, length, error));
     SV_TRY(sv_image_check(image, facts, count * sizeof *facts, error));
+    if (facts[FLAGS] & ~(uint64_t)(HAS_OWN_ROWS | SKIPS_MISSING))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "the model needs a flag that this release does not understand");
     model->tokens = facts[TOKENS];
     model->has_own_rows = facts[FLAGS] & HAS_OWN_ROWS;
     model->skips_missing = facts[FLAGS] & SKIPS_MISSING;

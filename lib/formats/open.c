@@ -20,7 +20,7 @@ static image_reader find_image_reader(sv_word head)
 
 static sv_status read_decoded(sv_model *model, sv_peek_source *source, sv_error *error)
 {
-    sv_bare bare = {model};
+    sv_bare bare = {.model = model};
     SV_TRY(sv_bare_read_heading((sv_word){source->head, source->length}, &bare.heading, error));
     SV_TRY(sv_text_read(&bare, source, error));
     return sv_bare_finish(&bare, error);
@@ -43,7 +43,7 @@ static sv_status read_text(sv_model *model, sv_source *source, sv_error *error)
 static sv_status read_bare(sv_model *model, sv_peek_source *source, sv_error *error)
 {
     const sv_word head = {source->head, source->length};
-    sv_bare bare = {model};
+    sv_bare bare = {.model = model};
     SV_TRY(sv_bare_read_heading(head, &bare.heading, error));
     if (!sv_binary_recognise(head, bare.heading))
         return read_text(model, &source->source, error);

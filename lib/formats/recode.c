@@ -33,7 +33,8 @@ static sv_status decode_vocab(sv_vocab **vocab, sv_decoder *decoder, sv_error *e
     return status;
 }
 
-/* The n-grams were hashed from the old bytes, so the words' vectors are composed while those last.
+/*
+ * The n-grams were hashed from the old bytes, so the words' vectors are composed while those last.
  */
 static sv_status store_word_vectors(sv_model *model, sv_error *error)
 {

@@ -76,10 +76,10 @@ static const struct {
     sv_status (*write)(const sv_model *, const sv_options *, sv_output *, sv_error *);
 } FORMATS[] = {
     [SV_FORMAT_NATIVE] = {NULL, sv_native_write},
-    [SV_FORMAT_FASTTEXT] = {sv_fasttext_check, sv_fasttext_write},
-    [SV_FORMAT_TEXT] = {sv_bare_check, sv_text_write},
-    [SV_FORMAT_BINARY] = {sv_bare_check, sv_binary_write},
-    [SV_FORMAT_GLOVE] = {sv_bare_check, sv_text_write},
+    [SV_FORMAT_FASTTEXT] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
+    [SV_FORMAT_TEXT] = {.check = sv_bare_check, .write = sv_text_write},
+    [SV_FORMAT_BINARY] = {.check = sv_bare_check, .write = sv_binary_write},
+    [SV_FORMAT_GLOVE] = {.check = sv_bare_check, .write = sv_text_write},
 };
 
 static sv_status choose_format(sv_options *options, const char *path, sv_error *error)

@@ -32,8 +32,10 @@ sv_part *sv_layout_add(sv_layout *layout, uint32_t type, const void *items, size
                        size_t item_size, const sv_image *image)
 {
     sv_part *part = &layout->parts[layout->count++];
-    *part =
-        (sv_part){{type, .count = count, .item_size = item_size}, items, item_size, .image = image};
+    *part = (sv_part){.section = {type, .count = count, .item_size = item_size},
+                      .bytes = items,
+                      .stride = item_size,
+                      .image = image};
     return part;
 }
 
@@ -139,7 +141,8 @@ static sv_status put_all(writer *writer, const sv_layout *layout, uint64_t body_
 sv_status sv_layout_write(sv_layout *layout, sv_output *output, sv_error *error)
 {
     const uint64_t body_size = place_sections(layout);
-    writer writer = {output, sv_allocate(file_size(body_size) - body_size, 1)};
+    writer writer = {.output = output,
+                     .checksums = sv_allocate(file_size(body_size) - body_size, 1)};
     SV_TRY(sv_check_memory(writer.checksums, "checksums", error));
     const sv_status status = put_all(&writer, layout, body_size, error);
     free(writer.checksums);
@@ -159,6 +162,20 @@ sv_status sv_sections_fail(uint32_t type, sv_error *error)
     return sv_fail(error, SV_ERROR_DATA,
                    "the model is damaged: section type %u is missing or does not fit the rest",
                    type);
+}
+
+static sv_status check_section(const sv_section *section, uint64_t body_size, sv_error *error)
+{
+    /* None of the types that this release knows has the mark. */
+    if (section->type & SV_SECTION_REQUIRED)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "the model needs section type %u, which this release does not understand",
+                       section->type & ~SV_SECTION_REQUIRED);
+    if (section->offset % ALIGNMENT != 0 || section->offset > body_size ||
+        section->item_size == 0 ||
+        section->count > (body_size - section->offset) / section->item_size)
+        return sv_sections_fail(section->type, error);
+    return SV_OK;
 }
 
 sv_status sv_sections_open(sv_image *image, sv_error *error)
@@ -183,13 +200,9 @@ sv_status sv_sections_open(sv_image *image, sv_error *error)
     SV_TRY(sv_image_guard(image, head->body_size, error));
     SV_TRY(sv_image_check(image, head, table_end, error));
 
-    for (const sv_section *section = (const sv_section *)(head + 1),
-                          *end = section + head->section_count;
-         section < end; section++)
-        if (section->offset % ALIGNMENT != 0 || section->offset > head->body_size ||
-            section->item_size == 0 ||
-            section->count > (head->body_size - section->offset) / section->item_size)
-            return sv_sections_fail(section->type, error);
+    const sv_section *table = (const sv_section *)(head + 1);
+    for (uint32_t i = 0; i < head->section_count; i++)
+        SV_TRY(check_section(&table[i], head->body_size, error));
     return SV_OK;
 }
 

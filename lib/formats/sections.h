@@ -21,9 +21,13 @@ enum {
     SV_SECTION_INPUT = 34,
     SV_SECTION_OUTPUT = 36,
     SV_SECTION_CACHED = 38,
-    SV_SECTION_SYNCED = 40,
+    SV_SECTION_CACHE_BASE = 40,
     SV_SECTION_PROGRESS = 48,
+    SV_SECTION_PLAN_VERSION = 49,
 };
+
+/* A reader must refuse a file with a section that it does not know, if its type has this bit. */
+#define SV_SECTION_REQUIRED 0x80000000U
 
 enum {
     SV_MOST_SECTIONS = 64

@@ -167,8 +167,10 @@ bool sv_text_is_row(sv_word text, size_t dim)
 {
     float vector[SV_MOST_DIM];
     const sv_word line = first_line(text.bytes, text.bytes + text.length);
-    return parse_odd_row(line, (layout){dim, false}, &(sv_word){0}, vector, NULL) == SV_OK ||
-           parse_odd_row(line, (layout){dim, true}, &(sv_word){0}, vector, NULL) == SV_OK;
+    return parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){0}, vector,
+                         NULL) == SV_OK ||
+           parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){0}, vector,
+                         NULL) == SV_OK;
 }
 
 typedef struct reader {
@@ -361,8 +363,11 @@ static sv_status find_layout(sv_word rows, size_t *dim, bool *tab_ends_word, sv_
 
 sv_status sv_text_read(sv_bare *bare, sv_peek_source *source, sv_error *error)
 {
-    static const sv_pipeline pipeline = {sizeof(job), read_block, parse_block, collect_block,
-                                         release_job};
+    static const sv_pipeline pipeline = {.job_size = sizeof(job),
+                                         .begin = read_block,
+                                         .work = parse_block,
+                                         .end = collect_block,
+                                         .release = release_job};
     bare->model->format = bare->heading.length > 0 ? "vec" : "glove";
     reader reader = {.bare = bare, .cutter = {&source->source, find_cut, NULL, LONGEST_LINE}};
     const size_t heading_length = bare->heading.length;

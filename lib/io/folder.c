@@ -37,7 +37,7 @@ static bool is_loop(const ancestor *self)
 static sv_status walk(const char *path, const ancestor *parent, sv_path_fn visit, void *context,
                       sv_error *error)
 {
-    ancestor self = {parent};
+    ancestor self = {.parent = parent};
     if (stat(path, &self.status) != 0)
         return sv_fail_system(error, "open", path);
     if (S_ISREG(self.status.st_mode))

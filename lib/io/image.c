@@ -25,7 +25,7 @@ sv_status sv_image_load(sv_image *image, const sv_file_source *file, bool map, s
     if (map)
         return map_file(image, file, error);
     const size_t size = file->stamp.size;
-    *image = (sv_image){sv_allocate_aligned(size, 1), size};
+    *image = (sv_image){.bytes = sv_allocate_aligned(size, 1), .size = size};
     SV_TRY(sv_check_memory(image->bytes, "the contents of a file", error));
     if (!sv_file_read_at(file->file, image->bytes, size, 0))
         return sv_fail_system(error, "read", file->path);
@@ -36,7 +36,7 @@ sv_status sv_image_drain(sv_image *image, sv_source *source, sv_error *error)
 {
     sv_buffer contents = {0};
     const sv_status status = sv_source_drain(source, &contents, error);
-    *image = (sv_image){contents.bytes, contents.length};
+    *image = (sv_image){.bytes = contents.bytes, .size = contents.length};
     return status;
 }
 

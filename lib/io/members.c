@@ -121,7 +121,9 @@ static sv_status next_member(reader *self, member *next, sv_error *error)
     const bool found = result == ARCHIVE_OK || (result == ARCHIVE_WARN && !self->zip);
     *next = (member){0};
     if (found)
-        *next = (member){entry, archive_entry_pathname(entry), archive_entry_symlink(entry)};
+        *next = (member){.entry = entry,
+                         .path = archive_entry_pathname(entry),
+                         .link = archive_entry_symlink(entry)};
     (void)uselocale(hosts_locale);
     SV_TRY(check(self, found || result == ARCHIVE_EOF, error));
     if (found && !next->path)

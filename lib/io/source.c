@@ -35,7 +35,7 @@ static sv_status read_callback(sv_source *source, char *buffer, size_t capacity,
 
 sv_callback_source sv_callback_source_make(sv_read_fn read, void *user)
 {
-    return (sv_callback_source){{read_callback}, read, user, 0};
+    return (sv_callback_source){.source = {read_callback}, .read = read, .user = user, .offset = 0};
 }
 
 static sv_status read_memory(sv_source *source, char *buffer, size_t capacity, size_t *length,
@@ -54,7 +54,7 @@ static sv_status read_memory(sv_source *source, char *buffer, size_t capacity, s
 
 sv_memory_source sv_memory_source_make(const void *bytes, size_t length)
 {
-    return (sv_memory_source){{read_memory}, bytes, length};
+    return (sv_memory_source){.source = {read_memory}, .next = bytes, .left = length};
 }
 
 static sv_status read_peeked(sv_source *source, char *buffer, size_t capacity, size_t *length,
@@ -72,7 +72,8 @@ static sv_status read_peeked(sv_source *source, char *buffer, size_t capacity, s
 sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t length,
                               sv_error *error)
 {
-    *peek = (sv_peek_source){{read_peeked}, source, sv_allocate(length + 1, 1)};
+    *peek = (sv_peek_source){
+        .source = {read_peeked}, .rest = source, .head = sv_allocate(length + 1, 1)};
     SV_TRY(sv_check_memory(peek->head, "reading", error));
     return sv_source_fill(source, peek->head, length, &peek->length, error);
 }

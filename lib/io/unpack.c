@@ -58,7 +58,7 @@ static sv_status discard(sv_source *source, uint64_t most, sv_error *error)
  */
 static sv_status unpack_to_end(layer layer, sv_source *source, sv_error *error)
 {
-    watched_source watched = {{read_watched}, source};
+    watched_source watched = {.source = {read_watched}, .inner = source};
     const sv_status status = unpack(layer, &watched.source, error);
     if (watched.failed || (status != SV_OK && status != SV_ERROR_DATA))
         return status;
@@ -88,7 +88,8 @@ static sv_status visit_member(void *context, sv_source *member, const char *path
         return SV_OK;
     char name[NAME_ROOM];
     (void)snprintf(name, sizeof name, "%.150s (%.100s)", archive->name, path);
-    return unpack_to_end((layer){unpacking, name, archive->depth + 1}, member, error);
+    return unpack_to_end((layer){.unpacking = unpacking, .name = name, .depth = archive->depth + 1},
+                         member, error);
 }
 
 static sv_status unpack_peeked(layer layer, sv_peek_source *source, sv_error *error)
@@ -127,5 +128,8 @@ static sv_status unpack(layer layer, sv_source *source, sv_error *error)
 sv_status sv_unpack(sv_source *source, const char *name, sv_contents_fn visit, void *context,
                     sv_error *error)
 {
-    return unpack((layer){&(unpacking){visit, context}, name, 1}, source, error);
+    return unpack((layer){.unpacking = &(unpacking){.visit = visit, .context = context},
+                          .name = name,
+                          .depth = 1},
+                  source, error);
 }

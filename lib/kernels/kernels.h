@@ -65,7 +65,10 @@ typedef struct sv_kernels {
     size_t lanes;
     size_t tile_height; /* the height at which the tile kernels run best */
 
-    /* The n-gram sum: sum = weights[0] * rows[0] + ... Any `dim`, with no padding needed. */
+    /*
+     * The n-gram sum: sum = weights[0] * rows[0] + ... Any `dim`, with no padding needed. Other
+     * threads may be reading `sum`, so it never holds a partial result.
+     */
     void (*sum_rows)(float *sum, const float *const *rows, const float *weights, size_t count,
                      size_t dim);
     /* Its transpose: rows[j] += weights[j] * step. */

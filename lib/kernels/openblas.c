@@ -120,16 +120,23 @@ static void multiply(const sv_product *whole)
 static void sum_rows(float *sum, const float *const *rows, const float *weights, size_t count,
                      size_t dim)
 {
-    memset(sum, 0, dim * sizeof *sum);
-    for (size_t j = 0; j < count; j++)
-        cblas_saxpy((int)dim, weights[j], rows[j], 1, sum, 1);
+    float part[1024];
+    for (size_t d = 0; d < dim; d += SV_COUNT_OF(part)) {
+        const size_t length = sv_min(SV_COUNT_OF(part), dim - d);
+        memset(part, 0, length * sizeof *part);
+        for (size_t j = 0; j < count; j++)
+            cblas_saxpy((int)length, weights[j], rows[j] + d, 1, part, 1);
+        memcpy(sum + d, part, length * sizeof *part);
+    }
 }
 
 static void add_to_rows(float *const *rows, const float *weights, size_t count, const float *step,
                         size_t width)
 {
     for (size_t j = 0; j < count; j++)
-        cblas_saxpy((int)width, weights[j], step, 1, rows[j], 1);
+        for (size_t d = 0; d < width; d += LONGEST_VECTOR)
+            cblas_saxpy((int)sv_min(LONGEST_VECTOR, width - d), weights[j], step + d, 1,
+                        rows[j] + d, 1);
 }
 
 static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
@@ -149,7 +156,8 @@ typedef struct packed {
 static packed lay_out(const sv_tile *tile, const sv_panel *panel)
 {
     float *rows = tile->scratch + tile->height * tile->width;
-    return (packed){tile->scratch, rows, rows + panel->count * tile->width};
+    return (packed){
+        .examples = tile->scratch, .rows = rows, .scores = rows + panel->count * tile->width};
 }
 
 static void pack(float *matrix, float *const *rows, size_t count, size_t width)
@@ -165,8 +173,8 @@ static void gather(const sv_tile *tile, const sv_panel *panel, const float *rows
         .rows = tile->height,
         .columns = tile->width,
         .depth = panel->count,
-        .left = {panel->weights, tile->height, true},
-        .right = {rows, tile->width, false},
+        .left = {.values = panel->weights, .stride = tile->height, .transposed = true},
+        .right = {.values = rows, .stride = tile->width},
         .result = examples,
         .result_stride = tile->width,
     });
@@ -179,8 +187,8 @@ static void spread(const sv_tile *tile, const sv_panel *panel, const float *exam
         .rows = panel->count,
         .columns = tile->width,
         .depth = tile->height,
-        .left = {panel->weights, tile->height, false},
-        .right = {examples, tile->width, false},
+        .left = {.values = panel->weights, .stride = tile->height},
+        .right = {.values = examples, .stride = tile->width},
         .result = steps,
         .result_stride = tile->width,
     });
@@ -220,7 +228,8 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
         for (size_t d = 0; d < tile->width; d += SV_LINE_FLOATS)
             __builtin_prefetch(tile->upcoming[j] + d);
     const float loss = logistic_steps(tile, outputs, space.scores);
-    const sv_panel steps = {outputs->rows, space.scores, outputs->count};
+    const sv_panel steps = {
+        .rows = outputs->rows, .weights = space.scores, .count = outputs->count};
     gather(tile, &steps, space.rows, tile->gradient);
     spread(tile, &steps, space.examples, space.rows);
     return loss;

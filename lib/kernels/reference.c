@@ -21,9 +21,12 @@ static float dot(const float *a, const float *b, size_t dim)
 static void sum_rows(float *sum, const float *const *rows, const float *weights, size_t count,
                      size_t dim)
 {
-    memset(sum, 0, dim * sizeof *sum);
-    for (size_t j = 0; j < count; j++)
-        add_scaled(sum, weights[j], rows[j], dim);
+    for (size_t d = 0; d < dim; d++) {
+        float total = 0;
+        for (size_t j = 0; j < count; j++)
+            total += weights[j] * rows[j][d];
+        sum[d] = total;
+    }
 }
 
 static void add_to_rows(float *const *rows, const float *weights, size_t count, const float *step,
@@ -110,7 +113,8 @@ static void scatter(const sv_tile *tile, const sv_panel *contexts)
 
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 {
-    const sv_panel steps = {outputs->rows, tile->scratch, outputs->count};
+    const sv_panel steps = {
+        .rows = outputs->rows, .weights = tile->scratch, .count = outputs->count};
     float loss = 0;
     for (size_t at = 0; at < outputs->count * tile->height; at++) {
         const float weight = outputs->weights[at];

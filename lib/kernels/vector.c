@@ -107,7 +107,8 @@ INLINE void exchange(direction direction, const sv_tile *tile, bool hidden, cons
     const size_t height = tile->height;
     const size_t width = tile->width;
     for (size_t first = 0; first < height; first += SV_QUAD) {
-        const sv_panel part = {panel->rows, panel->weights + first, panel->count};
+        const sv_panel part = {
+            .rows = panel->rows, .weights = panel->weights + first, .count = panel->count};
         float *examples[SV_QUAD];
         for (size_t i = 0; i < SV_QUAD; i++)
             examples[i] = hidden ? tile->hidden[first + i] : tile->gradient + (first + i) * width;
@@ -143,7 +144,8 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
         .rows_per_turn = sv_divide_up(tile->upcoming_count, turns * (tile->height / SV_QUAD)),
         .width = tile->width,
     };
-    const sv_panel steps = {outputs->rows, tile->scratch, outputs->count};
+    const sv_panel steps = {
+        .rows = outputs->rows, .weights = tile->scratch, .count = outputs->count};
     score(tile, outputs, steps.weights, &fetcher);
     const float loss = logistic_steps(tile, outputs, steps.weights);
     exchange(GATHER, tile, false, &steps, &fetcher);

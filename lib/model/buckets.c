@@ -64,7 +64,7 @@ static sv_status renumber(const sv_buckets *old, size_t bucket_count, const uint
 sv_status sv_buckets_select(const sv_buckets *buckets, size_t bucket_count, const bool *kept,
                             size_t row_count, sv_selection *selection, sv_error *error)
 {
-    *selection = (sv_selection){sv_allocate(row_count, sizeof *selection->rows)};
+    *selection = (sv_selection){.rows = sv_allocate(row_count, sizeof *selection->rows)};
     uint32_t *numbers = sv_allocate(row_count, sizeof *numbers);
     sv_status status = sv_check_memory(selection->rows && numbers, "the n-grams' rows", error);
     for (uint32_t row = 0; status == SV_OK && row < row_count; row++) {

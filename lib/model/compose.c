@@ -54,7 +54,9 @@ static sv_status add_row(summer *summer, uint32_t row, sv_error *error)
 static sv_status sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
                          float *divisor, sv_error *error)
 {
-    summer summer = {model, sum, sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / sv_model_dim(model) - 1)};
+    summer summer = {.model = model,
+                     .sum = sum,
+                     .most = sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / sv_model_dim(model) - 1)};
     size_t missing = 0;
     if (id != SV_NO_WORD)
         SV_TRY(add_row(&summer, id, error));

@@ -84,7 +84,7 @@ static sv_status settle(sv_fingerprints *set, const draft *draft, sv_error *erro
             at = at + 1 == count ? 0 : at + 1;
         slots[at] = (uint32_t)draft->slots[i];
     }
-    *set = (sv_fingerprints){slots, count};
+    *set = (sv_fingerprints){.slots = slots, .count = count};
     return SV_OK;
 }
 

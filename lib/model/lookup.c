@@ -116,7 +116,7 @@ static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float
     const float *rows[WORDS_AT_ONCE + 1];
     float weights[WORDS_AT_ONCE + 1];
     for (size_t i = 0; i < count; i++) {
-        sv_view view = {scratch + i * dim};
+        sv_view view = {.values = scratch + i * dim};
         if (terms[i].id < model->words.count)
             SV_TRY(sv_rows_view(&model->words, &model->kernels, terms[i].id, 1, scratch + i * dim,
                                 &view, error));

@@ -68,12 +68,13 @@ const sv_options *sv_model_options(const sv_model *model)
 
 sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error *error)
 {
-    static const char *const STORAGES[] = {"float", "half", "int8", "pq"};
     SV_REQUIRE(model, error);
     SV_REQUIRE(info, error);
     const sv_model_info filled = {
         .format = model->format,
-        .storage = STORAGES[model->input.bytes ? model->input.storage : model->words.storage],
+        .storage =
+            sv_choice_spelling(&sv_option_table[SV_INDEX_OF_storage],
+                               model->input.bytes ? model->input.storage : model->words.storage),
         .tokens = model->tokens,
         .stored_buckets =
             model->buckets.groups ? model->buckets.used_count : (uint64_t)model->options.buckets,

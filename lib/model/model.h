@@ -40,6 +40,15 @@ static inline bool sv_model_sums_bags(const sv_model *model)
     return model->options.rule == SV_RULE_TEXTBOOK;
 }
 
+/*
+ * How much a word counts in CBOW's average of its context. Under fastText's rule the average is
+ * flat over all the rows of all the bags, so a long word counts for more.
+ */
+static inline float sv_context_weight(const sv_options *options, float bag_size)
+{
+    return options->model == SV_CBOW && options->rule != SV_RULE_TEXTBOOK ? bag_size : 1;
+}
+
 static inline bool sv_model_has_output(const sv_model *model)
 {
     return model->output.bytes && model->options.model != SV_CLASSIFIER;

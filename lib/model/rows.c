@@ -137,12 +137,12 @@ sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t fi
     SV_TRY(check(rows, first, count, error));
     const char *start = rows->bytes + first * rows->stride;
     if (rows->storage == SV_STORAGE_FLOAT && (uintptr_t)start % sizeof(float) == 0) {
-        *view = (sv_view){(const float *)start, rows->stride / sizeof(float)};
+        *view = (sv_view){.values = (const float *)start, .stride = rows->stride / sizeof(float)};
         return SV_OK;
     }
     for (size_t i = 0; i < count; i++)
         decode(rows, kernels, start + i * rows->stride, scratch + i * rows->dim);
-    *view = (sv_view){scratch, rows->dim};
+    *view = (sv_view){.values = scratch, .stride = rows->dim};
     return SV_OK;
 }
 

@@ -27,7 +27,8 @@ static sv_status link_all(sv_tree *tree, const sv_vocab *vocab, uint64_t *counts
 sv_status sv_tree_make(sv_tree *tree, const sv_vocab *vocab, sv_error *error)
 {
     const size_t places = 2 * (size_t)sv_vocab_size(vocab);
-    *tree = (sv_tree){sv_allocate(places, sizeof *tree->links), sv_vocab_size(vocab)};
+    *tree = (sv_tree){.links = sv_allocate(places, sizeof *tree->links),
+                      .word_count = sv_vocab_size(vocab)};
     uint64_t *counts = sv_allocate(places, sizeof *counts);
     const sv_status status = tree->links && counts ? link_all(tree, vocab, counts, error)
                                                    : sv_fail_memory(error, "the tree of words");

@@ -28,7 +28,8 @@ static inline bool sv_tree_climb(const sv_tree *tree, sv_climb *climb)
     if (climb->place >= 2 * tree->word_count - 2)
         return false;
     const uint32_t link = tree->links[climb->place];
-    *climb = (sv_climb){tree->word_count + link / 2, link / 2, link % 2};
+    *climb =
+        (sv_climb){.place = tree->word_count + link / 2, .node = link / 2, .from_right = link % 2};
     return true;
 }
 

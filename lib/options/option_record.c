@@ -7,15 +7,14 @@
 
 static bool has(const sv_options *options, size_t index, uint32_t role)
 {
-    return (options->given >> index & 1) && (sv_option_table[index].scopes & role);
+    return options->given[index] && (sv_option_table[index].scopes & role);
 }
 
-/* Every option that has a role is a double or an int64_t. */
 static void copy_option(sv_options *options, const sv_options *from, size_t index)
 {
     const size_t offset = sv_option_table[index].offset;
-    memmove((char *)options + offset, (const char *)from + offset, sizeof(int64_t));
-    options->given |= 1ULL << index;
+    memmove((char *)options + offset, (const char *)from + offset, sv_option_table[index].size);
+    options->given[index] = true;
 }
 
 typedef struct spelling {
@@ -78,19 +77,46 @@ sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error 
     return SV_OK;
 }
 
+/* Whether the model would answer, or be trained on, wrongly without this option. */
+static bool shapes_answers(const char *name, size_t length)
+{
+    for (size_t i = 0; i < sv_option_count(); i++)
+        if (strlen(sv_option_table[i].name) == length &&
+            memcmp(sv_option_table[i].name, name, length) == 0)
+            return sv_option_table[i].scopes & SV_ROLE_INHERITED;
+    return false;
+}
+
+static sv_status read_line(sv_options *options, const char *text, size_t length, sv_error *error)
+{
+    const bool is_marked = length > 0 && text[0] == '!';
+    const char *name = text + is_marked;
+    const char *equals = memchr(text, '=', length);
+    if (!equals || memchr(text, '\0', length))
+        return sv_fail(error, SV_ERROR_DATA, "the options are not lines of name=value");
+    const size_t name_length = (size_t)(equals - name);
+    char line[2 * SV_VALUE_ROOM] = "";
+    if (length < sizeof line) {
+        memcpy(line, name, length - is_marked);
+        line[name_length] = '\0';
+        if (sv_options_record(options, line, line + name_length + 1, NULL) == SV_OK)
+            return SV_OK;
+    }
+    if (!is_marked && !shapes_answers(name, name_length))
+        return SV_OK;
+    return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                   "the model needs the option %s, which this release does not understand",
+                   sv_quote(name, length - is_marked).text);
+}
+
 sv_status sv_options_read(sv_options *options, const char *text, size_t length, sv_error *error)
 {
-    for (size_t at = 0; at < length;) {
-        char line[2 * SV_VALUE_ROOM] = "";
-        memcpy(line, text + at, sv_min(length - at, sizeof line - 1));
-        char *end = strchr(line, '\n');
-        char *equals = strchr(line, '=');
-        if (!end || !equals || equals > end)
+    for (size_t at = 0, line_length = 0; at < length; at += line_length + 1) {
+        const char *end = memchr(text + at, '\n', length - at);
+        if (!end)
             return sv_fail(error, SV_ERROR_DATA, "the options are not lines of name=value");
-        *end = *equals = '\0';
-        if (sv_options_record(options, line, equals + 1, error) != SV_OK)
-            return sv_error_recast(error, SV_ERROR_DATA);
-        at += (size_t)(end + 1 - line);
+        line_length = (size_t)(end - (text + at));
+        SV_TRY(read_line(options, text + at, line_length, error));
     }
     return SV_OK;
 }

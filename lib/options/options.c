@@ -22,28 +22,24 @@ static sv_status find_entry(const char *name, const sv_option_entry **entry, sv_
                    sv_quote(name, strlen(name)).text);
 }
 
-/* Points at choice number `index`, which ends at '|' or the terminator, or gives NULL. */
-static const char *nth_choice(const char *choices, int64_t index)
+const char *sv_choice_spelling(const sv_option_entry *entry, int64_t value)
 {
-    for (; choices && index > 0; index--) {
-        choices = strchr(choices, '|');
-        choices = choices ? choices + 1 : NULL;
-    }
-    return choices;
+    for (const sv_choice *choice = entry->choices; choice && choice->spelling; choice++)
+        if (choice->value == value)
+            return choice->spelling;
+    return NULL;
 }
 
 static sv_status parse_choice(const sv_option_entry *entry, const char *text, double *value,
                               sv_error *error)
 {
-    const size_t length = strlen(text);
-    const char *choice = NULL;
-    for (int index = 0; (choice = nth_choice(entry->choices, index)); index++) {
-        *value = index;
-        if (strcspn(choice, "|") == length && memcmp(choice, text, length) == 0)
+    for (const sv_choice *choice = entry->choices; choice->spelling; choice++) {
+        *value = (double)choice->value;
+        if (strcmp(choice->spelling, text) == 0)
             return SV_OK;
     }
     return sv_fail(error, SV_ERROR_OPTION, "option %s takes %s, not %s", entry->name,
-                   entry->choices, sv_quote(text, length).text);
+                   entry->choice_names, sv_quote(text, strlen(text)).text);
 }
 
 /* Takes a unit of bytes off the end of the text, and returns what it multiplies by. */
@@ -110,9 +106,11 @@ static void spell(const sv_options *options, const sv_option_entry *entry, char 
     const double value =
         entry->type == SV_OPTION_REAL ? *(const double *)field : (double)*(const int64_t *)field;
     const bool is_auto = value == SV_AUTO && strcmp(entry->default_value, "auto") == 0;
-    const char *choice = is_auto ? "auto" : nth_choice(entry->choices, (int64_t)value);
+    const char *choice = is_auto          ? "auto"
+                         : entry->choices ? sv_choice_spelling(entry, (int64_t)value)
+                                          : NULL;
     if (choice)
-        (void)snprintf(text, SV_FLOAT_ROOM, "%.*s", (int)strcspn(choice, "|"), choice);
+        (void)snprintf(text, SV_FLOAT_ROOM, "%s", choice);
     else
         sv_format_double(text, value);
 }
@@ -145,7 +143,7 @@ sv_status sv_option_describe(size_t index, sv_option_info *info, sv_error *error
         .name = entry->name,
         .help = entry->help,
         .default_value = entry->default_value,
-        .choices = entry->choices,
+        .choices = entry->choice_names,
         .minimum = entry->minimum,
         .maximum = entry->maximum,
         .scopes = entry->scopes % SV_ROLE_STORED,
@@ -179,7 +177,7 @@ static sv_status set(sv_options *options, const char *name, const char *value, b
         rules.maximum = rules.type == SV_OPTION_INTEGER ? INT32_MAX : DBL_MAX;
     }
     SV_TRY(assign(options, &rules, value, error));
-    options->given |= 1ULL << (entry - sv_option_table);
+    options->given[entry - sv_option_table] = true;
     return SV_OK;
 }
 

@@ -1,60 +1,41 @@
-/* The values of the options. The table in option_table.c gives their names, ranges and defaults. */
+/* The values of the options. list.h gives their names, ranges and defaults. */
 #ifndef SV_OPTIONS_OPTIONS_H
 #define SV_OPTIONS_OPTIONS_H
 
 #include "base/memory.h"
 #include "io/cluster.h"
+#include "options/list.h"
 #include "subvec.h"
 
 #include <stdbool.h>
 
-/* Each enumeration follows the order of its option's choices. */
+#define SV_ENUMERATOR(value, spelling) value,
 enum {
-    SV_SKIPGRAM,
-    SV_CBOW,
-    SV_CLASSIFIER
+    SV_MODELS(SV_ENUMERATOR)
 };
 enum {
-    SV_LOSS_SAMPLED,
-    SV_LOSS_SOFTMAX,
-    SV_LOSS_TREE,
-    SV_LOSS_ONE_VS_ALL
+    SV_LOSSES(SV_ENUMERATOR)
 };
 enum {
-    SV_TEXT_UNICODE,
-    SV_TEXT_BYTES
+    SV_RULES(SV_ENUMERATOR)
 };
 enum {
-    SV_FORMAT_NATIVE,
-    SV_FORMAT_FASTTEXT,
-    SV_FORMAT_TEXT,
-    SV_FORMAT_BINARY,
-    SV_FORMAT_GLOVE
+    SV_SCHEDULES(SV_ENUMERATOR)
 };
 enum {
-    SV_STORAGE_FLOAT,
-    SV_STORAGE_HALF,
-    SV_STORAGE_INT8,
-    SV_STORAGE_PRODUCT
+    SV_KERNEL_PROVIDERS(SV_ENUMERATOR)
 };
 enum {
-    SV_UNSEEN_NGRAMS,
-    SV_UNSEEN_SKIP
+    SV_TEXT_KINDS(SV_ENUMERATOR)
 };
 enum {
-    SV_RULE_FASTTEXT,
-    SV_RULE_TEXTBOOK
+    SV_FORMATS(SV_ENUMERATOR)
 };
 enum {
-    SV_SCHEDULE_TILED,
-    SV_SCHEDULE_SINGLE
+    SV_UNSEEN_WORDS(SV_ENUMERATOR)
 };
 enum {
-    SV_KERNELS_REFERENCE,
-    SV_KERNELS_OPENBLAS,
-    SV_KERNELS_AVX2,
-    SV_KERNELS_AVX512,
-    SV_KERNELS_NEON
+    SV_STORAGES(SV_ENUMERATOR)
 };
 
 enum {
@@ -71,65 +52,19 @@ enum {
     SV_VALUE_ROOM = 64, /* holds any option's value as text */
 };
 
-/* Each is a double, a string or an int64_t, so that one table can reach them. */
+typedef int64_t sv_option_INTEGER, sv_option_CHOICE, sv_option_SWITCH, sv_option_BYTES;
+typedef double sv_option_REAL;
+typedef char sv_option_TEXT[SV_VALUE_ROOM];
+
+#define SV_OPTION_INDEX(type, field, ...) SV_INDEX_OF_##field,
+enum {
+    SV_OPTIONS(SV_OPTION_INDEX) SV_OPTION_COUNT
+};
+
+#define SV_OPTION_FIELD(type, field, ...) sv_option_##type field;
 struct sv_options {
-    uint64_t given; /* a bit for each option in the table that has been set */
-    int64_t model;
-    int64_t loss;
-    int64_t dim;
-    int64_t window;
-    int64_t epochs;
-    int64_t negatives;
-    double negative_power;
-    double learning_rate;
-    double subsampling;
-    int64_t min_count;
-    int64_t max_vocab;
-    char label_prefix[SV_VALUE_ROOM];
-    int64_t min_ngram;
-    int64_t max_ngram;
-    int64_t buckets;
-    int64_t seed;
-    int64_t exact;
-    int64_t rule;
-    int64_t schedule;
-    int64_t kernels;
-    int64_t threads;
-    int64_t corpus_megabytes;
-    int64_t vocab_megabytes;
-    int64_t deterministic;
-    int64_t freeze;
-    int64_t word_ngrams;
-    int64_t rate_interval;
-
-    int64_t text;
-    int64_t lowercase;
-    int64_t split_punctuation;
-    int64_t split_han;
-    int64_t phrase_passes;
-    double phrase_threshold;
-    char encoding[SV_VALUE_ROOM];
-
-    int64_t map;
-    int64_t first_words;
-    int64_t format;
-    int64_t vectors;
-    int64_t digits;
-    int64_t lossy;
-    int64_t query_only;
-
-    int64_t unseen;
-    int64_t analogy;
-    int64_t analogy_words;
-    char word_columns[SV_VALUE_ROOM];
-    char score_column[SV_VALUE_ROOM];
-
-    int64_t storage;
-    int64_t part_dim;
-    int64_t reduced_dim;
-    int64_t kept_words;
-    int64_t kept_rows;
-    int64_t budget;
+    SV_OPTIONS(SV_OPTION_FIELD)
+    bool given[SV_OPTION_COUNT]; /* whether each option in the table has been set */
 };
 
 /* What the library does with an option. These follow the public scopes in an entry's bits. */
@@ -141,19 +76,29 @@ enum {
     SV_ROLE_HISTORY = 1 << 20,   /* Another tool's model may record any value, in range or not. */
 };
 
+typedef struct sv_choice {
+    const char *spelling;
+    int64_t value;
+} sv_choice;
+
 typedef struct sv_option_entry {
     const char *name;
-    size_t offset;
+    size_t offset; /* of its field */
+    size_t size;
     int32_t type;
     uint32_t scopes;
     const char *default_value;
     double minimum;
     double maximum;
-    const char *choices;
+    const sv_choice *choices; /* ended by one with no spelling; NULL for a number or text */
+    const char *choice_names; /* separated by '|' */
     const char *help;
 } sv_option_entry;
 
-extern const sv_option_entry sv_option_table[];
+extern const sv_option_entry sv_option_table[SV_OPTION_COUNT];
+
+/* NULL if the option has no such choice. */
+const char *sv_choice_spelling(const sv_option_entry *entry, int64_t value);
 
 /* A copy of the given options, or the defaults for NULL. */
 sv_options sv_options_or_defaults(const sv_options *options);
@@ -175,7 +120,10 @@ sv_status sv_options_compare(const sv_options *ours, const sv_options *theirs, u
 /* Fails on every rank if any two differ in a stored option. */
 sv_status sv_options_agree(const sv_options *options, sv_comm *comm, sv_error *error);
 
-/* The stored options that are set, as lines of "name=value". */
+/*
+ * The stored options that are set, as lines of "name=value". A reader skips a line that it does not
+ * understand, unless the line starts with "!" or bears on what the model answers.
+ */
 sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error *error);
 sv_status sv_options_read(sv_options *options, const char *text, size_t length, sv_error *error);
 

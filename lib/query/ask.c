@@ -131,7 +131,8 @@ sv_status sv_model_search_words(const sv_model *model, const char *text, const s
                                 size_t capacity, sv_error *error)
 {
     SV_TRY(sv_packed_check(text, offsets, count, error));
-    return ask(model, (asking){count, 1, text, offsets}, search, matches, capacity, error);
+    return ask(model, (asking){.count = count, .words_each = 1, .text = text, .offsets = offsets},
+               search, matches, capacity, error);
 }
 
 sv_status sv_model_neighbours(const sv_model *model, const char *word, size_t length,
@@ -152,7 +153,8 @@ sv_status sv_model_search_vectors(const sv_model *model, const float *vectors, s
                                   sv_error *error)
 {
     SV_REQUIRE_ARRAY(vectors, count, error);
-    return ask(model, (asking){count, 1, .vectors = vectors}, search, matches, capacity, error);
+    return ask(model, (asking){.count = count, .words_each = 1, .vectors = vectors}, search,
+               matches, capacity, error);
 }
 
 sv_status sv_model_search_analogies(const sv_model *model, const char *text, const size_t *offsets,
@@ -160,12 +162,15 @@ sv_status sv_model_search_analogies(const sv_model *model, const char *text, con
                                     size_t capacity, sv_error *error)
 {
     SV_TRY(sv_packed_check_groups(text, offsets, count, SV_MOST_TERMS, error));
-    return ask(model, (asking){count, SV_MOST_TERMS, text, offsets}, search, matches, capacity,
-               error);
+    return ask(
+        model,
+        (asking){.count = count, .words_each = SV_MOST_TERMS, .text = text, .offsets = offsets},
+        search, matches, capacity, error);
 }
 
 sv_status sv_search_known_analogies(const sv_model *model, const uint32_t *ids, size_t count,
                                     const sv_search *search, sv_match *matches, sv_error *error)
 {
-    return ask(model, (asking){count, SV_MOST_TERMS, .ids = ids}, search, matches, SIZE_MAX, error);
+    return ask(model, (asking){.count = count, .words_each = SV_MOST_TERMS, .ids = ids}, search,
+               matches, SIZE_MAX, error);
 }

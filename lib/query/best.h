@@ -15,7 +15,7 @@ static inline bool sv_match_beats(sv_match a, sv_match b)
 static inline void sv_best_clear(sv_match *best, size_t k)
 {
     for (size_t i = 0; i < k; i++)
-        best[i] = (sv_match){SV_NO_WORD, -INFINITY};
+        best[i] = (sv_match){.id = SV_NO_WORD, .score = -INFINITY};
 }
 
 static inline void sv_best_replace_worst(sv_match *best, size_t k, sv_match match)
@@ -42,7 +42,7 @@ static inline void sv_best_sort(sv_match *best, size_t k)
     for (size_t last = k; last-- > 0;) {
         const sv_match worst = best[0];
         sv_best_replace_worst(best, last, best[last]);
-        best[last] = worst.id == SV_NO_WORD ? (sv_match){SV_NO_WORD, 0} : worst;
+        best[last] = worst.id == SV_NO_WORD ? (sv_match){.id = SV_NO_WORD, .score = 0} : worst;
     }
 }
 

@@ -7,13 +7,13 @@ double sv_pearson(const sv_point *points, size_t count)
 {
     sv_point mean = {0};
     for (size_t i = 0; i < count; i++)
-        mean = (sv_point){mean.x + points[i].x, mean.y + points[i].y};
+        mean = (sv_point){.x = mean.x + points[i].x, .y = mean.y + points[i].y};
     double xx = 0;
     double xy = 0;
     double yy = 0;
     for (size_t i = 0; i < count; i++) {
-        const sv_point off = {points[i].x - mean.x / (double)count,
-                              points[i].y - mean.y / (double)count};
+        const sv_point off = {.x = points[i].x - mean.x / (double)count,
+                              .y = points[i].y - mean.y / (double)count};
         xx += off.x * off.x;
         xy += off.x * off.y;
         yy += off.y * off.y;
@@ -37,7 +37,7 @@ static void rank_and_swap(sv_point *points, size_t count)
         while (end < count && by_x(&points[end], &points[first]) == 0)
             end++;
         for (size_t i = first; i < end; i++)
-            points[i] = (sv_point){points[i].y, (double)(first + end) / 2};
+            points[i] = (sv_point){.x = points[i].y, .y = (double)(first + end) / 2};
     }
 }
 

@@ -138,7 +138,7 @@ static sv_status correlate_pairs(evaluation *self, sv_point *points, sv_error *e
         const float cosine = usable ? sv_cosine(&self->model->kernels, vectors[0], vectors[1],
                                                 sv_model_dim(self->model))
                                     : 0;
-        points[score.answered] = (sv_point){item->score, cosine};
+        points[score.answered] = (sv_point){.x = item->score, .y = cosine};
         score.answered += usable && isfinite(cosine);
     }
     if (score.answered == 0)

@@ -12,16 +12,13 @@ typedef struct predictor {
     sv_match *matches;
 } predictor;
 
-/* Under fastText's rule, CBOW's mean is flat over all the rows of all the bags. */
 static float weight_of(const sv_model *model, sv_word word, uint32_t id)
 {
-    if (model->options.model != SV_CBOW || sv_model_sums_bags(model))
-        return 1;
     size_t size = id != SV_NO_WORD;
     for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
          sv_ngrams_next(&ngrams);)
         size++;
-    return (float)size;
+    return sv_context_weight(&model->options, (float)size);
 }
 
 /* Takes the clause's words into a running mean, whose weight so far is `total`. */
@@ -51,7 +48,7 @@ static void descend(const sv_tree *tree, float *chances)
     const float *scores = chances + 2 * (size_t)tree->word_count;
     chances[root] = 1;
     for (uint32_t place = root; place-- > 0;) {
-        sv_climb up = {place};
+        sv_climb up = {.place = place};
         sv_tree_climb(tree, &up);
         chances[place] =
             chances[up.place] / (1 + expf(up.from_right ? -scores[up.node] : scores[up.node]));
@@ -83,7 +80,7 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
     sv_best_clear(best, searcher->search.k);
     for (uint32_t id = 0; id < searcher->limit && weight > 0; id++)
         if (!sv_searcher_excludes(searcher, id))
-            sv_best_offer(best, searcher->search.k, (sv_match){id, chances[id]});
+            sv_best_offer(best, searcher->search.k, (sv_match){.id = id, .score = chances[id]});
     sv_best_sort(best, searcher->search.k);
     return SV_OK;
 }

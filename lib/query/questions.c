@@ -192,7 +192,8 @@ static sv_status load(void *context, sv_source *contents, const char *name, sv_e
 sv_status sv_questions_read(sv_questions *questions, sv_source *source, const char *name,
                             const sv_options *options, sv_error *error)
 {
-    SV_TRY(sv_unpack(source, name, load, &(loader){questions, options}, error));
+    SV_TRY(sv_unpack(source, name, load, &(loader){.questions = questions, .options = options},
+                     error));
     /* Trying one delimiter after another leaves messages even where all ends well. */
     sv_error cause = {.size = sizeof cause};
     const sv_status status = parse(questions, options, &cause);

@@ -22,7 +22,7 @@ sv_status sv_searcher_init(sv_searcher *searcher, const sv_model *model, const s
     SV_REQUIRE(search, error);
     SV_REQUIRE_ARRAY(matches, count, error);
     const size_t words = sv_vocab_size(model->vocab);
-    *searcher = (sv_searcher){model};
+    *searcher = (sv_searcher){.model = model};
     sv_search *given = &searcher->search;
     SV_TRY(sv_take_sized(given, sizeof *given, search, error));
     if (given->k == 0 || given->threads > SV_MOST_THREADS || given->analogy < SV_ANALOGY_ADD ||
@@ -92,7 +92,7 @@ static void offer(const scan *scan, uint32_t worker, size_t question, size_t id,
                 sv_compare_ids))
         return;
     sv_match *best = scan->best + (worker * scan->count + question) * scan->k;
-    sv_best_offer(best, scan->k, (sv_match){(uint32_t)id, score});
+    sv_best_offer(best, scan->k, (sv_match){.id = (uint32_t)id, .score = score});
     scan->thresholds[worker * padded_count(scan) + question] = best[0].score;
 }
 
@@ -142,13 +142,13 @@ static void scan_panel(const scan *scan, uint32_t worker, size_t question, size_
     float *scores = units + BLOCK_ROWS * sv_padded_stride(dim);
     for (size_t term = 0; term < scan->terms; term++) {
         const float *panel = scan->panels + (question * scan->terms + term * PANEL_COLUMNS) * dim;
-        kernels->multiply_padded(&(sv_product){rows,
-                                               columns,
-                                               dim,
-                                               {units, dim},
-                                               {panel, columns},
-                                               scores + term * BLOCK_SCORES,
-                                               columns});
+        kernels->multiply_padded(&(sv_product){.rows = rows,
+                                               .columns = columns,
+                                               .depth = dim,
+                                               .left = {units, dim},
+                                               .right = {panel, columns},
+                                               .result = scores + term * BLOCK_SCORES,
+                                               .result_stride = columns});
     }
     for (size_t i = 0; i < rows * columns && scan->terms > 1; i++)
         scores[i] = multiply_cosines(scores[i], scores[BLOCK_SCORES + i],
@@ -238,13 +238,13 @@ sv_status sv_searcher_run(const sv_searcher *searcher, const sv_question *questi
 {
     const uint32_t threads =
         (uint32_t)sv_min(searcher->search.threads, sv_divide_up(searcher->limit, ROWS_PER_TASK));
-    scan scan = {searcher,
-                 NULL,
-                 questions,
-                 vectors,
-                 count,
-                 terms,
-                 sv_min(searcher->search.k, searcher->limit)};
+    scan scan = {.searcher = searcher,
+                 .index = NULL,
+                 .questions = questions,
+                 .vectors = vectors,
+                 .count = count,
+                 .terms = terms,
+                 .k = sv_min(searcher->search.k, searcher->limit)};
     SV_TRY(sv_model_search_index(searcher->model, searcher->search.threads, &scan.index, error));
     const sv_status status = run(&scan, threads, matches, error);
     free(scan.panels);

@@ -92,8 +92,10 @@ static unsigned standing_alone(sv_text_rules rules)
 
 sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error)
 {
-    *rules = (sv_text_rules){options->text == SV_TEXT_UNICODE, options->lowercase,
-                             options->split_punctuation, options->split_han};
+    *rules = (sv_text_rules){.unicode = options->text == SV_TEXT_UNICODE,
+                             .lowercase = options->lowercase,
+                             .split_punctuation = options->split_punctuation,
+                             .split_han = options->split_han};
     if (!rules->unicode && (rules->lowercase || standing_alone(*rules)))
         return sv_fail(
             error, SV_ERROR_OPTION,

@@ -38,6 +38,12 @@ static inline sv_word sv_take_token(sv_word *text)
     return token;
 }
 
+static inline bool sv_is_one_token(sv_word word)
+{
+    sv_word rest = word;
+    return word.length > 0 && sv_take_token(&rest).length == word.length;
+}
+
 static inline sv_word sv_trim(sv_word text)
 {
     while (text.length > 0 && sv_is_separator(text.bytes[0]))

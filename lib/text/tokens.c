@@ -103,7 +103,8 @@ static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
         const size_t first = tokens->count;
         if (!add_normalised(tokens, token, split))
             return NULL;
-        *result = (rework){first, tokens->count - first, tokens->normaliser.invalid};
+        *result = (rework){
+            .first = first, .count = tokens->count - first, .invalid = tokens->normaliser.invalid};
     } else {
         for (size_t i = 0; i < result->count; i++)
             if (!add_code(tokens, tokens->codes[result->first + i]))
@@ -171,7 +172,7 @@ static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t k
     if (!(is_untouched_ascii ? add_word(tokens, token) : add_token(tokens, token, true)))
         return false;
     if (tokens->count == count + 1 && tokens->invalid_count == invalid_count)
-        *recent = (recent_word){{key[0], key[1]}, tokens->codes[count]};
+        *recent = (recent_word){.key = {key[0], key[1]}, .code = tokens->codes[count]};
     return true;
 }
 

@@ -82,7 +82,7 @@ uint32_t sv_word_table_add(sv_word_table *table, sv_word word, uint32_t hash)
     if (!sv_buffer_append(&table->text, word.bytes, word.length))
         return SV_NO_WORD;
     table->offsets[++table->count] = table->text.length;
-    *slot = (sv_slot){hash, table->count};
+    *slot = (sv_slot){.hash = hash, .number = table->count};
     return table->count - 1;
 }
 
@@ -96,7 +96,8 @@ void sv_word_table_filter(sv_word_table *table, bool (*keep)(void *context, uint
         if (!keep(context, (uint32_t)index))
             continue;
         const sv_word word = {table->text.bytes + start, end - start};
-        place(table->slots, table->slot_count, (sv_slot){sv_word_hash(word), ++table->count});
+        place(table->slots, table->slot_count,
+              (sv_slot){.hash = sv_word_hash(word), .number = ++table->count});
         memmove(table->text.bytes + table->text.length, word.bytes, word.length);
         table->text.length += word.length;
         table->offsets[table->count] = table->text.length;

@@ -1,39 +1,56 @@
-/* Checkpoints: a .sv file of the model in training, with the cache and the place reached. */
+/* Checkpoints: a .sv file of the model in training, with its other tables and the place reached. */
 #include "base/error.h"
 #include "formats/formats.h"
-#include "train/matrices.h"
+#include "train/trainer.h"
 
 typedef struct place {
     uint64_t text_checksum;
     uint64_t copies; /* over all ranks */
     uint64_t steps_per_epoch;
     uint64_t steps_done;
-    sv_loss_total epoch_total;
+    sv_loss_total epoch_loss;
 } place;
 
-static place place_of(const sv_trainer *trainer)
-{
+static const uint32_t SECTIONS[SV_PARAMETERS_COUNT] = {
+    [SV_INPUT_ROWS] = SV_SECTION_INPUT,
+    [SV_OUTPUT_ROWS] = SV_SECTION_OUTPUT,
+    [SV_CACHED_ROWS] = SV_SECTION_CACHED,
+    [SV_CACHE_BASE_ROWS] = SV_SECTION_CACHE_BASE,
+};
 
-    return (place){trainer->text_checksum, trainer->all_copies, trainer->steps_per_epoch,
-                   trainer->steps_done, trainer->epoch_total};
+/*
+ * Which way of planning threads made the checkpoint. Release 1.0's have none, and may have given
+ * the same threads another number of copies.
+ */
+static const uint64_t PLAN_VERSION = 1;
+
+static sv_rows rows_of(const sv_trainer *trainer, size_t id)
+{
+    const sv_parameters *table = &trainer->tables[id];
+    return (sv_rows){.bytes = (const char *)table->rows,
+                     .count = table->count,
+                     .dim = trainer->input.shape.dim,
+                     .stride = trainer->input.shape.stride * sizeof(float),
+                     .owned = table->rows};
 }
 
-/* Copies have nothing in their caches that the model lacks. */
-static sv_rows cache_rows(const sv_trainer *trainer, float *values)
-{
-    return (sv_rows){(const char *)values, trainer->plan.copies ? 0 : trainer->cache.count,
-                     sv_model_dim(trainer->model), trainer->plan.stride * sizeof(float), values};
-}
+/* ---- Saving ---- */
 
 static sv_status write_file(const sv_trainer *trainer, const char *path, sv_error *error)
 {
-    const place place = place_of(trainer);
-    const sv_rows cached = cache_rows(trainer, trainer->weights->cached);
-    const sv_rows synced = cache_rows(trainer, trainer->weights->synced);
+    const place place = {.text_checksum = trainer->text_checksum,
+                         .copies = trainer->plan.all_copies,
+                         .steps_per_epoch = trainer->plan.steps_per_epoch,
+                         .steps_done = trainer->position.steps_done,
+                         .epoch_loss = trainer->position.epoch_loss};
     sv_layout layout = {0};
     sv_layout_add(&layout, SV_SECTION_PROGRESS, &place, 1, sizeof place, NULL);
-    sv_layout_add_rows(&layout, SV_SECTION_CACHED, &cached);
-    sv_layout_add_rows(&layout, SV_SECTION_SYNCED, &synced);
+    sv_layout_add(&layout, SV_SECTION_PLAN_VERSION, &PLAN_VERSION, 1, sizeof PLAN_VERSION, NULL);
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
+        const sv_rows rows = rows_of(trainer, id);
+        if (trainer->tables[id].is_cache) /* The others are the model's own. */
+            sv_layout_add_rows(&layout, SECTIONS[id], &rows);
+    }
 
     sv_output output;
     sv_status status = sv_output_open(&output, path, SV_PACKING_NONE, error);
@@ -70,6 +87,32 @@ sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error 
     return trainer->comm ? sv_comm_sum(trainer->comm, &(double){0}, 1, error) : SV_OK;
 }
 
+/* ---- Restoring ---- */
+
+/* A default may have changed since the run began, and the run must end as it began. */
+static sv_options options_to_resume_with(const sv_trainer *trainer, const sv_options *saved)
+{
+    sv_options options = trainer->model->options;
+    if (trainer->chose_rate && saved->learning_rate != SV_AUTO)
+        options.learning_rate = saved->learning_rate;
+    if (trainer->chose_negative_power && saved->negative_power != SV_AUTO)
+        options.negative_power = saved->negative_power;
+    return options;
+}
+
+static sv_status check_copies(const sv_trainer *trainer, const sv_model *saved, uint64_t copies,
+                              sv_error *error)
+{
+    const uint64_t *version = NULL;
+    size_t count = 0;
+    SV_TRY(sv_sections_find(&saved->image, SV_SECTION_PLAN_VERSION, sizeof *version, &version,
+                            &count, error));
+    if (count > 0 && *version == PLAN_VERSION && copies != trainer->plan.all_copies)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "the checkpoint was made with another number of threads or ranks");
+    return SV_OK;
+}
+
 static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, const place **found,
                             sv_error *error)
 {
@@ -79,61 +122,76 @@ static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, co
                                 error));
     if (count == 0)
         return sv_fail(error, SV_ERROR_DATA, "this is a model, not a checkpoint");
-    SV_TRY(sv_options_compare(&trainer->model->options, &saved->options, SV_ROLE_STORED,
-                              "the checkpoint", error));
-    const place ours = place_of(trainer);
-    if ((*found)->copies != ours.copies)
-        return sv_fail(error, SV_ERROR_OPTION,
-                       "the checkpoint was made with another number of threads or ranks");
-    if ((*found)->text_checksum != ours.text_checksum)
+    const sv_options options = options_to_resume_with(trainer, &saved->options);
+    SV_TRY(sv_options_compare(&options, &saved->options, SV_ROLE_STORED, "the checkpoint", error));
+    const place *place = *found;
+    SV_TRY(check_copies(trainer, saved, place->copies, error));
+    if (place->text_checksum != trainer->text_checksum)
         return sv_fail(error, SV_ERROR_DATA,
-                       "the checkpoint was made from another corpus, or from another model");
-    if ((*found)->steps_per_epoch == 0 ||
-        (*found)->steps_done / (*found)->steps_per_epoch > (uint64_t)saved->options.epochs)
+                       "the checkpoint was made from another corpus, or from another model, or by "
+                       "another number of ranks");
+    if (place->steps_per_epoch == 0 ||
+        place->steps_done / place->steps_per_epoch > (uint64_t)saved->options.epochs)
         return sv_sections_fail(SV_SECTION_PROGRESS, error);
     return SV_OK;
 }
 
-static sv_status copy_rows(const sv_trainer *trainer, const sv_rows *from, const sv_rows *to,
-                           sv_error *error)
+/* A cache of another size was chosen by another release, and is made afresh. */
+static sv_status find_tables(const sv_trainer *trainer, const sv_model *saved,
+                             sv_rows found[SV_PARAMETERS_COUNT], bool *has_cache, sv_error *error)
 {
-    for (size_t row = 0; row < to->count; row++)
-        SV_TRY(sv_rows_read(from, &trainer->model->kernels, row, 1, sv_rows_at(to, row), error));
+    const sv_model *model = trainer->model;
+    if (sv_model_dim(saved) != sv_model_dim(model) || saved->input.count != model->input.count ||
+        saved->output.count != model->output.count)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "the checkpoint's matrices are not the shape of this run's");
+    *has_cache = true;
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
+        SV_TRY(sv_sections_find_rows(&saved->image, SECTIONS[id], sv_model_dim(saved), &found[id],
+                                     error));
+        *has_cache &= !trainer->tables[id].is_cache || found[id].count == trainer->tables[id].count;
+    }
+    return SV_OK;
+}
+
+static sv_status load_tables(const sv_trainer *trainer, const sv_rows found[SV_PARAMETERS_COUNT],
+                             bool has_cache, sv_error *error)
+{
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
+        const sv_rows ours = rows_of(trainer, id);
+        const size_t count = has_cache || !trainer->tables[id].is_cache ? ours.count : 0;
+        for (size_t row = 0; row < count; row++)
+            SV_TRY(sv_rows_read(&found[id], &trainer->model->kernels, row, 1,
+                                sv_rows_at(&ours, row), error));
+    }
+    sv_row_map maps[SV_PARAMETERS_COUNT];
+    sv_trainer_direct_maps(trainer, maps);
+    if (!has_cache)
+        sv_input_fill_cache(&trainer->input, maps);
     return SV_OK;
 }
 
 static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *error)
 {
-    const sv_model *model = trainer->model;
     const place *place = NULL;
+    sv_rows found[SV_PARAMETERS_COUNT];
+    bool has_cache = false;
     SV_TRY(find_place(trainer, saved, &place, error));
-    const sv_rows ours[] = {model->input, model->output,
-                            cache_rows(trainer, trainer->weights->cached),
-                            cache_rows(trainer, trainer->weights->synced)};
-    sv_rows theirs[] = {saved->input, saved->output, {0}, {0}};
-    SV_TRY(sv_sections_find_rows(&saved->image, SV_SECTION_CACHED, sv_model_dim(saved), &theirs[2],
-                                 error));
-    SV_TRY(sv_sections_find_rows(&saved->image, SV_SECTION_SYNCED, sv_model_dim(saved), &theirs[3],
-                                 error));
-    for (size_t i = 0; i < SV_COUNT_OF(ours); i++)
-        if (theirs[i].count != ours[i].count || (ours[i].count > 0 && theirs[i].dim != ours[i].dim))
-            return sv_fail(error, SV_ERROR_DATA,
-                           "the checkpoint's matrices are not the shape of this run's");
+    SV_TRY(find_tables(trainer, saved, found, &has_cache, error));
 
-    /*
-     * The file was verified as it was read, so from here on nothing leaves the trainer half
-     * done.
-     */
-    for (size_t i = 0; i < SV_COUNT_OF(ours); i++)
-        SV_TRY(copy_rows(trainer, &theirs[i], &ours[i], error));
-    if (trainer->plan.copies > 0)
-        sv_matrices_load_weights(trainer);
-    /* Another processor's kernels may cut an epoch into another number of steps. */
-    const unsigned __int128 done =
-        (unsigned __int128)place->steps_done * trainer->steps_per_epoch / place->steps_per_epoch;
-    trainer->steps_done = sv_min((uint64_t)done, sv_trainer_step_total(trainer));
-    trainer->epoch_total = place->epoch_total;
-    return SV_OK;
+    /* Up to here a failure has left the trainer as it was. */
+    trainer->model->options = options_to_resume_with(trainer, &saved->options);
+    /* Another processor, or another release, may cut an epoch into another number of steps. */
+    const unsigned __int128 done = (unsigned __int128)place->steps_done *
+                                   trainer->plan.steps_per_epoch / place->steps_per_epoch;
+    sv_status status = load_tables(trainer, found, has_cache, error);
+    if (status == SV_OK)
+        status = sv_trainer_restart(trainer, error);
+    trainer->position =
+        (sv_position){.steps_done = sv_min((uint64_t)done, sv_plan_steps(&trainer->plan)),
+                      .epoch_loss = place->epoch_loss,
+                      .failure = status};
+    return status;
 }
 
 sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *error)
@@ -148,10 +206,11 @@ sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *er
         sv_error_locate(error, "%s", path);
     if (status != SV_OK || !trainer->comm)
         return status;
-    double sum = (double)trainer->steps_done;
+    const double steps_done = (double)trainer->position.steps_done;
+    double sum = steps_done;
     SV_TRY(sv_comm_sum(trainer->comm, &sum, 1, error));
-    if (sum != (double)trainer->steps_done * trainer->comm->cluster.ranks)
-        return trainer->failure =
+    if (sum != steps_done * trainer->comm->cluster.ranks)
+        return trainer->position.failure =
                    sv_fail(error, SV_ERROR_DATA, "%s: the ranks have different checkpoints", path);
     return SV_OK;
 }

@@ -1,44 +1,54 @@
 /*
- * Merging a change that was worked out on a copy of a row, while others changed the original.
- * (Where all the changes are at hand together, merger.c weighs them alike.)
+ * The one rule for merging a change that was made on a copy of a row. It serves the cache of bags,
+ * the hot-row copies of Hogwild, and local SGD among threads and ranks.
  *
- * All of them correct the same errors, unseen by each other, so the sum of their changes would
- * overshoot, and the mean would starve what only one has learnt. Instead each holds back as much of
- * its change as the others have already made.
+ * While the copy moved by c, others moved the original by m. A frequent row converges between
+ * merges, so c and m correct the same error, and their sum would overshoot it. A rare row barely
+ * moves, so c and m are separate steps of one descent, and their mean would slow it. So the change
+ * is added less the part of it that the others have already made:
+ *
+ *     row += clamp(1 - saturation * (m . c) / (c . c), 0, 1) * c
+ *
+ * The saturation, from 0 to 1, is how much of its error the copy can have corrected. It is
+ * estimated as the learning rate times the predictions that the copy took part in.
+ * Local SGD, where every row is a copy, raises that by a factor in tuning.h.
  */
 #ifndef SV_TRAIN_MERGE_H
 #define SV_TRAIN_MERGE_H
 
-#include "kernels/kernels.h"
+#include "train/parameters.h"
 
 #include <float.h>
 
-/*
- * The share of `change` to add to `current`, which was `base` when the copy was taken. `settling`
- * is how much of its error the copy can have shed: while that is small, changes simply add up.
- */
-static inline float sv_merge_share(const sv_kernels *kernels, const float *change,
-                                   const float *base, const float *current, float settling,
-                                   size_t width)
+/* The share of `change` to add to `current`, which was `base` when the copy was taken. */
+static inline float sv_merge_share(sv_row_shape shape, const float *change, const float *base,
+                                   const float *current, float saturation)
 {
     float along_change[3];
-    kernels->dot_rows(along_change, (const float *[]){change, base, current}, 3, change, width);
-    const float made = (along_change[2] - along_change[1]) / (along_change[0] + FLT_MIN);
-    const float held_back = made * (settling < 1 ? settling : 1);
+    shape.kernels->dot_rows(along_change, (const float *[]){change, base, current}, 3, change,
+                            shape.width);
+    const float already_made = (along_change[2] - along_change[1]) / (along_change[0] + FLT_MIN);
+    const float held_back = already_made * (saturation < 1 ? saturation : 1);
     return held_back < 0 ? 1 : held_back < 1 ? 1 - held_back : 0;
 }
 
-/* Reads floats that other threads may be writing, which only the kernels are to do. */
-static inline void sv_copy_shared(const sv_kernels *kernels, float *copy, const float *shared,
-                                  size_t count)
+static inline void sv_merge_change(sv_row_shape shape, const float *change, const float *base,
+                                   float *current, float saturation)
 {
-    kernels->sum_rows(copy, &shared, &(float){1}, 1, count);
+    const float share = sv_merge_share(shape, change, base, current, saturation);
+    shape.kernels->add_to_rows(&current, &share, 1, change, shape.width);
 }
 
-static inline void sv_find_change(const sv_kernels *kernels, float *change, const float *before,
-                                  const float *now, size_t width)
+static inline void sv_find_change(sv_row_shape shape, float *change, const float *base,
+                                  const float *now)
 {
-    kernels->sum_rows(change, (const float *[]){now, before}, (float[]){1, -1}, 2, width);
+    shape.kernels->sum_rows(change, (const float *[]){now, base}, (float[]){1, -1}, 2, shape.width);
+}
+
+/* Reads a row that other threads may be writing, which only the kernels are to do. */
+static inline void sv_copy_shared_row(sv_row_shape shape, float *copy, const float *shared)
+{
+    shape.kernels->sum_rows(copy, &shared, &(float){1}, 1, shape.width);
 }
 
 #endif

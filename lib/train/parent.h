@@ -1,4 +1,4 @@
-/* Training on from a model: starting from its rows, and keeping its words' vectors exactly. */
+/* The model that a run goes on from, and which of the run's words it has. */
 #ifndef SV_TRAIN_PARENT_H
 #define SV_TRAIN_PARENT_H
 
@@ -22,8 +22,5 @@ static inline bool sv_parent_has(const sv_parent *parent, size_t word)
 sv_status sv_parent_init(sv_parent *parent, const sv_model *model, const sv_vocab *vocab,
                          sv_error *error);
 void sv_parent_release(sv_parent *parent);
-
-/* Overwrites the trainer's starting rows with the parent's. */
-sv_status sv_parent_hand_down(sv_trainer *trainer, sv_error *error);
 
 #endif

@@ -1,72 +1,71 @@
-/* Running the epochs: training a range, reporting progress, and judging the outcome. */
-#include "train/run.h"
-
+/*
+ * Running the epochs: handing chunks to the workers, reporting progress, and judging the outcome.
+ */
 #include "base/error.h"
 #include "base/system.h"
+#include "train/trainer.h"
+#include "train/tuning.h"
 
 #include <math.h>
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
+/* One call that trains. */
+typedef struct run {
+    sv_trainer *trainer;
+    sv_progress_fn progress;
+    void *user;
+    double start_time;
+    double report_time;
+    uint64_t steps_at_start;
+} run;
 
-/*
- * Visits an epoch's ranges in strides of the golden section. In a corpus that is sorted by topic or
- * by language, the last part would otherwise be learnt at the lowest rate and overwrite the first.
- */
-static uint64_t place_of_range(const sv_trainer *trainer, uint64_t range)
+/* It depends only on the seed and on `chunk`, so any thread can take any chunk. */
+static sv_task task_of(const sv_trainer *trainer, uint64_t chunk)
 {
-    const uint64_t count = trainer->plan.range_count;
-    uint64_t stride = (uint64_t)(0.6180339887 * (double)count) + 1;
-    while (greatest_common_divisor(stride, count) != 1)
-        stride++;
-    const uint64_t shift = sv_scramble((uint64_t)trainer->model->options.seed + range / count);
-    return (uint64_t)(((unsigned __int128)(range % count) * stride + shift) % count);
-}
-
-sv_status sv_train_range(sv_worker *worker, uint64_t range, sv_error *error)
-{
-    const sv_trainer *trainer = worker->trainer;
-    const sv_options *options = &trainer->model->options;
-    const sv_plan *plan = &worker->plan;
-    const uint64_t length = trainer->replay.length;
-    const uint64_t first = sv_min(place_of_range(trainer, range) * plan->range_length, length);
+    const sv_plan *plan = &trainer->plan;
+    const sv_passages passages = {.first_code = sv_plan_chunk_start(plan, chunk),
+                                  .spacing = (uint64_t)plan->chunk_count * plan->passage_length,
+                                  .length = plan->passage_length,
+                                  .count = plan->chunk_length / plan->passage_length};
     const uint64_t rank = trainer->comm ? trainer->comm->cluster.rank : 0;
-    worker->random = sv_random_stream((uint64_t)options->seed + (rank << 32), range);
-    worker->negatives.next = worker->negatives.end = 0;
-    SV_TRY(sv_replay_read(&trainer->replay, first, sv_min(plan->range_length, length - first),
-                          &worker->random, &worker->stretch, error));
-
-    const uint64_t total = plan->range_count * (uint64_t)options->epochs;
-    const float rate = sv_rate_after(trainer, range, total);
-    const sv_rates rates = {rate, rate - sv_rate_after(trainer, range + 1, total)};
-    worker->pace = sv_plan_pace(plan, rate);
-    sv_replica_refresh(&worker->inputs, worker->kernels);
-    sv_replica_refresh(&worker->outputs, worker->kernels);
-    (plan->tiled ? sv_train_tiled : sv_train_single)(worker, rates);
-    sv_replica_merge(&worker->inputs, worker->kernels, plan, worker->pace);
-    sv_replica_merge(&worker->outputs, worker->kernels, plan, worker->pace);
-    return isfinite(worker->total.loss) ? SV_OK : sv_trainer_fail_diverged(trainer, error);
+    const uint64_t chunks = plan->chunk_count * plan->epochs;
+    const float rate = sv_plan_rate(plan, chunk, chunks);
+    return (sv_task){.passages = passages,
+                     .random = sv_random_stream(plan->seed + (rank << 32), chunk),
+                     .rate = rate,
+                     .rate_fall = rate - sv_plan_rate(plan, chunk + 1, chunks)};
 }
 
-static double mean_loss(sv_loss_total total)
+static sv_status train_chunk(void *context, uint32_t worker, uint64_t chunk, sv_loss_total *loss,
+                             sv_error *error)
 {
-    return total.predictions > 0 ? total.loss / total.predictions : 0;
+    const sv_trainer *trainer = ((const run *)context)->trainer;
+    SV_TRY(sv_worker_train(trainer->workers[worker], task_of(trainer, chunk), loss, error));
+    return isfinite(loss->loss) ? SV_OK : sv_trainer_fail_diverged(trainer, error);
 }
 
-static sv_status report(sv_run *run, sv_error *error)
+static void fill_cache(void *context, uint32_t worker)
+{
+    const sv_trainer *trainer = ((const run *)context)->trainer;
+    sv_input_fill_cache(&trainer->input, sv_sync_maps(trainer->sync, worker));
+}
+
+static void flush_cache(void *context, uint32_t worker, float rate)
+{
+    const sv_trainer *trainer = ((const run *)context)->trainer;
+    sv_input_flush_cache(&trainer->input, sv_sync_maps(trainer->sync, worker),
+                         rate * sv_example_shape_of(&trainer->model->options).predictions);
+}
+
+/* ---- Progress ---- */
+
+static sv_stop report(run *run, const sv_position *position)
 {
     const sv_trainer *trainer = run->trainer;
     if (!run->progress)
-        return SV_OK;
-    pthread_mutex_lock(&run->lock);
-    const uint64_t done = trainer->steps_done;
-    const sv_loss_total total = trainer->epoch_total;
-    pthread_mutex_unlock(&run->lock);
-
+        return SV_STOP_NOT;
     run->report_time = sv_seconds();
-    const uint64_t steps = sv_trainer_step_total(trainer);
+    const uint64_t done = position->steps_done;
+    const uint64_t steps = sv_plan_steps(&trainer->plan);
     const double steps_per_second =
         (double)(done - run->steps_at_start) / fmax(run->report_time - run->start_time, 1e-9);
     const sv_progress progress = {
@@ -74,52 +73,106 @@ static sv_status report(sv_run *run, sv_error *error)
         .fraction = (double)done / (double)steps,
         .words_per_second = steps_per_second *
                             (double)sv_corpus_total_tokens(trainer->replay.corpus) /
-                            (double)trainer->steps_per_epoch,
-        .loss = mean_loss(total),
+                            (double)trainer->plan.steps_per_epoch,
+        .loss = sv_loss_total_mean(position->epoch_loss),
         .seconds_left = (double)(steps - done) / steps_per_second,
-        .learning_rate = sv_rate_after(trainer, done, steps),
+        .learning_rate = sv_plan_rate(&trainer->plan, done, steps),
         .bytes_sent = trainer->comm ? trainer->comm->bytes_sent : 0,
     };
-    if (run->progress(run->user, &progress) != 0)
-        return sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled at %d%%",
-                       (int)(100 * progress.fraction));
-    return SV_OK;
+    const int32_t answer = run->progress(run->user, &progress);
+    if (answer == SV_CANCEL_SOON && !trainer->model->options.deterministic)
+        return SV_STOP_SOON;
+    return answer == 0 ? SV_STOP_NOT : SV_STOP_REPEATABLY;
 }
 
-sv_status sv_run_report_if_due(sv_run *run, sv_error *error)
+static sv_stop report_if_due(void *context, const sv_position *position)
 {
     const double seconds_between_reports = 0.1;
-    return sv_seconds() - run->report_time >= seconds_between_reports ? report(run, error) : SV_OK;
+    run *run = context;
+    const bool is_due = position->steps_done > run->steps_at_start &&
+                        sv_seconds() - run->report_time >= seconds_between_reports;
+    return is_due ? report(run, position) : SV_STOP_NOT;
 }
 
-/* Vectors can be ruined without overflowing, but not without predicting worse than at the start. */
-static sv_status check_outcome(sv_trainer *trainer, sv_error *error)
-{
-    const bool ended = trainer->steps_done == sv_trainer_step_total(trainer);
-    if (ended && mean_loss(trainer->epoch_total) > 1.25 * trainer->untrained_loss)
-        trainer->failure = sv_trainer_fail_diverged(trainer, error);
-    return trainer->failure;
-}
-
-/* In a cluster, a wish to stop that one rank's host has is every rank's. */
-static sv_status agree_to_stop(sv_trainer *trainer, sv_status status, sv_error *error)
-{
-    double wishes = status == SV_ERROR_CANCELLED;
-    if (!trainer->comm)
-        return status;
-    SV_TRY(sv_comm_sum(trainer->comm, &wishes, 1, error));
-    return wishes > 0 ? sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled") : SV_OK;
-}
-
-static sv_status finish_epoch(sv_run *run, sv_error *error)
+/* In a cluster, one rank's wish to stop is every rank's. */
+static sv_status report_epoch(run *run, sv_error *error)
 {
     sv_trainer *trainer = run->trainer;
-    if (trainer->steps_done % trainer->steps_per_epoch == 0)
-        trainer->epoch_total = (sv_loss_total){0};
-    const sv_status status = (trainer->merger ? sv_run_in_lockstep : sv_run_freely)(run, error);
-    if (trainer->failure == SV_OK)
-        SV_TRY(check_outcome(trainer, error));
-    return status == SV_OK ? agree_to_stop(trainer, report(run, error), error) : status;
+    double wishes = report(run, &trainer->position) != SV_STOP_NOT;
+    if (trainer->comm)
+        SV_TRY(sv_comm_sum(trainer->comm, &wishes, 1, error));
+    return wishes > 0 ? SV_ERROR_CANCELLED : SV_OK;
+}
+
+/* ---- The outcome ---- */
+
+sv_status sv_trainer_sample_loss(const sv_trainer *trainer, double *loss, sv_error *error)
+{
+    enum {
+        SAMPLED_CHUNKS = 8
+    };
+    sv_row_map maps[SV_PARAMETERS_COUNT];
+    sv_trainer_direct_maps(trainer, maps);
+    sv_worker *worker =
+        sv_worker_create(sv_trainer_layers(trainer), maps, trainer->plan.chunk_length);
+    SV_TRY(sv_check_memory(worker, "the training threads", error));
+    sv_loss_total total = {0};
+    sv_status status = SV_OK;
+    for (size_t chunk = 0;
+         status == SV_OK && chunk < sv_min(SAMPLED_CHUNKS, trainer->plan.chunk_count); chunk++) {
+        sv_task task = task_of(trainer, chunk);
+        task.rate = task.rate_fall = 0;
+        status = sv_worker_train(worker, task, &total, error);
+    }
+    sv_worker_destroy(worker);
+    double sums[] = {total.loss, total.predictions};
+    if (status == SV_OK && trainer->comm)
+        status = sv_comm_sum(trainer->comm, sums, SV_COUNT_OF(sums), error);
+    *loss = sv_loss_total_mean((sv_loss_total){.loss = sums[0], .predictions = sums[1]});
+    return status;
+}
+
+/*
+ * Vectors can be ruined without overflowing, but not without predicting worse than no model would.
+ * A parent can do that too, on text that is foreign to it, so such a run must also have got worse.
+ */
+static sv_status check_outcome(sv_trainer *trainer, sv_error *error)
+{
+    sv_position *position = &trainer->position;
+    if (position->steps_done < sv_plan_steps(&trainer->plan) ||
+        sv_loss_total_mean(position->epoch_loss) <=
+            SV_DIVERGED_RATIO * trainer->loss.untrained_loss)
+        return SV_OK;
+    double loss = INFINITY;
+    if (trainer->parents_loss > 0)
+        SV_TRY(sv_trainer_sample_loss(trainer, &loss, error));
+    if (loss <= SV_DIVERGED_RATIO * trainer->parents_loss)
+        return SV_OK;
+    return position->failure = sv_trainer_fail_diverged(trainer, error);
+}
+
+static sv_status finish_epoch(run *run, sv_error *error)
+{
+    sv_trainer *trainer = run->trainer;
+    sv_position *position = &trainer->position;
+    const sv_sync_job job = {.context = run,
+                             .train = train_chunk,
+                             .fill_cache = fill_cache,
+                             .flush_cache = flush_cache,
+                             .poll = report_if_due};
+    if (position->steps_done % trainer->plan.steps_per_epoch == 0)
+        position->epoch_loss = (sv_loss_total){0};
+    sv_status status = sv_sync_run(trainer->sync, &job, position, error);
+    if (position->failure != SV_OK)
+        return status == SV_ERROR_CANCELLED ? sv_trainer_check_usable(trainer, error) : status;
+    SV_TRY(check_outcome(trainer, error));
+    if (status == SV_OK)
+        status = report_epoch(run, error);
+    if (status == SV_ERROR_CANCELLED)
+        sv_error_set(
+            error, status, "training was cancelled at %d%%",
+            (int)(100 * (double)position->steps_done / (double)sv_plan_steps(&trainer->plan)));
+    return status;
 }
 
 static sv_status run_epochs(sv_trainer *trainer, uint32_t count, sv_progress_fn progress,
@@ -132,20 +185,15 @@ static sv_status run_epochs(sv_trainer *trainer, uint32_t count, sv_progress_fn 
         return sv_fail(error, SV_ERROR_STATE, "the corpus has grown since the trainer was created");
 
     const double now = sv_seconds();
-    sv_run run = {trainer,
-                  progress,
-                  user,
-                  now,
-                  now,
-                  trainer->steps_done,
-                  PTHREAD_MUTEX_INITIALIZER,
-                  PTHREAD_COND_INITIALIZER};
-    sv_status status = SV_OK;
-    for (; status == SV_OK && count > 0 && sv_trainer_epochs_left(trainer) > 0; count--)
-        status = finish_epoch(&run, error);
-    pthread_cond_destroy(&run.range_ended);
-    pthread_mutex_destroy(&run.lock);
-    return status;
+    run run = {.trainer = trainer,
+               .progress = progress,
+               .user = user,
+               .start_time = now,
+               .report_time = now,
+               .steps_at_start = trainer->position.steps_done};
+    for (; count > 0 && sv_trainer_epochs_left(trainer) > 0; count--)
+        SV_TRY(finish_epoch(&run, error));
+    return SV_OK;
 }
 
 sv_status sv_trainer_run(sv_trainer *trainer, sv_progress_fn progress, void *user, sv_error *error)
@@ -163,6 +211,6 @@ uint32_t sv_trainer_epochs_left(const sv_trainer *trainer)
 {
     if (!trainer || !trainer->model)
         return 0;
-    return (uint32_t)sv_divide_up(sv_trainer_step_total(trainer) - trainer->steps_done,
-                                  trainer->steps_per_epoch);
+    return (uint32_t)sv_divide_up(sv_plan_steps(&trainer->plan) - trainer->position.steps_done,
+                                  trainer->plan.steps_per_epoch);
 }

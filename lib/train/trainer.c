@@ -1,9 +1,10 @@
-/* Setting up a trainer, and handing over its model. */
+/* Setting up a trainer: its options, its words, and then its four parts. */
+#include "train/trainer.h"
+
 #include "base/error.h"
 #include "base/number.h"
-#include "train/matrices.h"
-#include "train/merger.h"
-#include "train/worker.h"
+#include "train/defaults.h"
+#include "train/start.h"
 
 #include <xxhash.h>
 
@@ -14,7 +15,7 @@ typedef struct origins {
     const sv_model *parent;
 } origins;
 
-static sv_status settle_options(sv_options *options, origins origins, sv_error *error)
+static sv_status combine_options(sv_options *options, origins origins, sv_error *error)
 {
     sv_options corpus_options = origins.corpus->options;
     sv_options_adopt(&corpus_options, &corpus_options, SV_ROLE_TEXT);
@@ -31,7 +32,7 @@ static sv_status settle_options(sv_options *options, origins origins, sv_error *
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
     sv_options_adopt(options, options, SV_ROLE_STORED);
-    return sv_plan_settle_options(options, origins.corpus, !origins.parent, error);
+    return SV_OK;
 }
 
 /* Old words that the new text could never spell would be stranded beside their new forms. */
@@ -88,16 +89,14 @@ static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_e
     return SV_OK;
 }
 
-/* The ranks must agree on the options, the words and the number of rounds. */
-static sv_status count_steps(sv_trainer *trainer, sv_error *error)
+/* The ranks must agree on the options and on the words. */
+static sv_status join_cluster(sv_trainer *trainer, sv_error *error)
 {
     const sv_corpus *corpus = trainer->replay.corpus;
     const sv_vocab *vocab = trainer->model->vocab;
     const uint64_t words = trainer->parent.checksum +
                            XXH3_64bits(vocab->words.text.bytes, vocab->words.text.length) +
                            XXH3_64bits(vocab->counts, vocab->words.count * sizeof *vocab->counts);
-    trainer->steps_per_epoch =
-        sv_divide_up(trainer->plan.range_count, trainer->plan.ranges_per_step);
     trainer->text_checksum = words + corpus->checksum;
     if (!corpus->is_shared)
         return SV_OK;
@@ -106,63 +105,125 @@ static sv_status count_steps(sv_trainer *trainer, sv_error *error)
     SV_TRY(sv_check_memory(trainer->comm, "messages", error));
     SV_TRY(sv_comm_init(trainer->comm, &corpus->comm.cluster, error));
     SV_TRY(sv_options_agree(&trainer->model->options, trainer->comm, error));
-    const uint32_t ranks = trainer->comm->cluster.ranks;
-    double sums[] = {(uint32_t)words, (uint32_t)corpus->checksum, (double)trainer->steps_per_epoch,
-                     trainer->plan.copies};
+    double sums[] = {(uint32_t)words, (uint32_t)corpus->checksum};
     SV_TRY(sv_comm_sum(trainer->comm, sums, SV_COUNT_OF(sums), error));
-    if (sums[0] != (double)(uint32_t)words * ranks)
+    if (sums[0] != (double)(uint32_t)words * trainer->comm->cluster.ranks)
         return sv_fail(error, SV_ERROR_DATA,
                        "the ranks have different vocabularies, or go on from different models");
     trainer->text_checksum = words + (uint64_t)sums[1];
-    trainer->steps_per_epoch = sv_divide_up((size_t)sums[2], ranks);
-    trainer->all_copies = (uint64_t)sums[3];
     return SV_OK;
 }
 
-static sv_status hire_workers(sv_trainer *trainer, sv_error *error)
+/* ---- The parts ---- */
+
+static sv_row_shape row_shape_of(const sv_model *model)
 {
+    const size_t dim = sv_model_dim(model);
+    return (sv_row_shape){.kernels = &model->kernels,
+                          .dim = dim,
+                          .width = sv_round_up(dim, model->kernels.lanes),
+                          .stride = sv_padded_stride(dim)};
+}
+
+static sv_status make_loss(sv_trainer *trainer, sv_error *error)
+{
+    const sv_loss_setup setup = {
+        .model = trainer->model,
+        .shape = row_shape_of(trainer->model),
+        .word_counts = trainer->replay.counts,
+        .word_uses = trainer->replay.uses,
+        .top_share = trainer->replay.top_share,
+        .predictions = sv_example_shape_of(&trainer->model->options).predictions,
+    };
+    return sv_loss_init(&trainer->loss, &setup, error);
+}
+
+static sv_status make_plan(sv_trainer *trainer, sv_error *error)
+{
+    const sv_options *options = &trainer->model->options;
+    const size_t rows = trainer->loss.rows_per_word + 2 * sv_example_shape_of(options).reach;
+    return sv_plan_make(&trainer->plan, options, trainer->replay.corpus,
+                        (double)(rows * trainer->loss.shape.width), trainer->comm, error);
+}
+
+static sv_status make_input(sv_trainer *trainer, sv_error *error)
+{
+    const sv_input_setup setup = {.model = trainer->model,
+                                  .shape = row_shape_of(trainer->model),
+                                  .parent = &trainer->parent,
+                                  .word_uses = trainer->replay.uses,
+                                  .threads = trainer->plan.threads,
+                                  .copies = trainer->plan.all_copies};
+    sv_parameters *rows = &trainer->tables[SV_INPUT_ROWS];
+    SV_TRY(sv_input_init(&trainer->input, &setup, trainer->tables, error));
+    SV_TRY(sv_start_rows(trainer->model, rows->count, &trainer->input, &trainer->parent,
+                         trainer->plan.threads, error));
+    rows->rows = trainer->model->input.owned;
+    sv_row_map maps[SV_PARAMETERS_COUNT];
+    sv_trainer_direct_maps(trainer, maps);
+    sv_input_fill_cache(&trainer->input, maps);
+    return SV_OK;
+}
+
+static sv_status make_workers(sv_trainer *trainer, sv_error *error)
+{
+    const sv_sync_setup setup = {
+        .plan = trainer->plan,
+        .shape = trainer->input.shape,
+        .tables = trainer->tables,
+        .predictions = sv_example_shape_of(&trainer->model->options).predictions,
+        .tokens = sv_corpus_total_tokens(trainer->replay.corpus),
+        .comm = trainer->comm,
+    };
+    trainer->tables[SV_OUTPUT_ROWS] = trainer->loss.table;
+    trainer->tables[SV_OUTPUT_ROWS].rows = trainer->model->output.owned;
+    SV_TRY(sv_sync_create(&setup, &trainer->sync, error));
     trainer->workers = sv_allocate(trainer->plan.threads, sizeof(sv_worker *));
     SV_TRY(sv_check_memory(trainer->workers, "the training threads", error));
     for (uint32_t i = 0; i < trainer->plan.threads; i++) {
-        trainer->workers[i] =
-            sv_worker_create(trainer, &trainer->weights[trainer->plan.copies > 1 ? i : 0]);
+        trainer->workers[i] = sv_worker_create(
+            sv_trainer_layers(trainer), sv_sync_maps(trainer->sync, i), trainer->plan.chunk_length);
         SV_TRY(sv_check_memory(trainer->workers[i], "the training threads", error));
     }
     return SV_OK;
 }
 
+static void release_workers(sv_trainer *trainer)
+{
+    for (uint32_t i = 0; trainer->workers && i < trainer->plan.threads; i++)
+        sv_worker_destroy(trainer->workers[i]);
+    free(trainer->workers);
+    sv_sync_destroy(trainer->sync);
+    trainer->workers = NULL;
+    trainer->sync = NULL;
+}
+
+sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
+{
+    release_workers(trainer);
+    sv_loss_release(&trainer->loss);
+    trainer->plan.rate = (float)trainer->model->options.learning_rate;
+    SV_TRY(make_loss(trainer, error));
+    return make_workers(trainer, error);
+}
+
 static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options, sv_error *error)
 {
-    SV_TRY(settle_options(&options, origins, error));
+    SV_TRY(combine_options(&options, origins, error));
+    trainer->chose_rate = options.learning_rate == SV_AUTO;
+    trainer->chose_negative_power = options.negative_power == SV_AUTO;
+    SV_TRY(sv_choose_defaults(&options, error));
     SV_TRY(sv_corpus_check_ready(origins.corpus, error));
     SV_TRY(sv_model_create(&options, &trainer->model, error));
     SV_TRY(choose_words(trainer, origins, error));
     SV_TRY(study_corpus(trainer, origins.corpus, error));
+    SV_TRY(join_cluster(trainer, error));
 
-    sv_model *model = trainer->model;
-    const sv_replay *replay = &trainer->replay;
-    const uint32_t word_count = sv_vocab_size(model->vocab);
-    trainer->plan =
-        sv_plan_make(&options, &model->kernels, origins.corpus, word_count, replay->top_share);
-    const sv_plan *plan = &trainer->plan;
-    trainer->all_copies = plan->copies;
-    SV_TRY(count_steps(trainer, error));
-    SV_TRY(sv_loss_prepare(trainer, error));
-    if (plan->subwords)
-        SV_TRY(sv_bags_init(&trainer->bags, model, &trainer->parent, plan->threads, error));
-    const size_t copies = sv_trainer_is_a_pair(trainer) ? 1 : sv_max(trainer->all_copies, 1);
-    if (plan->subwords && plan->tiled)
-        SV_TRY(sv_cache_init(&trainer->cache, word_count, replay->uses, copies, error));
-    SV_TRY(sv_matrices_start(trainer, error));
-    if (origins.parent)
-        SV_TRY(sv_parent_hand_down(trainer, error));
-    if (origins.parent)
-        SV_TRY(sv_model_check_mapping(origins.parent, error));
-    SV_TRY(sv_matrices_allocate_weights(trainer, error));
-    sv_matrices_load_weights(trainer);
-    if (plan->copies > 0)
-        SV_TRY(sv_merger_create(trainer, error));
-    return hire_workers(trainer, error);
+    SV_TRY(make_loss(trainer, error));
+    SV_TRY(make_plan(trainer, error));
+    SV_TRY(make_input(trainer, error));
+    SV_TRY(make_workers(trainer, error));
+    return origins.parent ? sv_trainer_sample_loss(trainer, &trainer->parents_loss, error) : SV_OK;
 }
 
 static sv_status create(origins origins, const sv_options *options, sv_trainer **trainer,
@@ -184,7 +245,7 @@ sv_status sv_trainer_create(const sv_corpus *corpus, const sv_vocab *vocab,
 {
     SV_REQUIRE(trainer, error);
     *trainer = NULL;
-    return create((origins){corpus, .given = vocab}, options, trainer, error);
+    return create((origins){.corpus = corpus, .given = vocab}, options, trainer, error);
 }
 
 sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent,
@@ -193,23 +254,17 @@ sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent
     SV_REQUIRE(trainer, error);
     *trainer = NULL;
     SV_REQUIRE(parent, error);
-    return create((origins){corpus, .parent = parent}, options, trainer, error);
+    return create((origins){.corpus = corpus, .parent = parent}, options, trainer, error);
 }
 
-static void release_parts(sv_trainer *trainer)
+void sv_trainer_release(sv_trainer *trainer)
 {
-    for (uint32_t i = 0; trainer->workers && i < trainer->plan.threads; i++)
-        sv_worker_destroy(trainer->workers[i]);
-    free(trainer->workers);
+    release_workers(trainer);
     if (trainer->comm)
         sv_comm_release(trainer->comm);
     free(trainer->comm);
-    sv_merger_destroy(trainer->merger);
-    sv_matrices_release_weights(trainer);
-    sv_cache_release(&trainer->cache);
-    sv_bags_release(&trainer->bags);
-    free(trainer->output_uses);
-    sv_sampler_release(&trainer->sampler);
+    sv_loss_release(&trainer->loss);
+    sv_input_release(&trainer->input);
     sv_replay_release(&trainer->replay);
     sv_parent_release(&trainer->parent);
     sv_model_destroy(trainer->model);
@@ -219,7 +274,7 @@ static void release_parts(sv_trainer *trainer)
 void sv_trainer_destroy(sv_trainer *trainer)
 {
     if (trainer)
-        release_parts(trainer);
+        sv_trainer_release(trainer);
     free(trainer);
 }
 
@@ -227,9 +282,9 @@ sv_status sv_trainer_check_usable(const sv_trainer *trainer, sv_error *error)
 {
     if (!trainer->model)
         return sv_fail(error, SV_ERROR_STATE, "the trainer has already finished");
-    if (trainer->failure != SV_OK)
+    if (trainer->position.failure != SV_OK)
         return sv_fail(error, SV_ERROR_STATE, "training failed earlier: %s",
-                       sv_status_text(trainer->failure));
+                       sv_status_text(trainer->position.failure));
     return SV_OK;
 }
 
@@ -238,55 +293,4 @@ sv_status sv_trainer_fail_diverged(const sv_trainer *trainer, sv_error *error)
     char rate[SV_FLOAT_ROOM];
     sv_format_double(rate, trainer->model->options.learning_rate);
     return sv_fail(error, SV_ERROR_DIVERGED, "training diverged: option lr (%s) is too high", rate);
-}
-
-static sv_status copy_rows(const sv_rows *rows, sv_rows *copy, sv_error *error)
-{
-    SV_TRY(sv_rows_allocate(copy, rows->count, rows->dim, error));
-    memcpy(copy->owned, rows->bytes, rows->count * rows->stride);
-    return SV_OK;
-}
-
-static sv_status copy_model(const sv_model *model, sv_model *copy, sv_error *error)
-{
-    copy->tokens = model->tokens;
-    copy->has_own_rows = true;
-    SV_TRY(sv_vocab_copy(model->vocab, SIZE_MAX, &copy->vocab, error));
-    SV_TRY(copy_rows(&model->input, &copy->input, error));
-    SV_TRY(copy_rows(&model->output, &copy->output, error));
-    if (!model->buckets.groups)
-        return SV_OK;
-    sv_buckets *buckets = &copy->buckets;
-    *buckets = model->buckets;
-    buckets->groups = sv_duplicate(buckets->groups, buckets->group_count, sizeof *buckets->groups);
-    buckets->rows = sv_duplicate(buckets->rows, buckets->used_count, sizeof *buckets->rows);
-    return sv_check_memory(buckets->groups && buckets->rows, "the n-gram buckets", error);
-}
-
-sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_error *error)
-{
-    SV_REQUIRE(model, error);
-    *model = NULL;
-    SV_REQUIRE(trainer, error);
-    SV_TRY(sv_trainer_check_usable(trainer, error));
-    SV_TRY(sv_model_create(&trainer->model->options, model, error));
-    SV_TRY(sv_model_keep_if_whole(copy_model(trainer->model, *model, error), model));
-    return sv_model_keep_if_whole(sv_matrices_finish(trainer, *model, error), model);
-}
-
-sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error)
-{
-    SV_REQUIRE(model, error);
-    *model = NULL;
-    SV_REQUIRE(trainer, error);
-    SV_TRY(sv_trainer_check_usable(trainer, error));
-    const sv_status status = sv_matrices_finish(trainer, trainer->model, error);
-    if (status == SV_ERROR_MEMORY) /* Nothing has changed, so the run is not lost. */
-        return status;
-    if (status == SV_OK) {
-        *model = trainer->model;
-        trainer->model = NULL;
-    }
-    release_parts(trainer);
-    return status;
 }

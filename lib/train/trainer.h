@@ -1,60 +1,59 @@
-/* sv_trainer: the model being trained, and what every worker reads to train it. */
+/*
+ * sv_trainer: a model in training, and the four parts that train it. Only the files beside this one
+ * see it. The parts, in the folders below, are handed what they need.
+ */
 #ifndef SV_TRAIN_TRAINER_H
 #define SV_TRAIN_TRAINER_H
 
-#include "train/parent.h"
-#include "train/replay.h"
-#include "train/sampler.h"
-#include "train/weights.h"
-
-typedef struct sv_loss_total {
-    double loss;
-    double predictions;
-} sv_loss_total;
+#include "train/sync/sync.h"
+#include "train/worker.h"
 
 struct sv_trainer {
     sv_model *model; /* NULL once it has been handed over */
     sv_parent parent;
-    sv_plan plan;
-    sv_replay replay;
-    sv_sampler sampler;
-    const sv_tree *tree; /* only under hs */
-    float *output_uses;  /* by row, in an epoch */
-    double untrained_loss;
-    sv_bags bags;   /* only with subwords */
-    sv_cache cache; /* only with subwords, in tiles */
-
-    sv_weights *weights; /* plan.copies of them, or one that is the model's own rows */
-    struct sv_worker **workers;
-    struct sv_merger *merger; /* only with copies */
-    sv_comm *comm;            /* only in a cluster */
-    uint64_t all_copies;      /* over all ranks */
+    sv_comm *comm; /* only in a cluster */
     uint64_t text_checksum;
+    bool chose_rate; /* These two were left to the library, so a checkpoint's come first. */
+    bool chose_negative_power;
 
-    /* A step is a range, or with copies a round. */
-    uint64_t steps_per_epoch;
-    uint64_t steps_done;
-    sv_loss_total epoch_total;
-    sv_status failure; /* what ruined the model, if anything has */
+    sv_replay replay;
+    sv_input input;
+    sv_loss loss;
+    sv_parameters tables[SV_PARAMETERS_COUNT];
+    sv_plan plan;
+    sv_sync *sync;
+    sv_worker **workers;
+
+    sv_position position;
+    double parents_loss; /* on a sample of the corpus; 0 when training from nothing */
 };
-
-static inline uint64_t sv_trainer_step_total(const sv_trainer *trainer)
-{
-    return trainer->steps_per_epoch * (uint64_t)trainer->model->options.epochs;
-}
-
-/* Two ranks cannot overshoot by much, and so can hear from each other far less often. */
-static inline bool sv_trainer_is_a_pair(const sv_trainer *trainer)
-{
-    return trainer->comm && trainer->all_copies == 2;
-}
-
-static inline bool sv_trainer_freezes(const sv_trainer *trainer, size_t word)
-{
-    return trainer->model->options.freeze && sv_parent_has(&trainer->parent, word);
-}
 
 sv_status sv_trainer_check_usable(const sv_trainer *trainer, sv_error *error);
 sv_status sv_trainer_fail_diverged(const sv_trainer *trainer, sv_error *error);
+
+/* Makes the loss, the sync and the workers again, after the options or the tables have changed. */
+sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error);
+
+/* Gives back all that the trainer holds, and leaves it spent. */
+void sv_trainer_release(sv_trainer *trainer);
+
+static inline sv_layers sv_trainer_layers(const sv_trainer *trainer)
+{
+    return (sv_layers){.options = &trainer->model->options,
+                       .replay = &trainer->replay,
+                       .input = &trainer->input,
+                       .loss = &trainer->loss};
+}
+
+/* Maps that lead straight to the tables. */
+static inline void sv_trainer_direct_maps(const sv_trainer *trainer,
+                                          sv_row_map maps[SV_PARAMETERS_COUNT])
+{
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++)
+        maps[id] = sv_row_map_direct(trainer->tables[id].rows, trainer->input.shape);
+}
+
+/* run.c: the mean loss on a fixed sample of the corpus, at a learning rate of zero. */
+sv_status sv_trainer_sample_loss(const sv_trainer *trainer, double *loss, sv_error *error);
 
 #endif

@@ -22,8 +22,13 @@ sv_status sv_find_axes(const sv_kernels *kernels, const float *vectors, size_t c
     *axes = sv_allocate(wanted * dim, sizeof **axes);
     sv_status status = sv_check_memory(moments && *axes, "principal axes", error);
     if (status == SV_OK) {
-        kernels->multiply(&(sv_product){
-            dim, dim, count, {vectors, dim, true}, {vectors, dim, false}, moments, dim});
+        kernels->multiply(&(sv_product){.rows = dim,
+                                        .columns = dim,
+                                        .depth = count,
+                                        .left = {vectors, dim, true},
+                                        .right = {vectors, dim, false},
+                                        .result = moments,
+                                        .result_stride = dim});
         if (!sv_find_eigenvectors(moments, dim, moments + dim * dim))
             status = sv_fail(error, SV_ERROR_DATA, "the vectors have no principal axes");
     }

@@ -18,7 +18,7 @@ static float *table_of(const sv_coder *coder, size_t part)
 sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *kernels,
                         sv_error *error)
 {
-    *coder = (sv_coder){kernels, rows->part_dim};
+    *coder = (sv_coder){.kernels = kernels, .part_dim = rows->part_dim};
     if (rows->storage != SV_STORAGE_PRODUCT)
         return SV_OK;
     coder->tables =

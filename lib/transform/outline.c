@@ -92,7 +92,7 @@ static sv_status rank_rows(planner *planner, sv_error *error)
         const float norm = sv_norm(&source->kernels, values, source->input.dim);
         if (norm > 0)
             planner->candidates[planner->candidate_count++] =
-                (candidate){row, reach.buckets, reach.worth * norm};
+                (candidate){.row = row, .buckets = reach.buckets, .worth = reach.worth * norm};
     }
     qsort(planner->candidates, planner->candidate_count, sizeof *planner->candidates, by_worth);
     return SV_OK;
@@ -170,8 +170,11 @@ static recipe fit_budget(const planner *planner, recipe asked, double budget)
         return fill_budget(planner, asked, budget);
     recipe best = {0};
     for (size_t i = 0; i < SV_COUNT_OF(LADDER); i++) {
-        const recipe step = {LADDER[i].storage, LADDER[i].part_dim, LADDER[i].ngram_part_dim,
-                             asked.words, asked.rows};
+        const recipe step = {.storage = LADDER[i].storage,
+                             .part_dim = LADDER[i].part_dim,
+                             .ngram_part_dim = LADDER[i].ngram_part_dim,
+                             .words = asked.words,
+                             .rows = asked.rows};
         const recipe filled = fill_budget(planner, step, budget);
         if (filled.words > best.words &&
             (step.storage != SV_STORAGE_HALF || filled.rows == asked.rows))
@@ -232,13 +235,13 @@ static sv_status plan(planner *planner, sv_outline *outline, sv_error *error)
     const size_t part_dim = options->part_dim == SV_AUTO ? 2 : (size_t)options->part_dim;
     SV_TRY(rank_rows(planner, error));
     const recipe asked = {
-        implies_parts                 ? SV_STORAGE_PRODUCT
-        : options->storage == SV_AUTO ? SV_STORAGE_INT8
-                                      : options->storage,
-        part_dim,
-        part_dim,
-        chosen_or(options->kept_words, sv_vocab_size(planner->source->vocab)),
-        chosen_or(options->kept_rows, planner->candidate_count),
+        .storage = implies_parts                 ? SV_STORAGE_PRODUCT
+                   : options->storage == SV_AUTO ? SV_STORAGE_INT8
+                                                 : options->storage,
+        .part_dim = part_dim,
+        .ngram_part_dim = part_dim,
+        .words = chosen_or(options->kept_words, sv_vocab_size(planner->source->vocab)),
+        .rows = chosen_or(options->kept_rows, planner->candidate_count),
     };
     if (options->budget == SV_AUTO)
         return draw(planner, asked, outline, error);
@@ -264,7 +267,9 @@ sv_status sv_outline_make(sv_outline *outline, const sv_model *source, const sv_
         return sv_fail(error, SV_ERROR_OPTION,
                        "option pca is %" PRId64 ", above the model's dimension of %" PRId64,
                        options->reduced_dim, source->options.dim);
-    planner planner = {source, options, chosen_or(options->reduced_dim, sv_model_dim(source))};
+    planner planner = {.source = source,
+                       .options = options,
+                       .dim = chosen_or(options->reduced_dim, sv_model_dim(source))};
     const sv_status status = plan(&planner, outline, error);
     free(planner.candidates);
     return status;

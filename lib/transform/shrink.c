@@ -35,8 +35,9 @@ static sv_status report(const shrinker *self, size_t done, uint32_t worker, sv_e
 {
     if (!self->progress || worker != 0)
         return SV_OK;
-    sv_progress progress = {sizeof progress,
-                            (self->stage + (double)done / (double)self->stage_size) / STAGES};
+    sv_progress progress = {.size = sizeof progress,
+                            .fraction =
+                                (self->stage + (double)done / (double)self->stage_size) / STAGES};
     progress.seconds_left = (sv_seconds() - self->start_time) * (1 / progress.fraction - 1);
     return self->progress(self->user, &progress) == 0
                ? SV_OK
@@ -186,8 +187,11 @@ sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_p
     *shrunk = NULL;
     SV_REQUIRE(model, error);
     const sv_options values = sv_options_or_defaults(options);
-    shrinker self = {model, .threads = sv_options_threads(&values), .progress = progress,
-                     .user = user, .start_time = sv_seconds()};
+    shrinker self = {.source = model,
+                     .threads = sv_options_threads(&values),
+                     .progress = progress,
+                     .user = user,
+                     .start_time = sv_seconds()};
     sv_status status = shrink(&self, &values, info, error);
     if (status == SV_OK)
         status = sv_model_check_mapping(model, error);

@@ -327,7 +327,8 @@ static sv_status train_on_from(uint64_t *digest)
 TEST(training)
 {
     static const char *const VARIANTS[] = {"model skipgram", "model cbow maxn 0", "loss hs",
-                                           "loss softmax",   "exact true",        "phrases 1"};
+                                           "loss ova",       "loss softmax",      "exact true",
+                                           "phrases 1"};
     for (size_t i = 0; i < SV_COUNT_OF(VARIANTS); i++) {
         prepare(VARIANTS[i]);
         sweep(VARIANTS[i], train, ALLOCATES | CALLS_BACK);
@@ -346,6 +347,35 @@ TEST(training)
     sweep("two threads", train, STARTS_THREADS | 1 << READING);
     configure("thread 2 epoch 4 t 0.00001 deterministic true");
     sweep("deterministic", train, STARTS_THREADS | 1 << READING);
+}
+
+/* Composing this many words takes several threads, and more than one block of memory. */
+TEST(a_failed_finish_can_be_tried_again)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < 60000; i++)
+        append(&text, "w%d common%d ", i % 6000, i % 20);
+    sv_corpus *large = corpus_of(text.bytes, NULL);
+    free(text.bytes);
+    sv_trainer *trainer = NULL;
+    sv_model *expected = NULL;
+    sv_model *finished = NULL;
+    OK(sv_trainer_create(large, NULL, options_of("dim 200 bucket 999 epoch 2 t 0.001 thread 2"),
+                         &trainer, &error));
+    OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+    OK(sv_trainer_snapshot(trainer, &expected, &error));
+    arm_fault(THREAD, ONCE, 1);
+    FAILS(SV_ERROR_THREAD, "thread", sv_trainer_finish(trainer, &finished, &error));
+    for (long nth = 1; disarm_fault() && !finished; nth++) {
+        arm_fault(ALLOCATION, ONCE, nth);
+        assert_true(fits(ALLOCATION, sv_trainer_finish(trainer, &finished, &error)));
+    }
+    for (sv_matrix matrix = SV_MATRIX_WORDS; matrix <= SV_MATRIX_OUTPUT; matrix++)
+        assert_true(same_matrix(finished, expected, matrix));
+    sv_model_destroy(finished);
+    sv_model_destroy(expected);
+    sv_trainer_destroy(trainer);
+    sv_corpus_destroy(large);
 }
 
 TEST(continued_training)
@@ -645,6 +675,7 @@ TEST(serving_on_threads)
     sweep("many words", serve_on_threads, ALLOCATES | STARTS_THREADS | READS | WRITES);
 }
 
-RUN_TESTS(T(reading_a_corpus), T(training), T(continued_training), T(training_in_a_cluster),
-          T(checkpoints), T(saving_and_opening), T(a_killed_save_leaves_the_old_file_or_the_new),
-          T(queries), T(shrinking), T(serving_on_threads))
+RUN_TESTS(T(reading_a_corpus), T(training), T(a_failed_finish_can_be_tried_again),
+          T(continued_training), T(training_in_a_cluster), T(checkpoints), T(saving_and_opening),
+          T(a_killed_save_leaves_the_old_file_or_the_new), T(queries), T(shrinking),
+          T(serving_on_threads))

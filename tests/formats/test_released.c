@@ -50,7 +50,7 @@ TEST(every_storage_gives_the_same_vectors)
 TEST(the_checkpoint_still_resumes)
 {
     const sv_options *options = options_of(
-        "dim %d bucket 64 t 0 minCount 2 epoch 40 lr 0.055 thread 1 lowercase true phrases 1", DIM);
+        "dim %d bucket 64 t 0 minCount 2 epoch 40 thread 1 lowercase true phrases 1", DIM);
     sv_corpus *corpus = NULL;
     sv_trainer *trainer = NULL;
     sv_model *model = NULL;
@@ -61,7 +61,7 @@ TEST(the_checkpoint_still_resumes)
     OK(sv_trainer_restore(trainer, path_of("checkpoint", ".sv"), &error));
     assert_int_equal(sv_trainer_epochs_left(trainer), 20);
     OK(sv_trainer_snapshot(trainer, &model, &error));
-    assert_answers_as_it_did(model, "float", 1e-4);
+    assert_answers_as_it_did(model, "checkpoint", 1e-4);
     OK(sv_trainer_run(trainer, NULL, NULL, &error));
     assert_int_equal(sv_trainer_epochs_left(trainer), 0);
     sv_model_destroy(model);

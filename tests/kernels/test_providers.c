@@ -253,13 +253,13 @@ typedef struct contest {
 
 static void multiply_into(contest *contest, const sv_kernels *kernels, size_t place)
 {
-    kernels->multiply(&(sv_product){TALL,
-                                    WIDE,
-                                    DEEP,
-                                    {contest->left, DEEP, false},
-                                    {contest->right, WIDE, false},
-                                    contest->results[place],
-                                    WIDE});
+    kernels->multiply(&(sv_product){.rows = TALL,
+                                    .columns = WIDE,
+                                    .depth = DEEP,
+                                    .left = {.values = contest->left, .stride = DEEP},
+                                    .right = {.values = contest->right, .stride = WIDE},
+                                    .result = contest->results[place],
+                                    .result_stride = WIDE});
 }
 
 static void multiply_often(void *context, uint32_t worker)
@@ -290,6 +290,20 @@ TEST(concurrent_products_are_right)
         assert_int_equal(contest.wrong[worker], 0);
 }
 
+/* A sum that is also one of its own rows shows whatever another thread could see on the way. */
+TEST(a_sum_of_rows_is_never_seen_half_made)
+{
+    for (int provider = SV_KERNELS_REFERENCE; provider <= SV_KERNELS_NEON; provider++) {
+        sv_kernels kernels;
+        if (sv_kernels_select(provider, &kernels, NULL) != SV_OK)
+            continue;
+        float sum[] = {1, 2, 3};
+        const float *const rows[] = {(float[]){10, 20, 30}, sum};
+        kernels.sum_rows(sum, rows, (float[]){1, 2}, 2, 3);
+        assert_memory_equal(sum, ((float[]){12, 24, 36}), sizeof sum);
+    }
+}
+
 TEST(a_foreign_provider_is_refused)
 {
 #ifdef __aarch64__
@@ -304,4 +318,4 @@ TEST(a_foreign_provider_is_refused)
 RUN_TESTS(T(row_sums_agree), T(averaging_agrees), T(sampled_gradients_agree),
           T(softmax_gradients_agree), T(products_agree), T(serving_kernels_agree),
           T(softmax_is_stable_for_large_scores), T(concurrent_products_are_right),
-          T(a_foreign_provider_is_refused))
+          T(a_sum_of_rows_is_never_seen_half_made), T(a_foreign_provider_is_refused))

@@ -28,7 +28,6 @@ class Commands(ProgramTest):
             "--dimension 5": "there is no option --dimension",
             "-lr": "needs a value",
             "-lr 1000": "diverged",
-            "-loss ova": "classification",
             "-minCount 99999": "no word reaches minCount",
             "-input missing.txt": "cannot open 'missing.txt'",
             "-input missing.txt -output nowhere/m.vec": "cannot write 'nowhere/m.vec'",

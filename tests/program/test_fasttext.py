@@ -112,6 +112,7 @@ class FastText(ProgramTest):
         flags = """
             -minCount 2|-minCountLabel 3|-wordNgrams 2|-bucket 500|-minn 2|-maxn 4|-t 10|-label @
             -lr 0.1|-lrUpdateRate 50|-dim 6|-ws 3|-epoch 2|-neg 2|-loss hs|-loss softmax|-loss ns
+            -loss ova|-loss one-vs-all
             -thread 2|-pretrainedVectors ''|-saveOutput|-seed -1|-verbose 1|-cutoff 9|-dsub 4
             -retrain|-qnorm|-qout|-autotune-validation ''|-autotune-metric f1
             -autotune-predictions 2|-autotune-duration 9|-autotune-modelsize 1M

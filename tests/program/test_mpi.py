@@ -12,6 +12,18 @@ from program import SUBVEC, TOPICS, ProgramTest, run, topical_text
 MPIRUN = "mpirun --oversubscribe --mca pml ob1 --mca btl self,vader --mca mpi_yield_when_idle 1"
 TRAIN = f"{SUBVEC}-mpi skipgram -dim 10 -t 0 -bucket 999 -thread 1"
 
+QUIET = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+
+
+def version_of(path):
+    return os.stat(path).st_mtime_ns if Path(path).exists() else None
+
+
+def wait_for_new_file(job, path):
+    old = version_of(path)
+    while job.poll() is None and version_of(path) == old:
+        time.sleep(0.001)
+
 
 class Ranks(ProgramTest):
     @classmethod
@@ -47,14 +59,43 @@ class Ranks(ProgramTest):
         command = f"{MPIRUN} -n 2 {TRAIN} -input corpus.txt -epoch 40"
         self.ok(f"{command} -output alone.sv")
         command += " -output resumed.sv -checkpoint job.ckpt -checkpointEvery 0"
-        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        with subprocess.Popen(command.split(), **quiet) as job:
-            while job.poll() is None and not Path("job.ckpt").exists():
-                time.sleep(0.001)
+        with subprocess.Popen(command.split(), **QUIET) as job:
+            wait_for_new_file(job, "job.ckpt")
+            wait_for_new_file(job, "job.ckpt")
             os.kill(int(self.ok(f"pgrep --newest --parent {job.pid}")), signal.SIGKILL)
             self.assertNotEqual(job.wait(timeout=60), 0)
         self.assertIn(b"Resuming", run(f"{command} -checkpointEvery 600").stderr)
         self.assertTrue(Path("resumed.sv").read_bytes() == Path("alone.sv").read_bytes())
+
+    def test_stopping_mpirun_saves_what_has_been_learnt(self):
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            command = f"{MPIRUN} -n 2 {TRAIN} -input corpus.txt -epoch 99999 -output no.sv"
+            path = f"{stop.name}.sv"
+            with subprocess.Popen([*command.split(), "-checkpoint", path], **QUIET) as job:
+                wait_for_new_file(job, path)
+                time.sleep(1)
+                job.send_signal(stop)
+            neighbours = self.ok(f"subvec nn {path} 11", TOPICS[0][0]).split()[::2]
+            self.assertEqual(set(neighbours), set(TOPICS[0][1:]))
+
+    def test_a_job_that_could_not_stop_in_time_is_refused_with_the_remedy(self):
+        command = f"-n 2 {TRAIN} -input corpus.txt -output slow.sv -checkpoint slow -deterministic"
+        remedy = "--mca odls_base_sigkill_timeout 61"
+        result = run(f"{MPIRUN} {command}")
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn(remedy.encode(), result.stderr)
+        self.ok(f"{MPIRUN} {remedy} {command}")
+
+    def test_a_rank_has_its_share_of_the_processors_unless_the_user_binds_it(self):
+        command = f"-n 1 {TRAIN} -input corpus.txt -epoch 99999 -output no.sv -checkpoint bound"
+        for binding in ("", "--bind-to hwthread"):
+            with subprocess.Popen(f"{MPIRUN} {binding} {command}".split(), **QUIET) as job:
+                wait_for_new_file(job, "bound")
+                rank = int(self.ok(f"pgrep --parent {job.pid}"))
+                processors = len(os.sched_getaffinity(rank))
+                os.kill(rank, signal.SIGKILL)
+            os.remove("bound")
+            self.assertEqual(processors, 1 if binding else len(os.sched_getaffinity(0)))
 
 
 if __name__ == "__main__":

@@ -20,10 +20,10 @@ static spelling spell(uint32_t word)
     return spelling;
 }
 
-/* Zipf's law within the topic, and one word in four from any topic. */
+/* Zipf's law within the topic, and one word in four, or if noisy in two, from any topic. */
 static uint32_t draw_word(planting planting, uint32_t topic, sv_random *random)
 {
-    if (sv_random_below(random, 4) == 0)
+    if (sv_random_below(random, planting.is_noisy ? 2 : 4) == 0)
         topic = sv_random_below(random, planting.topics);
     const double place = sv_random_below(random, 1 << 20) / (double)(1 << 20);
     return ((uint32_t)pow(planting.words_per_topic + 1, place) - 1) * planting.topics + topic;
@@ -35,6 +35,7 @@ char *planted_text(planting planting)
         SENTENCE_WORDS = 12,
         REPEATS = 8
     };
+    static const char RULE[] = "------------------------------------------";
     sv_buffer text = {0};
     for (uint32_t i = 0; i < planting.sentences; i++) {
         sv_random random =
@@ -44,6 +45,8 @@ char *planted_text(planting planting)
                                    : sv_random_below(&random, planting.topics);
         for (int j = 0; j < SENTENCE_WORDS; j++)
             append(&text, "%s ", spell(draw_word(planting, topic, &random)).text);
+        if (planting.arrangement == RULED && i % 4 == 0)
+            append(&text, "%.*s | | | | | | | | | | | |", 30 + (int)(i % 12), RULE);
         append(&text, "%s", planting.arrangement == ONE_LINE ? "" : "\n");
     }
     return text.bytes;

@@ -8,7 +8,8 @@ typedef enum arrangement {
     SHUFFLED,
     SORTED,
     REPETITIVE,
-    ONE_LINE
+    ONE_LINE,
+    RULED /* with the rules and bars of tables */
 } arrangement;
 
 typedef struct planting {
@@ -16,6 +17,7 @@ typedef struct planting {
     uint32_t words_per_topic;
     uint32_t sentences;
     arrangement arrangement;
+    bool is_noisy;
 } planting;
 
 /* A C string, which the caller frees. A word's spelling tells n-grams nothing of its topic. */

@@ -122,6 +122,30 @@ TEST(counts_merge_and_new_words_start_from_their_ngrams)
     sv_model_destroy(parent);
 }
 
+/* The parent predicts this text far worse than no model would, and a low rate hardly mends that. */
+TEST(text_that_is_foreign_to_the_parent_is_not_divergence)
+{
+    sv_buffer text = {0};
+    for (int i = 0; i < 4000; i++)
+        append(&text, "w%d w%d w%d w%d\n", i % 50, i % 50 + 50, i % 50 + 100, i % 50 + 150);
+    sv_model *parent = train_on(text.bytes, options_of("dim %d maxn 0 t 0 thread 1", DIM));
+    text.length = 0;
+    for (int i = 0; i < 200; i++)
+        append(&text, "w%d ", i);
+    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    for (int wild = 0; wild < 2; wild++) {
+        sv_trainer *trainer = NULL;
+        OK(sv_trainer_create_from(
+            corpus, parent, options_of("neg 1 lr %s", wild ? "1000" : "0.001"), &trainer, &error));
+        assert_int_equal(sv_trainer_run(trainer, NULL, NULL, &error),
+                         wild ? SV_ERROR_DIVERGED : SV_OK);
+        sv_trainer_destroy(trainer);
+    }
+    sv_corpus_destroy(corpus);
+    sv_model_destroy(parent);
+    free(text.bytes);
+}
+
 static sv_trainer *trainer_for(const sv_corpus *corpus, const char *settings)
 {
     sv_trainer *trainer = NULL;
@@ -140,6 +164,19 @@ static sv_model *run_out(sv_trainer *trainer)
     return model;
 }
 
+static void assert_opens_as(const char *checkpoint, const sv_model *snapshot)
+{
+    sv_model *opened = NULL;
+    OK(sv_model_open(checkpoint, NULL, &opened, &error));
+    float *expected = matrix_of(opened, SV_MATRIX_WORDS);
+    float *actual = matrix_of(snapshot, SV_MATRIX_WORDS);
+    for (size_t at = 0; at < (size_t)sv_vocab_size(sv_model_vocab(opened)) * DIM; at++)
+        NEAR(actual[at], expected[at], 1e-5);
+    free(expected);
+    free(actual);
+    sv_model_destroy(opened);
+}
+
 TEST(checkpoints_and_snapshots_leave_the_bits_as_they_would_be)
 {
     static const char *const kinds[] = {"", "model cbow maxn 0", "loss hs",
@@ -152,6 +189,7 @@ TEST(checkpoints_and_snapshots_leave_the_bits_as_they_would_be)
         assert_int_equal(sv_trainer_epochs_left(trainer), 2);
         OK(sv_trainer_save(trainer, "checkpoint", &error));
         OK(sv_trainer_snapshot(trainer, &models[0], &error));
+        assert_opens_as("checkpoint", models[0]);
         models[1] = run_out(trainer);
         models[2] = run_out(trainer_for(corpus, kinds[i]));
         trainer = trainer_for(corpus, kinds[i]);
@@ -211,5 +249,6 @@ TEST(a_checkpoint_knows_which_model_it_went_on_from)
 }
 
 RUN_TESTS(T(any_model_can_be_trained_on), T(counts_merge_and_new_words_start_from_their_ngrams),
+          T(text_that_is_foreign_to_the_parent_is_not_divergence),
           T(checkpoints_and_snapshots_leave_the_bits_as_they_would_be),
           T(another_runs_checkpoint_is_refused), T(a_checkpoint_knows_which_model_it_went_on_from))

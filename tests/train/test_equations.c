@@ -3,8 +3,7 @@
  * its own for every bucket, that shares no code with the library.
  */
 #include "support.h"
-#include "train/matrices.h"
-#include "train/worker.h"
+#include "train/trainer.h"
 
 enum {
     WORDS = 5,
@@ -12,7 +11,7 @@ enum {
     DIM = 7,
     NEGATIVES = 3,
     MOST_BAG = 32,
-    VARIANTS = 12
+    VARIANTS = 32 /* two models, with and without subwords, four losses and two rules */
 };
 enum {
     OUTPUT = WORDS + BUCKETS,
@@ -27,11 +26,18 @@ static const char *const SPELLINGS[WORDS] = {"a", "banana", "bandana", "her", "w
 static const char SENTENCE[] = "banana her a where bandana\n";
 static const uint32_t SENTENCE_IDS[WORDS] = {1, 3, 0, 4, 2};
 
+typedef enum loss {
+    SAMPLED,
+    SOFTMAX,
+    TREE,
+    ONE_VS_ALL
+} loss;
+
 typedef struct oracle {
     bool cbow;
     bool subwords;
-    bool softmax;
-    bool tree;
+    loss loss;
+    bool textbook;
     double rows[ROWS][DIM]; /* words, buckets, outputs */
     uint32_t negatives[2 * WORDS][NEGATIVES];
 } oracle;
@@ -80,6 +86,24 @@ static double follow_path(const int sides[WORDS], const double scores[WORDS], do
     return loss;
 }
 
+static double choose_each(uint32_t target, const double scores[WORDS], double errors[WORDS])
+{
+    int sides[WORDS];
+    for (size_t j = 0; j < WORDS; j++)
+        sides[j] = j == target ? 1 : -1;
+    return follow_path(sides, scores, errors);
+}
+
+/* The textbook rule averages over the inputs their bags' sums; fastText's, all of their rows. */
+static double divisor(const oracle *oracle, const example *example)
+{
+    size_t bag[MOST_BAG];
+    size_t rows = 0;
+    for (size_t c = 0; c < example->input_count; c++)
+        rows += oracle->textbook ? 1 : bag_of(oracle, example->inputs[c], bag);
+    return (double)rows;
+}
+
 /* Returns the loss, and leaves its derivative by each word's score in `errors`. */
 static double forward(const oracle *oracle, const example *example, double hidden[DIM],
                       double errors[WORDS])
@@ -87,7 +111,7 @@ static double forward(const oracle *oracle, const example *example, double hidde
     size_t bag[MOST_BAG];
     for (size_t c = 0; c < example->input_count; c++)
         for (size_t i = 0, size = bag_of(oracle, example->inputs[c], bag); i < size; i++)
-            add(hidden, 1.0 / (double)example->input_count, oracle->rows[bag[i]]);
+            add(hidden, 1 / divisor(oracle, example), oracle->rows[bag[i]]);
     double scores[WORDS] = {0};
     double total = 0;
     for (size_t j = 0; j < WORDS; j++) {
@@ -95,9 +119,11 @@ static double forward(const oracle *oracle, const example *example, double hidde
             scores[j] += hidden[d] * oracle->rows[OUTPUT + j][d];
         total += exp(scores[j]);
     }
-    if (oracle->tree)
+    if (oracle->loss == ONE_VS_ALL)
+        return choose_each(example->target, scores, errors);
+    if (oracle->loss == TREE)
         return follow_path(SIDES[example->target], scores, errors);
-    if (oracle->softmax) {
+    if (oracle->loss == SOFTMAX) {
         for (size_t j = 0; j < WORDS; j++)
             errors[j] = exp(scores[j]) / total - (j == example->target);
         return log(total) - scores[example->target];
@@ -120,9 +146,10 @@ static void descend(oracle *oracle, const example *example, const double hidden[
         add(oracle->rows[OUTPUT + j], -rate * errors[j], hidden);
     }
     size_t bag[MOST_BAG];
+    const double share = oracle->textbook ? 1 / divisor(oracle, example) : 1;
     for (size_t c = 0; c < example->input_count; c++)
         for (size_t i = 0, size = bag_of(oracle, example->inputs[c], bag); i < size; i++)
-            add(oracle->rows[bag[i]], -rate / (double)example->input_count, gradient);
+            add(oracle->rows[bag[i]], -rate * share, gradient);
 }
 
 /* Trains on the sentence with a window of 1, and returns the sum of the losses on the way. */
@@ -172,20 +199,18 @@ static oracle variant(unsigned number)
 {
     return (oracle){.cbow = number & 1,
                     .subwords = number & 2,
-                    .softmax = number % VARIANTS / 4 == 1,
-                    .tree = number % VARIANTS / 4 == 2};
+                    .loss = number / 4 % 4,
+                    .textbook = number >= VARIANTS / 2};
 }
 
 /* A trainer whose rows are all far from zero, as the oracle's then are too. */
 static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *more_options)
 {
-    const sv_options *options =
-        options_of("model %s maxn %d loss %s dim %d neg %d bucket %d minCount 1 t 0 thread 1 %s",
-                   oracle->cbow ? "cbow" : "skipgram", oracle->subwords ? 6 : 0,
-                   oracle->softmax ? "softmax"
-                   : oracle->tree  ? "hs"
-                                   : "ns",
-                   DIM, NEGATIVES, BUCKETS, more_options);
+    static const char *const losses[] = {"ns", "softmax", "hs", "ova"};
+    const sv_options *options = options_of(
+        "model %s maxn %d loss %s rule %s dim %d neg %d bucket %d minCount 1 t 0 thread 1 %s",
+        oracle->cbow ? "cbow" : "skipgram", oracle->subwords ? 6 : 0, losses[oracle->loss],
+        oracle->textbook ? "textbook" : "fasttext", DIM, NEGATIVES, BUCKETS, more_options);
     sv_trainer *trainer = NULL;
     OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
     sv_random random = {7};
@@ -194,32 +219,51 @@ static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *mo
         for (size_t d = 0; values && d < DIM; d++)
             values[d] = 0.4F * sv_random_signed(&random);
     }
-    sv_matrices_load_weights(trainer);
+    sv_input_fill_cache(&trainer->input, sv_sync_maps(trainer->sync, 0));
     copy_rows(oracle, trainer->model);
     return trainer;
 }
 
-/* One -exact pass by the library. `before` learns which negatives it drew. Returns its loss. */
+/* The oracle has to be told which negatives the library draws. They end each panel. */
+static struct {
+    const sv_trainer *trainer;
+    uint32_t (*next)[NEGATIVES];
+} spy;
+
+static float note_negatives(const sv_tile *tile, const sv_panel *panel)
+{
+    const sv_row_shape shape = spy.trainer->input.shape;
+    const float *output = spy.trainer->tables[SV_OUTPUT_ROWS].rows;
+    for (size_t n = 0; n < NEGATIVES; n++)
+        (*spy.next)[n] =
+            (uint32_t)((size_t)(panel->rows[panel->count - NEGATIVES + n] - output) / shape.stride);
+    spy.next++;
+    return shape.kernels->sampled_gradient(tile, panel);
+}
+
+/* One pass by the single schedule, at a steady rate. Returns its loss. */
 static double library_pass(oracle *before, oracle *after, float rate)
 {
     sv_corpus *corpus = corpus_of(SENTENCE, NULL);
-    sv_trainer *trainer = start(before, corpus, "exact true ws 1");
-    sv_worker *worker = trainer->workers[0];
-    OK(sv_replay_read(&trainer->replay, 0, WORDS, &worker->random, &worker->stretch, &error));
-    sv_train_single(worker, (sv_rates){rate, 0});
-    for (size_t i = 0; !before->softmax && !before->tree && i < (size_t)2 * WORDS * NEGATIVES; i++)
-        before->negatives[i / NEGATIVES][i % NEGATIVES] =
-            (uint32_t)((size_t)(worker->negatives.drawn[i] - worker->weights.output) /
-                       worker->plan.stride);
+    sv_trainer *trainer = start(before, corpus, "schedule single ws 1");
+    sv_kernels spying = *trainer->loss.shape.kernels;
+    spying.sampled_gradient = note_negatives;
+    spy.trainer = trainer;
+    spy.next = before->negatives;
+    if (before->loss == SAMPLED)
+        trainer->loss.shape.kernels = &spying;
+    sv_loss_total total = {0};
+    OK(sv_worker_train(trainer->workers[0],
+                       (sv_task){.passages = {.length = WORDS, .count = 1}, .rate = rate}, &total,
+                       &error));
     *after = *before;
     copy_rows(after, trainer->model);
-    const double loss = worker->total.loss;
     sv_trainer_destroy(trainer);
     sv_corpus_destroy(corpus);
-    return loss;
+    return total.loss;
 }
 
-TEST(exact_steps_follow_the_equations)
+TEST(single_steps_follow_the_equations)
 {
     for (unsigned number = 0; number < VARIANTS; number++) {
         oracle expected = variant(number);
@@ -231,11 +275,11 @@ TEST(exact_steps_follow_the_equations)
     }
 }
 
-TEST(gradients_match_finite_differences)
+TEST(the_textbook_rule_is_the_gradient_by_finite_differences)
 {
     const double rate = 0x1p-15;
     const double nudge = 1e-5;
-    for (unsigned number = 0; number < VARIANTS; number++) {
+    for (unsigned number = VARIANTS / 2; number < VARIANTS; number++) {
         oracle before = variant(number);
         oracle after;
         library_pass(&before, &after, (float)rate);
@@ -256,15 +300,14 @@ TEST(gradients_match_finite_differences)
 }
 
 /* Trains by many small steps, so that chance averages out, and leaves each row's change. */
-static void drift(oracle *change, const sv_corpus *corpus, const char *rule, const char *schedule,
-                  int epochs)
+static void drift(oracle *change, const sv_corpus *corpus, const char *schedule, int epochs)
 {
     char options[96];
-    (void)snprintf(options, sizeof options, "rule %s schedule %s ws 3 lr 0.000008 epoch %d", rule,
-                   schedule, epochs);
+    (void)snprintf(options, sizeof options, "schedule %s ws 3 lr 0.000008 epoch %d", schedule,
+                   epochs);
     sv_trainer *trainer = start(change, corpus, options);
-    assert_int_equal(trainer->cache.count > 0,
-                     change->subwords && trainer->plan.tiled && epochs < 1000);
+    assert_int_equal(trainer->input.cache.count > 0,
+                     change->subwords && strcmp(schedule, "tiled") == 0 && epochs < 1000);
     const oracle before = *change;
     sv_model *model = NULL;
     OK(sv_trainer_run(trainer, NULL, NULL, &error));
@@ -294,12 +337,11 @@ static void compare_schedules(int copies)
     for (int i = 0; i < copies; i++)
         append(&text, "%s", SENTENCE);
     sv_corpus *corpus = corpus_of(text.bytes, NULL);
-    for (unsigned number = 0; number < 2 * VARIANTS; number++) {
-        const char *rule = number >= VARIANTS ? "textbook" : "fasttext";
+    for (unsigned number = 0; number < VARIANTS; number++) {
         oracle tiled = variant(number);
         oracle single = variant(number);
-        drift(&tiled, corpus, rule, "tiled", 24000 / copies);
-        drift(&single, corpus, rule, "single", 24000 / copies);
+        drift(&tiled, corpus, "tiled", 24000 / copies);
+        drift(&single, corpus, "single", 24000 / copies);
         NEAR(relative_gap(&tiled, &single, 0, OUTPUT), 0, 0.04);
         NEAR(relative_gap(&tiled, &single, OUTPUT, ROWS), 0, 0.04);
     }
@@ -317,6 +359,7 @@ TEST(cached_tiles_match_single_steps_in_expectation)
     compare_schedules(200);
 }
 
-RUN_TESTS(T(exact_steps_follow_the_equations), T(gradients_match_finite_differences),
+RUN_TESTS(T(single_steps_follow_the_equations),
+          T(the_textbook_rule_is_the_gradient_by_finite_differences),
           T(tiles_match_single_steps_in_expectation),
           T(cached_tiles_match_single_steps_in_expectation))

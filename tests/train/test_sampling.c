@@ -1,7 +1,7 @@
 /* Which words reach the trainer, and which are drawn against them. */
 #include "support.h"
-#include "train/replay.h"
-#include "train/sampler.h"
+#include "train/examples/replay.h"
+#include "train/loss/sampler.h"
 
 TEST(negatives_follow_a_power_of_the_counts)
 {
@@ -23,8 +23,8 @@ TEST(negatives_follow_a_power_of_the_counts)
     sv_sampler_release(&sampler);
 }
 
-/* The caller frees the stretch's words, and the rest goes with them. */
-static sv_stretch replay_all(const char *text, double subsampling)
+/* The caller frees the chunk's words, and the rest goes with them. */
+static sv_chunk replay_all(const char *text, double subsampling)
 {
     sv_corpus *corpus = corpus_of(text, NULL);
     sv_vocab *vocab = NULL;
@@ -32,22 +32,23 @@ static sv_stretch replay_all(const char *text, double subsampling)
     OK(sv_vocab_create(corpus, options_of("minCount 2"), &vocab, &error));
     OK(sv_replay_init(&replay, corpus, vocab, subsampling, &error));
     int32_t *arrays = allocate(3 * replay.length, sizeof *arrays);
-    sv_stretch stretch = {(uint32_t *)arrays, arrays + replay.length, arrays + 2 * replay.length};
-    OK(sv_replay_read(&replay, 0, replay.length, &(sv_random){1}, &stretch, &error));
+    sv_chunk chunk = {(uint32_t *)arrays, arrays + replay.length, arrays + 2 * replay.length};
+    OK(sv_replay_read(&replay, (sv_passages){.length = replay.length, .count = 1}, &(sv_random){1},
+                      &chunk, &error));
     sv_replay_release(&replay);
     sv_vocab_destroy(vocab);
     sv_corpus_destroy(corpus);
-    return stretch;
+    return chunk;
 }
 
 TEST(rare_words_vanish_and_line_ends_bound_the_window)
 {
-    const sv_stretch stretch = replay_all("a rare b a\nb\na b", 0);
-    assert_int_equal(stretch.count, 6);
-    assert_memory_equal(stretch.words, ((uint32_t[]){0, 1, 0, 1, 0, 1}), 6 * sizeof(uint32_t));
-    assert_memory_equal(stretch.before, ((int32_t[]){0, 1, 2, 0, 0, 1}), 6 * sizeof(int32_t));
-    assert_memory_equal(stretch.after, ((int32_t[]){2, 1, 0, 0, 1, 0}), 6 * sizeof(int32_t));
-    free(stretch.words);
+    const sv_chunk chunk = replay_all("a rare b a\nb\na b", 0);
+    assert_int_equal(chunk.count, 6);
+    assert_memory_equal(chunk.words, ((uint32_t[]){0, 1, 0, 1, 0, 1}), 6 * sizeof(uint32_t));
+    assert_memory_equal(chunk.before, ((int32_t[]){0, 1, 2, 0, 0, 1}), 6 * sizeof(int32_t));
+    assert_memory_equal(chunk.after, ((int32_t[]){2, 1, 0, 0, 1, 0}), 6 * sizeof(int32_t));
+    free(chunk.words);
 }
 
 TEST(subsampling_keeps_the_stated_share)
@@ -55,13 +56,13 @@ TEST(subsampling_keeps_the_stated_share)
     sv_buffer text = {0};
     for (int i = 0; i < 100000; i++)
         append(&text, i % 100 ? "the " : "cat ");
-    const sv_stretch stretch = replay_all(text.bytes, 0.01);
+    const sv_chunk chunk = replay_all(text.bytes, 0.01);
     double kept[2] = {0};
-    for (size_t i = 0; i < stretch.count; i++)
-        kept[stretch.words[i]]++;
+    for (size_t i = 0; i < chunk.count; i++)
+        kept[chunk.words[i]]++;
     NEAR(kept[0], 99000 * (sqrt(0.01 / 0.99) + 0.01 / 0.99), 400);
     NEAR(kept[1], 1000, 0);
-    free(stretch.words);
+    free(chunk.words);
     free(text.bytes);
 }
 

@@ -1,0 +1,23 @@
+/* Allocations that are released together, and whose failure is checked once, after the last. */
+#ifndef SV_BASE_ARENA_H
+#define SV_BASE_ARENA_H
+
+#include "base/memory.h"
+
+/* Zero is empty. */
+typedef struct sv_arena {
+    void **blocks;
+    size_t count;
+    size_t capacity;
+    bool failed;
+} sv_arena;
+
+/* As sv_allocate_private: zeroed, and sharing no cache line. */
+void *sv_arena_take(sv_arena *arena, size_t count, size_t size);
+
+/* As sv_allocate_aligned, for a large array whose pages should not be touched before their use. */
+void *sv_arena_take_unset(sv_arena *arena, size_t count, size_t size);
+
+void sv_arena_release(sv_arena *arena);
+
+#endif

@@ -1,0 +1,141 @@
+/*
+ * Every option and every choice, once. The fields of sv_options, the enumerations, and the table
+ * that the checks, the program's flags and the bindings read are all generated from these lists.
+ */
+#ifndef SV_OPTIONS_LIST_H
+#define SV_OPTIONS_LIST_H
+
+/* A list of choices has X(enumerator, spelling) for each. */
+/* clang-format off */
+#define SV_MODELS(X) X(SV_SKIPGRAM, skipgram) X(SV_CBOW, cbow) X(SV_CLASSIFIER, supervised)
+#define SV_LOSSES(X) \
+    X(SV_LOSS_SAMPLED, ns) X(SV_LOSS_SOFTMAX, softmax) X(SV_LOSS_TREE, hs) \
+    X(SV_LOSS_ONE_VS_ALL, ova)
+#define SV_RULES(X) X(SV_RULE_FASTTEXT, fasttext) X(SV_RULE_TEXTBOOK, textbook)
+#define SV_SCHEDULES(X) X(SV_SCHEDULE_TILED, tiled) X(SV_SCHEDULE_SINGLE, single)
+#define SV_KERNEL_PROVIDERS(X) \
+    X(SV_KERNELS_REFERENCE, reference) X(SV_KERNELS_OPENBLAS, openblas) \
+    X(SV_KERNELS_AVX2, avx2) X(SV_KERNELS_AVX512, avx512) X(SV_KERNELS_NEON, neon)
+#define SV_TEXT_KINDS(X) X(SV_TEXT_UNICODE, unicode) X(SV_TEXT_BYTES, bytes)
+#define SV_FORMATS(X) \
+    X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_TEXT, vec) \
+    X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
+#define SV_UNSEEN_WORDS(X) X(SV_UNSEEN_NGRAMS, ngrams) X(SV_UNSEEN_SKIP, skip)
+
+/* Files store these by their numbers, so a new one goes last. */
+#define SV_STORAGES(X) \
+    X(SV_STORAGE_FLOAT, float) X(SV_STORAGE_HALF, half) X(SV_STORAGE_INT8, int8) \
+    X(SV_STORAGE_PRODUCT, pq)
+
+/* These have their values from elsewhere. */
+#define SV_SWITCH(X) X(0, false) X(1, true)
+#define SV_WRITTEN_MATRICES(X) \
+    X(SV_MATRIX_WORDS, words) X(SV_MATRIX_INPUT, input) X(SV_MATRIX_OUTPUT, output) \
+    X(SV_MATRIX_SUM, sum)
+#define SV_ANALOGIES(X) X(SV_ANALOGY_ADD, add) X(SV_ANALOGY_MUL, mul)
+/* clang-format on */
+
+/*
+ * X(type, field, name, scopes and roles, default, limits, help). The short names for the scopes and
+ * the limits are option_table.c's.
+ */
+#define SV_OPTIONS(X)                                                                              \
+    X(CHOICE, model, "model", METHOD, "skipgram", CHOICES(SV_MODELS),                              \
+      "what predicts what; supervised only describes fastText's classifiers")                      \
+    X(CHOICE, loss, "loss", METHOD, "ns", CHOICES(SV_LOSSES),                                      \
+      "negative sampling, the full or the hierarchical softmax, or one-vs-all")                    \
+    X(INTEGER, dim, "dim", SHAPE, "100", RANGE(1, SV_MOST_DIM), "size of the vectors")             \
+    X(INTEGER, window, "ws", METHOD | HISTORY, "5", RANGE(1, SV_MOST_WINDOW),                      \
+      "words of context on each side")                                                             \
+    X(INTEGER, epochs, "epoch", RUN | HISTORY, "5", RANGE(1, 1e6), "passes over the corpus")       \
+    X(INTEGER, negatives, "neg", METHOD | HISTORY, "5", RANGE(0, 1000),                            \
+      "negatives for each prediction")                                                             \
+    X(REAL, negative_power, "negPower", RUN, "auto", RANGE(0, 1),                                  \
+      "negatives are drawn by count to this power")                                                \
+    X(REAL, learning_rate, "lr", RUN, "auto", RANGE(1e-9, 1000), "learning rate at the start")     \
+    X(REAL, subsampling, "t", METHOD | HISTORY, "0.0001", RANGE(0, 1e9),                           \
+      "thin out words more frequent than this; 0 keeps all")                                       \
+    X(INTEGER, min_count, "minCount", RUN | HISTORY, "5", RANGE(0, INT32_MAX),                     \
+      "leave out rarer words")                                                                     \
+    X(INTEGER, max_vocab, "maxVocab", RUN, "0", RANGE(0, SV_MOST_WORDS),                           \
+      "take only this many words from the corpus; 0 takes all")                                    \
+    X(TEXT, label_prefix, "label", TRAIN, "", RANGE(0, 0),                                         \
+      "leave out words that start with this, such as __label__")                                   \
+    X(INTEGER, min_ngram, "minn", SHAPE, "3", RANGE(0, SV_MOST_NGRAM),                             \
+      "characters in the shortest n-gram")                                                         \
+    X(INTEGER, max_ngram, "maxn", SHAPE, "6", RANGE(0, SV_MOST_NGRAM),                             \
+      "characters in the longest n-gram; 0 for no subwords")                                       \
+    X(INTEGER, buckets, "bucket", SHAPE, "2000000", RANGE(0, SV_MOST_BUCKETS),                     \
+      "hash buckets for n-grams")                                                                  \
+    X(INTEGER, seed, "seed", RUN, "0", RANGE(INT32_MIN, UINT32_MAX), "seed of the random numbers") \
+    X(SWITCH, exact, "exact", TRAIN, "false", CHOICES(SV_SWITCH),                                  \
+      "the textbook rule, one example at a time")                                                  \
+    X(CHOICE, rule, "rule", SHAPE, "auto", CHOICES(SV_RULES), "how gradients reach input rows")    \
+    X(CHOICE, schedule, "schedule", RUN, "auto", CHOICES(SV_SCHEDULES),                            \
+      "train in tiles, or one example at a time")                                                  \
+    X(SWITCH, deterministic, "deterministic", RUN, "false", CHOICES(SV_SWITCH),                    \
+      "the same bits every time, on many threads too")                                             \
+    X(SWITCH, freeze, "freeze", RUN, "false", CHOICES(SV_SWITCH),                                  \
+      "in continued training, keep the old words' vectors")                                        \
+    X(INTEGER, word_ngrams, "wordNgrams", RUN | HISTORY, "1", RANGE(0, INT32_MAX),                 \
+      "fastText's; only recorded")                                                                 \
+    X(INTEGER, rate_interval, "lrUpdateRate", RUN | HISTORY, "100", RANGE(0, INT32_MAX),           \
+      "fastText's; only recorded")                                                                 \
+    X(CHOICE, kernels, "kernels", TRAIN | OPEN, "auto", CHOICES(SV_KERNEL_PROVIDERS),              \
+      "provider of the arithmetic")                                                                \
+    X(INTEGER, threads, "thread", CORPUS | TRAIN | SAVE | OPEN | EVALUATE | SHRINK, "auto",        \
+      RANGE(1, SV_MOST_THREADS), "threads; auto is the processors available")                      \
+    X(CHOICE, text, "text", WORDING, "unicode", CHOICES(SV_TEXT_KINDS),                            \
+      "split at Unicode spaces and normalise to NFC, or do as fastText does")                      \
+    X(SWITCH, lowercase, "lowercase", WORDING, "false", CHOICES(SV_SWITCH),                        \
+      "put words in lower case")                                                                   \
+    X(SWITCH, split_punctuation, "splitPunctuation", WORDING, "false", CHOICES(SV_SWITCH),         \
+      "make each mark or symbol a word")                                                           \
+    X(SWITCH, split_han, "splitHan", WORDING, "false", CHOICES(SV_SWITCH),                         \
+      "make each Han character a word")                                                            \
+    X(INTEGER, phrase_passes, "phrases", WORDING, "0", RANGE(0, SV_MOST_PHRASE_PASSES),            \
+      "passes that join pairs of words into phrases")                                              \
+    X(REAL, phrase_threshold, "phraseThreshold", WORDING, "0.5", RANGE(0, 1),                      \
+      "the normalised mutual information that a phrase needs")                                     \
+    X(TEXT, encoding, "encoding", CORPUS | OPEN, "", RANGE(0, 0),                                  \
+      "of text with no byte-order mark, or of a binary file's words, if not UTF-8")                \
+    X(INTEGER, corpus_megabytes, "corpusMemory", CORPUS, "1024", RANGE(0, 1 << 24),                \
+      "MB of word ids to hold before using a temporary file")                                      \
+    X(INTEGER, vocab_megabytes, "vocabMemory", CORPUS, "1024", RANGE(1, 1 << 15),                  \
+      "MB of distinct words to count before forgetting rare ones")                                 \
+    X(SWITCH, map, "map", OPEN, "false", CHOICES(SV_SWITCH),                                       \
+      "use a .sv or .bin file where it lies")                                                      \
+    X(INTEGER, first_words, "firstWords", OPEN, "0", RANGE(0, SV_MOST_WORDS),                      \
+      "open only this many words; 0 opens all")                                                    \
+    X(CHOICE, format, "format", SAVE, "auto", CHOICES(SV_FORMATS), "auto goes by the extension")   \
+    X(CHOICE, vectors, "vectors", SAVE, "words", CHOICES(SV_WRITTEN_MATRICES),                     \
+      "what vec, w2v and glove files hold")                                                        \
+    X(INTEGER, digits, "digits", SAVE, "auto", RANGE(1, SV_EXACT_DIGITS),                          \
+      "significant digits in text; auto is 5, or all that imported vectors had")                   \
+    X(SWITCH, lossy, "lossy", SAVE, "false", CHOICES(SV_SWITCH),                                   \
+      "write a format even if it loses words or answers differently")                              \
+    X(SWITCH, query_only, "queryOnly", SAVE | SHRINK, "false", CHOICES(SV_SWITCH),                 \
+      "leave out of .sv what only training and prediction need")                                   \
+    X(CHOICE, unseen, "unseen", EVALUATE, "ngrams", CHOICES(SV_UNSEEN_WORDS),                      \
+      "what to do with a pair's unseen word")                                                      \
+    X(CHOICE, analogy, "analogy", EVALUATE, "add", CHOICES(SV_ANALOGIES), "3CosAdd or 3CosMul")    \
+    X(INTEGER, analogy_words, "analogyWords", EVALUATE, "30000", RANGE(0, SV_MOST_WORDS),          \
+      "ask and answer among this many frequent words; 0 is all")                                   \
+    X(TEXT, word_columns, "wordColumns", EVALUATE, "", RANGE(0, 0),                                \
+      "a pair's two columns, by heading or by number from 1, such as 2,3")                         \
+    X(TEXT, score_column, "scoreColumn", EVALUATE, "", RANGE(0, 0),                                \
+      "the score's column, by heading or by number")                                               \
+    X(CHOICE, storage, "storage", SHRINK, "auto", CHOICES(SV_STORAGES),                            \
+      "of the rows; auto is int8, or what suits the size")                                         \
+    X(INTEGER, part_dim, "dsub", SHRINK, "auto", RANGE(1, SV_MOST_PART_DIM),                       \
+      "dimensions for each byte under pq")                                                         \
+    X(INTEGER, reduced_dim, "pca", SHRINK, "auto", RANGE(1, SV_MOST_DIM),                          \
+      "reduce to this dimension")                                                                  \
+    X(INTEGER, kept_words, "keepWords", SHRINK, "auto", RANGE(1, SV_MOST_WORDS),                   \
+      "the most words to keep")                                                                    \
+    X(INTEGER, kept_rows, "keepNgrams", SHRINK, "auto", RANGE(0, SV_MOST_BUCKETS),                 \
+      "the most n-gram rows to keep")                                                              \
+    X(BYTES, budget, "size", SHRINK, "auto", RANGE(1, 1e15),                                       \
+      "choose the other settings to fit this size, such as 20MB")
+
+#endif

@@ -1,0 +1,60 @@
+#include "train/defaults.h"
+
+#include "base/error.h"
+#include "train/tuning.h"
+
+#include <inttypes.h>
+
+static double default_rate(const sv_options *options)
+{
+    const sv_mode_values *rates = options->rule == SV_RULE_TEXTBOOK ? &SV_TEXTBOOK_RATES
+                                  : options->loss == SV_LOSS_TREE   ? &SV_HIERARCHICAL_RATES
+                                                                    : &SV_RATES;
+    return sv_mode_value(rates, options);
+}
+
+static sv_status choose(int64_t *choice, bool exact, int64_t usual, int64_t for_exact,
+                        const char *name, sv_error *error)
+{
+    if (*choice == SV_AUTO)
+        *choice = exact ? for_exact : usual;
+    if (exact && *choice != for_exact)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option exact contradicts option %s, as set or inherited", name);
+    return SV_OK;
+}
+
+static sv_status check_combination(const sv_options *options, sv_error *error)
+{
+    if (options->model == SV_CLASSIFIER)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "option model supervised is for classification, which is not offered");
+    if (options->loss == SV_LOSS_SAMPLED && options->negatives == 0)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option neg is 0, which leaves negative sampling nothing to learn from");
+    if (options->max_ngram > 0 && options->min_ngram > options->max_ngram)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option minn (%" PRId64 ") is above option maxn (%" PRId64 ")",
+                       options->min_ngram, options->max_ngram);
+    if (options->max_ngram > 0 && options->buckets == 0)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option bucket is 0, which leaves no room for n-grams: set maxn to 0 too");
+    return SV_OK;
+}
+
+sv_status sv_choose_defaults(sv_options *options, sv_error *error)
+{
+    SV_TRY(check_combination(options, error));
+    SV_TRY(
+        choose(&options->rule, options->exact, SV_RULE_FASTTEXT, SV_RULE_TEXTBOOK, "rule", error));
+    SV_TRY(choose(&options->schedule, options->exact, SV_SCHEDULE_TILED, SV_SCHEDULE_SINGLE,
+                  "schedule", error));
+    if (options->max_ngram == 0)
+        options->buckets = 0;
+    if (options->learning_rate == SV_AUTO)
+        options->learning_rate = default_rate(options);
+    if (options->negative_power == SV_AUTO)
+        options->negative_power =
+            sv_options_have_subwords(options) ? SV_SUBWORD_NEGATIVE_POWER : SV_WORD_NEGATIVE_POWER;
+    return SV_OK;
+}

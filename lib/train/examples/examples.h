@@ -1,0 +1,96 @@
+/*
+ * Examples: which inputs predict which targets, and with what weights.
+ *
+ * A chunk of the corpus becomes one or more batches. A batch is a list of input words, and a
+ * sequence of tiles that moves steadily along it. So the input layer can plan a whole batch's rows
+ * at once, and prefetch them.
+ */
+#ifndef SV_TRAIN_EXAMPLES_EXAMPLES_H
+#define SV_TRAIN_EXAMPLES_EXAMPLES_H
+
+#include "base/arena.h"
+#include "train/examples/replay.h"
+
+/* What the other parts must make room for. */
+typedef struct sv_example_shape {
+    bool averages_inputs; /* Otherwise example i's hidden layer is the tile's input i. */
+    float predictions;    /* for each word of the text, on average */
+    size_t reach;         /* how far a window extends on each side */
+} sv_example_shape;
+
+sv_example_shape sv_example_shape_of(const sv_options *options);
+
+/* The most inputs, and the most targets, that a tile can have. */
+static inline size_t sv_example_span(sv_example_shape shape, size_t height)
+{
+    return height + 2 * shape.reach;
+}
+
+/* Positions in a batch. */
+typedef struct sv_span {
+    size_t first;
+    size_t end;
+} sv_span;
+
+/* Up to `height` examples that are trained together. The missing ones have weights of zero. */
+typedef struct sv_example_tile {
+    size_t count;
+    size_t place; /* of the first example's word among the chunk's, for the learning rate */
+
+    sv_span inputs;
+    /* These two only when inputs are averaged. */
+    float *input_weights; /* [inputs][height]: an input's size, or 0 if it is left out */
+    float *input_totals;  /* [height]: the sums of those */
+
+    const uint32_t *targets;
+    size_t target_count;
+    float *target_weights; /* [targets][height]: how much each example should predict each */
+    float *masses;         /* [height]: the sums of those */
+
+    size_t inputs_reached;  /* No tile so far can have used a position from here on, */
+    size_t inputs_finished; /* and no later one will use a position before this. */
+    sv_span inputs_ahead;   /* These are worth prefetching. */
+    const uint32_t *targets_ahead;
+    size_t targets_ahead_count;
+} sv_example_tile;
+
+typedef struct sv_batch {
+    const uint32_t *inputs;
+    size_t count;
+    size_t tiles;
+} sv_batch;
+
+/* One worker's source of examples. */
+typedef struct sv_examples {
+    const struct sv_example_kind *kind;
+    sv_example_shape shape;
+    size_t height;
+    size_t capacity; /* of a batch */
+    sv_chunk chunk;
+    sv_example_tile tile; /* the present one */
+    void *state;          /* the kind's own */
+    sv_arena memory;
+} sv_examples;
+
+typedef struct sv_example_kind {
+    /* Sets `state`, with memory from the arena. */
+    void (*prepare)(sv_examples *examples);
+    /* Starts on the chunk that has just been read. */
+    void (*start)(sv_examples *examples, sv_random *random);
+    /* These return false at the end. `sizes` is how much each input counts in an average. */
+    bool (*next_batch)(sv_examples *examples, sv_random *random, sv_batch *batch);
+    bool (*next_tile)(sv_examples *examples, const float *sizes);
+} sv_example_kind;
+
+extern const sv_example_kind sv_examples_in_windows;
+extern const sv_example_kind sv_examples_singly;
+
+/*
+ * The target weights get `spare_targets` more rows, for the loss to use. Returns false if memory
+ * runs out. Release the examples even then.
+ */
+bool sv_examples_init(sv_examples *examples, const sv_options *options, size_t height,
+                      size_t chunk_length, size_t spare_targets);
+void sv_examples_release(sv_examples *examples);
+
+#endif

@@ -1,0 +1,257 @@
+/*
+ * Building the bags. Each word has a random 64-bit mark, and a bucket's signature is the sum of the
+ * marks of the words that it occurs in. Buckets with one signature get one row.
+ */
+#include "train/input/bags.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "text/ngrams.h"
+
+enum {
+    WORDS_PER_TASK = 2048,
+    LOOK_AHEAD = 16
+};
+
+typedef struct builder {
+    sv_bags *bags;
+    sv_model *model;
+    const sv_parent *parent;
+    size_t *starts;   /* of each word's n-grams, and the end of the last */
+    uint32_t *ngrams; /* first their buckets, then their places among those, and then their rows */
+    /*
+     * For each bucket in use, the sum of the marks of the words that it occurs in, and of its
+     * row in the parent.
+     */
+    uint64_t *signatures;
+} builder;
+
+static sv_ngrams ngrams_of(const builder *builder, size_t word)
+{
+    const sv_word text = sv_word_table_at(&builder->model->vocab->words, (uint32_t)word);
+    return sv_ngrams_of(text.bytes, text.length, &builder->model->options);
+}
+
+static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t worker,
+                              sv_error *error)
+{
+    (void)worker, (void)error;
+    const builder *builder = context;
+    for (size_t word = first; word < end; word++)
+        for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
+            builder->starts[word + 1]++;
+    return SV_OK;
+}
+
+static sv_status hash_ngrams(void *context, size_t first, size_t end, uint32_t worker,
+                             sv_error *error)
+{
+    (void)worker, (void)error;
+    const builder *builder = context;
+    uint32_t *next = builder->ngrams + builder->starts[first];
+    for (size_t word = first; word < end; word++)
+        for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
+            *next++ = sv_ngrams_bucket(&ngrams);
+    return SV_OK;
+}
+
+static sv_status list_buckets(builder *builder, uint32_t threads, sv_error *error)
+{
+    const size_t word_count = builder->model->vocab->words.count;
+    builder->starts = sv_allocate(word_count + 1, sizeof *builder->starts);
+    if (!builder->starts)
+        return sv_fail_memory(error, "the words' n-grams");
+    SV_TRY(sv_parallel_for(threads, word_count, WORDS_PER_TASK, count_ngrams, builder, error));
+    for (size_t word = 0; word < word_count; word++)
+        builder->starts[word + 1] += builder->starts[word];
+    if (builder->starts[word_count] + word_count > UINT32_MAX)
+        return sv_fail(error, SV_ERROR_LIMIT, "the words have more than %u n-grams", UINT32_MAX);
+
+    builder->ngrams = sv_allocate_aligned(builder->starts[word_count], sizeof *builder->ngrams);
+    if (!builder->ngrams)
+        return sv_fail_memory(error, "the words' n-grams");
+    return sv_parallel_for(threads, word_count, WORDS_PER_TASK, hash_ngrams, builder, error);
+}
+
+static uint64_t mark_of(size_t word)
+{
+    return sv_random_stream(0, word).state;
+}
+
+static uint64_t mark_of_old_row(uint32_t row)
+{
+    return sv_random_stream(1, row).state;
+}
+
+/* Before the buckets are ranked, marks those that the parent has a row for. After, signs them. */
+static sv_status inherit_buckets(const builder *builder, sv_error *error)
+{
+    const sv_model *old = builder->parent->model;
+    sv_buckets *buckets = &builder->model->buckets;
+    if (!old || !sv_options_have_subwords(&old->options))
+        return SV_OK;
+    for (uint32_t bucket = 0; bucket < old->options.buckets; bucket++) {
+        uint32_t row = 0;
+        SV_TRY(sv_buckets_find(&old->buckets, bucket, &row, error));
+        if (row != SV_NO_ROW && builder->signatures)
+            builder->signatures[sv_buckets_place(buckets, bucket)] = mark_of_old_row(row);
+        else if (row != SV_NO_ROW)
+            sv_buckets_mark(buckets, bucket);
+    }
+    return SV_OK;
+}
+
+static sv_status sign_buckets(builder *builder, sv_error *error)
+{
+    sv_buckets *buckets = &builder->model->buckets;
+    const size_t word_count = builder->model->vocab->words.count;
+    const size_t ngram_count = builder->starts[word_count];
+    SV_TRY(sv_buckets_allocate(buckets, (size_t)builder->model->options.buckets, error));
+    for (size_t i = 0; i < ngram_count; i++)
+        sv_buckets_mark(buckets, builder->ngrams[i]);
+    SV_TRY(inherit_buckets(builder, error));
+    SV_TRY(sv_buckets_rank(buckets, error));
+    for (size_t i = 0; i < ngram_count; i++)
+        builder->ngrams[i] = sv_buckets_place(buckets, builder->ngrams[i]);
+
+    builder->signatures = sv_allocate_private(buckets->used_count, sizeof *builder->signatures);
+    SV_TRY(sv_check_memory(builder->signatures, "the words' n-grams", error));
+    SV_TRY(inherit_buckets(builder, error));
+    for (size_t word = 0; word < word_count; word++)
+        for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++)
+            builder->signatures[builder->ngrams[i]] += mark_of(word);
+    return SV_OK;
+}
+
+static uint32_t row_of_signature(sv_word_table *rows, uint64_t signature)
+{
+    return sv_word_table_add(rows, (sv_word){(const char *)&signature, sizeof signature},
+                             (uint32_t)signature);
+}
+
+/* Numbers the distinct signatures, starting with those of the words' own rows. */
+static bool number_rows(const builder *builder, sv_word_table *rows)
+{
+    sv_buckets *buckets = &builder->model->buckets;
+    const sv_parent *parent = builder->parent;
+    for (size_t word = 0; word < builder->model->vocab->words.count; word++) {
+        const bool inherited = parent->gives_own_rows && sv_parent_has(parent, word);
+        if (row_of_signature(rows, mark_of(word) +
+                                       (inherited ? mark_of_old_row(parent->old_ids[word]) : 0)) ==
+            SV_NO_WORD)
+            return false;
+    }
+    for (size_t place = 0; place < buckets->used_count; place++) {
+        if (place + LOOK_AHEAD < buckets->used_count)
+            sv_word_table_prefetch(rows, (uint32_t)builder->signatures[place + LOOK_AHEAD]);
+        buckets->rows[place] = row_of_signature(rows, builder->signatures[place]);
+        if (buckets->rows[place] == SV_NO_WORD)
+            return false;
+    }
+    builder->bags->row_count = rows->count;
+    return true;
+}
+
+/* Turns the counts that gather_members leaves in `pull` and `push` into weights. */
+static void weigh_members(sv_bag *bag, sv_member *members, bool summed)
+{
+    for (uint32_t i = 0; i < bag->count; i++) {
+        members[i].pull /= summed ? 1 : bag->size;
+        bag->gain += members[i].pull * members[i].push;
+    }
+    for (uint32_t i = 0; i < bag->count && bag->gain > 0; i++)
+        members[i].push /= bag->gain;
+}
+
+typedef struct row_note {
+    uint32_t member;      /* where the row last stood, plus one */
+    uint32_t first_place; /* the first of the buckets that share it */
+} row_note;
+
+/* Counts how often a row is read (`pull`), and how often each bucket in it is stepped (`push`). */
+static void gather_members(const builder *builder, uint32_t word, sv_bag *bag, row_note *notes)
+{
+    sv_member *members = builder->bags->members;
+    members[bag->first] = (sv_member){.row = word, .pull = 1, .push = 1};
+    notes[word] = (row_note){.member = bag->first + 1, .first_place = SV_NO_ROW};
+    for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++) {
+        const uint32_t place = builder->ngrams[i];
+        const uint32_t row = builder->model->buckets.rows[place];
+        if (notes[row].member <= bag->first) {
+            members[bag->first + bag->count++] = (sv_member){.row = row};
+            notes[row] = (row_note){.member = bag->first + bag->count, .first_place = place};
+        }
+        members[notes[row].member - 1].pull += 1;
+        members[notes[row].member - 1].push += notes[row].first_place == place ? 1.0F : 0.0F;
+    }
+}
+
+/* No word, old or new, may step a row that an old word reads. */
+static void freeze_old_rows(const builder *builder, row_note *notes)
+{
+    const sv_bags *bags = builder->bags;
+    const uint32_t frozen = 0; /* which gather_members leaves in no note that it has used */
+    size_t member_count = 0;
+    for (uint32_t word = 0; word < builder->model->vocab->words.count; word++) {
+        const sv_bag bag = bags->of_word[word];
+        member_count += bag.count;
+        for (uint32_t i = 0; i < bag.count && sv_parent_has(builder->parent, word); i++)
+            notes[bags->members[bag.first + i].row].member = frozen;
+    }
+    for (size_t i = 0; i < member_count; i++)
+        if (notes[bags->members[i].row].member == frozen)
+            bags->members[i].push = 0;
+}
+
+static sv_status fill_bags(const builder *builder, sv_error *error)
+{
+    sv_bags *bags = builder->bags;
+    const uint32_t word_count = builder->model->vocab->words.count;
+    bags->of_word = sv_allocate_aligned(word_count, sizeof *bags->of_word);
+    bags->members =
+        sv_allocate_aligned(builder->starts[word_count] + word_count, sizeof(sv_member));
+    row_note *notes = sv_allocate_private(bags->row_count, sizeof *notes);
+    const bool allocated = bags->of_word && bags->members && notes;
+    for (uint32_t word = 0, first = 0; allocated && word < word_count; word++) {
+        sv_bag *bag = &bags->of_word[word];
+        *bag = (sv_bag){.first = first,
+                        .count = 1,
+                        .size = (float)(1 + builder->starts[word + 1] - builder->starts[word])};
+        gather_members(builder, word, bag, notes);
+        first += bag->count;
+    }
+    if (allocated && builder->model->options.freeze)
+        freeze_old_rows(builder, notes);
+    for (uint32_t word = 0; allocated && word < word_count; word++)
+        weigh_members(&bags->of_word[word], bags->members + bags->of_word[word].first,
+                      sv_model_sums_bags(builder->model));
+    free(notes);
+    return allocated ? SV_OK : sv_fail_memory(error, "the words' bags");
+}
+
+sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, uint32_t threads,
+                       sv_error *error)
+{
+    builder builder = {.bags = bags, .model = model, .parent = parent};
+    sv_word_table rows = {0};
+    sv_status status = list_buckets(&builder, threads, error);
+    if (status == SV_OK)
+        status = sign_buckets(&builder, error);
+    if (status == SV_OK && !number_rows(&builder, &rows))
+        status = sv_fail_memory(error, "the n-grams' rows");
+    sv_word_table_release(&rows);
+    free(builder.signatures);
+    if (status == SV_OK)
+        status = fill_bags(&builder, error);
+    free(builder.starts);
+    free(builder.ngrams);
+    return status;
+}
+
+void sv_bags_release(sv_bags *bags)
+{
+    free(bags->of_word);
+    free(bags->members);
+    *bags = (sv_bags){0};
+}

@@ -1,0 +1,56 @@
+/*
+ * The subword cache: one composed row for each frequent word, which is trained in place of its bag.
+ *
+ * Now and then a sync pushes what the row has learnt to the bag, and pulls what the bag has learnt
+ * from other words. A rare word has no row here: it is pulled before each use and pushed after it.
+ */
+#ifndef SV_TRAIN_INPUT_CACHE_H
+#define SV_TRAIN_INPUT_CACHE_H
+
+#include "base/arena.h"
+#include "train/input/bags.h"
+
+typedef struct sv_cache_entry {
+    uint32_t row;         /* in the cache, or SV_NO_ROW */
+    uint32_t sync_chance; /* at each use, out of 2^32 */
+} sv_cache_entry;
+
+/* Which words are cached. Their rows are tables of parameters. */
+typedef struct sv_cache {
+    sv_cache_entry *of_word;
+    uint32_t *words; /* by row */
+    float *uses;     /* by row */
+    uint32_t count;
+} sv_cache;
+
+/* A word's vector in training, with its value when last pulled, so that the change can be found. */
+typedef struct sv_composed {
+    float *now;
+    float *base;
+} sv_composed;
+
+/*
+ * Chooses the words, by their uses in an epoch. `caches` is how many will be in use at once; with
+ * 0, no word is cached. The arena tells of a failure.
+ */
+void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const float *uses,
+                   size_t caches);
+
+/* The cache's own row, and never a hot-row copy of it. */
+static inline sv_composed sv_cache_row(const sv_row_map maps[SV_PARAMETERS_COUNT], uint32_t row)
+{
+    const size_t offset = row * maps[SV_CACHED_ROWS].stride;
+    return (sv_composed){.now = maps[SV_CACHED_ROWS].shared + offset,
+                         .base = maps[SV_CACHE_BASE_ROWS].shared + offset};
+}
+
+void sv_composed_pull(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
+                      uint32_t word);
+void sv_composed_push(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
+                      uint32_t word);
+
+/* Pushes and pulls a cached word. */
+void sv_cache_sync(const sv_cache *cache, sv_composed vector, const sv_bags *bags,
+                   const sv_row_map *rows, uint32_t word, float saturation_per_use);
+
+#endif

@@ -1,0 +1,53 @@
+#include "train/loss/sampler.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+/* Tops up each slot that is under its share of 1 from one that is over it. */
+static void pair_slots(sv_sampler *sampler, double *shares, uint32_t *queue)
+{
+    uint32_t under_end = 0;
+    uint32_t over_start = sampler->count;
+    for (uint32_t word = 0; word < sampler->count; word++) {
+        sampler->slots[word] = (sv_alias){.threshold = UINT32_MAX, .other = word};
+        queue[shares[word] < 1 ? under_end++ : --over_start] = word;
+    }
+    /* A donor that falls under its share joins the others just by the boundary moving past it. */
+    for (uint32_t next = 0; next < over_start && over_start < sampler->count; next++) {
+        const uint32_t word = queue[next];
+        const uint32_t donor = queue[over_start];
+        sampler->slots[word] =
+            (sv_alias){.threshold = (uint32_t)(fmax(shares[word], 0) * UINT32_MAX), .other = donor};
+        shares[donor] -= 1 - shares[word];
+        over_start += shares[donor] < 1;
+    }
+}
+
+sv_status sv_sampler_init(sv_sampler *sampler, const uint64_t *counts, uint32_t count, double power,
+                          sv_error *error)
+{
+    *sampler =
+        (sv_sampler){.slots = sv_allocate_aligned(count, sizeof *sampler->slots), .count = count};
+    double *shares = sv_allocate(count, sizeof *shares);
+    uint32_t *queue = sv_allocate(count, sizeof *queue);
+    const bool allocated = sampler->slots && shares && queue;
+    if (allocated) {
+        double total = 0;
+        for (uint32_t word = 0; word < count; word++)
+            total += shares[word] = counts[word] ? pow((double)counts[word], power) : 0;
+        for (uint32_t word = 0; word < count; word++)
+            shares[word] *= count / total;
+        pair_slots(sampler, shares, queue);
+    }
+    free(shares);
+    free(queue);
+    return allocated ? SV_OK : sv_fail_memory(error, "the table of negatives");
+}
+
+void sv_sampler_release(sv_sampler *sampler)
+{
+    free(sampler->slots);
+    *sampler = (sv_sampler){0};
+}

@@ -1,0 +1,164 @@
+#include "train/sync/copies.h"
+
+#include "base/error.h"
+#include "train/merge.h"
+
+enum {
+    ROWS_AT_A_TIME = 64, /* that one thread merges */
+    LOOK_AHEAD = 6,
+    MOST_PREFETCHED_COPIES = 2
+};
+
+static sv_row_map make_sparse_copy(sv_copies *copies, const sv_parameters *table)
+{
+    sv_arena *memory = &copies->memory;
+    sv_row_map map = sv_row_map_direct(table->rows, copies->setup->shape);
+    map.sparse = sv_arena_take(memory, 1, sizeof *map.sparse);
+    if (map.sparse)
+        *map.sparse = (sv_sparse_copy){
+            .slot_of_row = sv_arena_take(memory, table->count, sizeof(uint32_t)),
+            .slots = sv_arena_take_unset(memory, 1 + table->count, map.stride * sizeof(float)),
+            .free_slots = sv_arena_take_unset(memory, table->count, sizeof(uint32_t)),
+        };
+    return map;
+}
+
+static sv_row_map make_copy(sv_copies *copies, const sv_parameters *table, uint32_t number)
+{
+    const sv_row_shape shape = copies->setup->shape;
+    /* The trainer's own cache would otherwise lie idle. */
+    if (table->count == 0 || (table->is_cache && number == 0))
+        return sv_row_map_direct(table->rows, shape);
+    /* A rank's threads could not take copies of rows without locks. */
+    if (!table->is_cache && !table->is_dense && copies->setup->plan.copies > 1)
+        return make_sparse_copy(copies, table);
+    float *rows = sv_arena_take_unset(&copies->memory, table->count, shape.stride * sizeof(float));
+    if (rows)
+        memcpy(rows, table->rows, table->count * shape.stride * sizeof(float));
+    return sv_row_map_direct(rows, shape);
+}
+
+sv_status sv_copies_init(sv_copies *copies, const sv_sync_setup *setup, sv_error *error)
+{
+    sv_arena *memory = &copies->memory;
+    copies->setup = setup;
+    copies->maps = sv_arena_take(memory, setup->plan.copies, sizeof *copies->maps);
+    for (uint32_t copy = 0; !memory->failed && copy < setup->plan.copies; copy++)
+        for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++)
+            copies->maps[copy][id] = make_copy(copies, &setup->tables[id], copy);
+    if (setup->comm) {
+        copies->sums =
+            sv_arena_take(memory, SV_ROWS_FOR_A_RANK, setup->shape.stride * sizeof(float));
+        copies->has_sum = sv_arena_take(memory, SV_ROWS_FOR_A_RANK, sizeof *copies->has_sum);
+    }
+    sv_cadence_init(&copies->cadence, setup, memory);
+    return sv_check_memory(!memory->failed, "the copies of the parameters", error);
+}
+
+void sv_copies_release(sv_copies *copies)
+{
+    sv_arena_release(&copies->memory);
+    free(copies->message.bytes);
+}
+
+static float *agreed_row(const sv_copies *copies, sv_due_row due)
+{
+    return copies->setup->tables[due.table].rows + due.row * copies->setup->shape.stride;
+}
+
+/* NULL if a sparse copy does not hold the row. */
+static float *copied_row(const sv_copies *copies, uint32_t copy, sv_due_row due)
+{
+    const sv_row_map *map = &copies->maps[copy][due.table];
+    return map->sparse && map->sparse->slot_of_row[due.row] == 0 ? NULL
+                                                                 : sv_row_map_find(map, due.row);
+}
+
+static void prefetch_row(const float *row, size_t width)
+{
+    for (size_t d = 0; d < width; d += SV_LINE_FLOATS)
+        __builtin_prefetch(row + d);
+}
+
+void sv_copies_prefetch(const sv_copies *copies, sv_due_row due)
+{
+    const size_t width = copies->setup->shape.width;
+    bool is_held = false;
+    for (uint32_t copy = 0; copy < sv_min(copies->setup->plan.copies, MOST_PREFETCHED_COPIES);
+         copy++) {
+        const float *row = copied_row(copies, copy, due);
+        if (row)
+            prefetch_row(row, width);
+        is_held |= row != NULL;
+    }
+    if (is_held)
+        prefetch_row(agreed_row(copies, due), width);
+}
+
+void sv_fold_change(sv_row_shape shape, float *sum, bool is_first, const float *change,
+                    float saturation)
+{
+    static const float ZEROS[SV_MOST_DIM];
+    if (is_first)
+        memcpy(sum, change, shape.width * sizeof *sum);
+    else
+        sv_merge_change(shape, change, ZEROS, sum, saturation);
+}
+
+bool sv_copies_fold(const sv_copies *copies, sv_due_row due, float saturation_per_use, float *sum)
+{
+    const sv_row_shape shape = copies->setup->shape;
+    const float *agreed = agreed_row(copies, due);
+    bool is_first = true;
+    for (uint32_t copy = 0; copy < copies->setup->plan.copies; copy++) {
+        const float *now = copied_row(copies, copy, due);
+        if (!now || memcmp((const char *)now, (const char *)agreed, shape.width * sizeof *now) == 0)
+            continue;
+        float change[SV_MOST_DIM];
+        sv_find_change(shape, change, agreed, now);
+        sv_fold_change(shape, sum, is_first, change, saturation_per_use * due.uses);
+        is_first = false;
+    }
+    return !is_first;
+}
+
+void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum)
+{
+    const sv_row_shape shape = copies->setup->shape;
+    float *agreed = agreed_row(copies, due);
+    shape.kernels->add_to_rows(&agreed, &(float){1}, 1, sum, shape.width);
+    if (copies->maps[0][due.table].sparse)
+        return;
+    for (uint32_t copy = 0; copy < copies->setup->plan.copies; copy++)
+        memcpy(copied_row(copies, copy, due), agreed, shape.width * sizeof *agreed);
+}
+
+void sv_copies_merge_share(const sv_copies *copies, sv_merge merge, uint32_t thread)
+{
+    const size_t stride = (size_t)copies->setup->plan.threads * ROWS_AT_A_TIME;
+    for (size_t first = (size_t)thread * ROWS_AT_A_TIME; first < merge.count; first += stride) {
+        const size_t end = sv_min(first + ROWS_AT_A_TIME, merge.count);
+        for (size_t i = first; i < end; i++) {
+            float sum[SV_MOST_DIM];
+            const size_t ahead =
+                i + LOOK_AHEAD < end ? i + LOOK_AHEAD : i + LOOK_AHEAD + stride - ROWS_AT_A_TIME;
+            if (ahead < merge.count)
+                sv_copies_prefetch(copies, merge.rows[ahead]);
+            if (sv_copies_fold(copies, merge.rows[i], merge.saturation_per_use, sum))
+                sv_copies_apply(copies, merge.rows[i], sum);
+        }
+    }
+}
+
+void sv_copies_drop(const sv_copies *copies, sv_merge merge, uint32_t copy)
+{
+    const sv_row_map *maps = copies->maps[copy];
+    for (size_t i = 0; i < merge.count; i++) {
+        const sv_due_row due = merge.rows[i];
+        sv_sparse_copy *sparse = maps[due.table].sparse;
+        if (!sparse || sparse->slot_of_row[due.row] == 0)
+            continue;
+        sparse->free_slots[sparse->free_count++] = sparse->slot_of_row[due.row];
+        sparse->slot_of_row[due.row] = 0;
+    }
+}

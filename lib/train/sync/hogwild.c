@@ -1,0 +1,78 @@
+/*
+ * Hogwild (Niu et al. 2011): threads take chunks in turn, and all write the model's rows without
+ * locks. The chunks that are done when the threads stop are always the first ones, so a run can
+ * pause after any of them.
+ */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "train/sync/state.h"
+#include "train/tuning.h"
+
+#include <pthread.h>
+#include <time.h>
+
+typedef struct hogwild {
+    sv_sync *sync;
+    const sv_sync_job *job;
+    uint64_t first_chunk;
+    pthread_mutex_t lock; /* guards the position */
+    sv_position *position;
+} hogwild;
+
+/* A thread that lost its processor would come back with stale rows, unless the others waited. */
+static void wait_for_stragglers(const sv_sync *sync, uint64_t chunk)
+{
+    const struct timespec pause = {.tv_nsec = 200000};
+    const sv_plan *plan = &sync->setup.plan;
+    const uint64_t longest_lead =
+        2 * (uint64_t)plan->threads + (uint64_t)(SV_LONGEST_LEAD * (double)sv_plan_steps(plan));
+    if (chunk <= longest_lead)
+        return;
+    for (uint32_t other = 0; other < plan->threads; other++)
+        while (atomic_load(&sync->workers[other].chunk) < chunk - longest_lead)
+            (void)nanosleep(&pause, NULL);
+}
+
+static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t worker,
+                            sv_error *error)
+{
+    (void)end;
+    hogwild *self = context;
+    sv_sync *sync = self->sync;
+    const uint64_t chunk = self->first_chunk + index;
+    sv_loss_total loss = {0};
+    atomic_store(&sync->workers[worker].chunk, chunk);
+    wait_for_stragglers(sync, chunk);
+    const sv_status status = sv_sync_train_chunk(sync, self->job, worker, chunk, &loss, error);
+    atomic_store(&sync->workers[worker].chunk, SV_NO_CHUNK);
+
+    pthread_mutex_lock(&self->lock);
+    sv_loss_total_add(&self->position->epoch_loss, loss);
+    if (status == SV_OK)
+        self->position->steps_done++;
+    else
+        self->position->failure = status;
+    const sv_position reached = *self->position;
+    pthread_mutex_unlock(&self->lock);
+
+    const bool is_calling_thread = worker == 0;
+    if (status == SV_OK && is_calling_thread &&
+        self->job->poll(self->job->context, &reached) != SV_STOP_NOT)
+        return sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled");
+    return status;
+}
+
+sv_status sv_hogwild_run(sv_sync *sync, const sv_sync_job *job, sv_position *position,
+                         sv_error *error)
+{
+    const sv_plan *plan = &sync->setup.plan;
+    hogwild self = {.sync = sync,
+                    .job = job,
+                    .first_chunk = position->steps_done,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .position = position};
+    const size_t left = plan->steps_per_epoch - position->steps_done % plan->steps_per_epoch;
+    const sv_status status = sv_parallel_for(plan->threads, left, 1, take_chunk, &self, error);
+    pthread_mutex_destroy(&self.lock);
+    return status;
+}

@@ -1,0 +1,148 @@
+/*
+ * Every constant of training that was found by measurement. Check a change on two unlike corpora,
+ * with tests/bench/train.py: dictionaries and an encyclopaedia disagree about several of these.
+ * tests/train/test_robustness.c has a case that fails without each guard.
+ */
+#ifndef SV_TRAIN_TUNING_H
+#define SV_TRAIN_TUNING_H
+
+#include "options/options.h"
+
+typedef struct sv_mode_values {
+    double skipgram_subwords;
+    double skipgram_words;
+    double cbow_subwords;
+    double cbow_words;
+} sv_mode_values;
+
+static inline double sv_mode_value(const sv_mode_values *values, const sv_options *options)
+{
+    if (sv_options_have_subwords(options))
+        return options->model == SV_CBOW ? values->cbow_subwords : values->skipgram_subwords;
+    return options->model == SV_CBOW ? values->cbow_words : values->skipgram_words;
+}
+
+/* ---- Defaults ---- */
+
+/* CBOW with subwords averages a hundred rows or so, and each learns slowly. */
+static const sv_mode_values SV_RATES = {
+    .skipgram_subwords = 0.055, .skipgram_words = 0.05, .cbow_subwords = 0.15, .cbow_words = 0.05};
+/* Every prediction moves the root of the tree, which cannot take CBOW's usual rates. */
+static const sv_mode_values SV_HIERARCHICAL_RATES = {
+    .skipgram_subwords = 0.055, .skipgram_words = 0.05, .cbow_subwords = 0.07, .cbow_words = 0.035};
+/* The textbook rule sums a bag, which lengthens a step, and shares CBOW's among the contexts. */
+static const sv_mode_values SV_TEXTBOOK_RATES = {
+    .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
+
+/* word2vec's power is best for words. With subwords, so is the midpoint of it and fastText's. */
+#define SV_SUBWORD_NEGATIVE_POWER 0.625
+#define SV_WORD_NEGATIVE_POWER 0.75
+
+/* Over the root of `dim`. Rows that start much smaller are slow to get away from zero. */
+#define SV_INITIAL_SPREAD 0.5F
+
+/* In a tiny corpus, option t would otherwise thin out every word. */
+#define SV_LEAST_SUBSAMPLING_TOKENS 2.0
+
+/* A loss this far above an untrained model's is ruin, and not the noise of a short run. */
+#define SV_DIVERGED_RATIO 1.25
+
+/* ---- Negatives ---- */
+
+/*
+ * Four examples that would draw n negatives each share BASE + SLOPE * sqrt(n) fresh ones. With
+ * fewer, the noise in the steps costs syntactic analogies. More cost time, and gain nothing.
+ */
+#define SV_NEGATIVES_BASE 2.7
+#define SV_NEGATIVES_SLOPE 0.85
+#define SV_MOST_FRESH_NEGATIVES 64
+
+/* Reuse saves fetching a row, if the uses are close enough for it to be still in the cache. */
+#define SV_USES_OF_A_NEGATIVE 3
+#define SV_TILES_BETWEEN_USES 8
+
+/* ---- Guards on a tile's step ---- */
+
+/* The rate times the weight on one row. Past this, the row overshoots, so the step is split. */
+#define SV_LARGEST_TILE_STEP 0.75
+#define SV_MOST_PASSES 64 /* A rate that needs more diverges on the single schedule too. */
+
+/* The gain of a word that repeats its n-grams is limited, but never to less than a plain word's. */
+#define SV_LEAST_GAIN_LIMIT 1.0
+
+/* Healthy steps are shorter. Measuring them costs time, so that starts at rate * sqrt(neg). */
+#define SV_LONGEST_CBOW_STEP 0.3F
+#define SV_LIMIT_STEPS_ABOVE 0.12
+
+/* The same kind of bound for the softmax, whose products get no faster past this height. */
+#define SV_LARGEST_SOFTMAX_STEP 0.25
+#define SV_TALLEST_SOFTMAX_TILE 64
+
+/* ---- The subword cache ---- */
+
+/*
+ * A word's period is its uses between syncs. A sync costs two passes over the bag, so a word that
+ * would sync at nearly every use is not cached. With longer periods, n-grams lag behind their
+ * words.
+ */
+#define SV_SYNCS_PER_EPOCH 16
+#define SV_LONGEST_SYNC_PERIOD 32
+#define SV_SHORTEST_SYNC_PERIOD 2
+
+/* ---- Chunks ---- */
+
+/* A long chunk spreads the cost of copying hot rows, and many chunks keep the threads in step. */
+#define SV_SHORTEST_CHUNK 1024
+#define SV_LONGEST_CHUNK 8192
+#define SV_WANTED_CHUNKS 2048
+
+/* With few chunks each, threads would end on the high rates that were meant for the start. */
+#define SV_CHUNKS_FOR_A_THREAD 32
+
+/* The golden ratio spreads any number of chunks evenly, so sorted text trains as if shuffled. */
+#define SV_CHUNK_ORDER_STRIDE 0.6180339887
+
+/*
+ * An article uses its own few words over and over. Taken whole, it drags their bags, and with them
+ * the n-grams of unrelated words, towards one topic. So with subwords a chunk mixes passages of
+ * this many codes. Shorter ones lose more windows at their edges, and more time to the caches.
+ */
+#define SV_PASSAGE_LENGTH 512
+
+/* ---- Hogwild ---- */
+
+/* The share of a run by which a thread may lead another. The rate hardly changes in that time. */
+#define SV_LONGEST_LEAD 0.004
+
+/* A copy must save more transfers between cores than it costs, and stay in a core's own cache. */
+#define SV_HOT_USES_PER_CHUNK 3
+#define SV_MOST_HOT_BYTES 262144
+
+/* ---- Local SGD ---- */
+
+/*
+ * For two copies: the rounds in a run, and the most codes in one. Both are scaled by the root of
+ * the number of other copies, as is the noise in what a copy cannot see.
+ */
+#define SV_WANTED_ROUNDS 256
+#define SV_LONGEST_ROUND 131072
+
+/* Below the first, too many windows are cut. Above the second, waiting costs nothing any more. */
+#define SV_SHORTEST_LOCAL_CHUNK 128
+#define SV_MOST_CHUNKS_IN_A_ROUND 4
+
+/* For two copies, and shared out among more. A rare word's first uses move it furthest. */
+#define SV_USES_BETWEEN_MERGES 64
+
+/* Words that a copy trains, for each row, between merges of every row. */
+#define SV_WORDS_FOR_A_MERGED_ROW 16
+
+/*
+ * How much faster a copy's row converges than merge.h estimates, since the rows that it meets are
+ * longer than 1 and are moving to meet it. With 1, 48 copies diverge. With 30, they learn too
+ * little.
+ */
+static const sv_mode_values SV_COPY_SATURATIONS = {
+    .skipgram_subwords = 2, .skipgram_words = 2, .cbow_subwords = 6, .cbow_words = 2};
+
+#endif
