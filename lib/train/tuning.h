@@ -1,7 +1,7 @@
 /*
  * Every constant of training that was found by measurement. Check a change on two unlike corpora,
  * with tests/bench/train.py: dictionaries and an encyclopaedia disagree about several of these.
- * tests/train/test_robustness.c has a case that fails without each guard.
+ * Each guard has a case in tests/train that fails without it.
  */
 #ifndef SV_TRAIN_TUNING_H
 #define SV_TRAIN_TUNING_H

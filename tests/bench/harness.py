@@ -39,6 +39,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument(
         "--build", type=lambda name: Path(name).resolve(), default=HERE.parent.parent / "build"
     )
+    parser.add_argument("--baseline", help="another build's subvec, such as the last release's")
     parser.add_argument("--gensim", default=sys.executable, help="a Python that has gensim")
     parser.add_argument("--score", help="a command that prints sim=, semantic= and syntactic=")
     parser.add_argument("--threads", type=int, default=2)
@@ -89,6 +90,7 @@ class Bench:
         launcher, _, name = program.rpartition(" ")
         start = {
             "subvec": [self.subvec],
+            "baseline": [self.settings.baseline],
             "subvec-mpi": [f"{self.subvec}-mpi"],
             "gensim": [self.settings.gensim, str(HERE / "gensim_train.py")],
             "fasttext": ["fasttext"],

@@ -5,7 +5,9 @@ import functools
 import random
 from pathlib import Path
 
-from harness import MODES, Bench, Result, make_parser
+from harness import MODES, Bench, Result, make_parser, mean
+
+MPIRUN = "mpirun --oversubscribe --mca pml ob1 --mca btl self,vader"
 
 
 class TrainingBench(Bench):
@@ -13,14 +15,26 @@ class TrainingBench(Bench):
     def peer(self, program: str, flags: str, corpus: Path | None) -> Result:
         return self.train(program, flags, corpus)
 
+    def take_turns(self, flags: str, corpus: Path | None) -> tuple[Result, Result]:
+        """Ours and the baseline alternate, so that the machine's drift falls on both alike."""
+        runs: dict[str, list[Result]] = {"subvec": [], "baseline": []}
+        for seed in range(self.settings.seeds):
+            for program in sorted(runs, reverse=seed % 2 == 1):
+                runs[program].append(self.train(program, f"{flags} -seed {seed}", corpus))
+        return mean(runs["subvec"]), mean(runs["baseline"])
+
     def compare(
         self, flags: str, ours: str = "", peer: str = "gensim", corpus: Path | None = None
     ) -> None:
-        theirs = self.peer(peer, flags, corpus)
-        result = self.train_seeds(f"{flags} {ours}", self.settings.seeds, corpus)
+        if self.settings.baseline and peer == "gensim":
+            peer = "baseline"
+            result, theirs = self.take_turns(f"{flags} {ours}", corpus)
+        else:
+            theirs = self.peer(peer, flags, corpus)
+            result = self.train_seeds(f"{flags} {ours}", self.settings.seeds, corpus)
         work = f"`{f'{flags} {ours}'.strip()}`" + (f" on {corpus.name}" if corpus else "")
         ratio = theirs.seconds / result.seconds
-        print(f"| {work} | {ratio:.1f}× {peer} | {result} | {theirs} |", flush=True)
+        print(f"| {work} | {ratio:.3g}× {peer} | {result} | {theirs} |", flush=True)
 
     def alone(self, flags: str, corpus: Path | None = None, program: str = "subvec") -> None:
         work = f"`{program} {flags}`" + (f" on {corpus.name}" if corpus else "")
@@ -80,15 +94,20 @@ class TrainingBench(Bench):
 
     def ranks(self) -> None:
         for count in (1, 2, 4, 8):
-            launcher = (
-                f"mpirun --oversubscribe --mca pml ob1 --mca btl self,vader -n {count} subvec-mpi"
-            )
-            self.alone("skipgram -thread 1", program=launcher)
+            self.alone("skipgram -thread 1", program=f"{MPIRUN} -n {count} subvec-mpi")
+
+    def workers(self) -> None:
+        """Quality with many workers, which needs no more cores than there are."""
+        for flags in MODES.values():
+            for count in (1, 8, 24, 48, 128):
+                self.alone(f"{flags} -deterministic -thread {count}")
+            for count in (8, 32):
+                self.alone(f"{flags} -thread 1", program=f"{MPIRUN} -n {count} subvec-mpi")
 
 
 def main() -> None:
     suites = "modes kernels shapes hierarchical softmax exact sizes million threads"
-    suites += " deterministic ranks"
+    suites += " deterministic ranks workers"
     parser = make_parser(__doc__)
     parser.add_argument("--suites", nargs="+", choices=suites.split(), default=["modes"])
     parser.add_argument("--seeds", type=int, default=3, help="runs of subvec to average")

@@ -24,7 +24,7 @@ TEST(negatives_follow_a_power_of_the_counts)
 }
 
 /* The caller frees the chunk's words, and the rest goes with them. */
-static sv_chunk replay_all(const char *text, double subsampling)
+static sv_chunk replay_some(const char *text, double subsampling, const sv_passages *passages)
 {
     sv_corpus *corpus = corpus_of(text, NULL);
     sv_vocab *vocab = NULL;
@@ -33,12 +33,17 @@ static sv_chunk replay_all(const char *text, double subsampling)
     OK(sv_replay_init(&replay, corpus, vocab, subsampling, &error));
     int32_t *arrays = allocate(3 * replay.length, sizeof *arrays);
     sv_chunk chunk = {(uint32_t *)arrays, arrays + replay.length, arrays + 2 * replay.length};
-    OK(sv_replay_read(&replay, (sv_passages){.length = replay.length, .count = 1}, &(sv_random){1},
-                      &chunk, &error));
+    const sv_passages whole = {.length = replay.length, .count = 1};
+    OK(sv_replay_read(&replay, passages ? *passages : whole, &(sv_random){1}, &chunk, &error));
     sv_replay_release(&replay);
     sv_vocab_destroy(vocab);
     sv_corpus_destroy(corpus);
     return chunk;
+}
+
+static sv_chunk replay_all(const char *text, double subsampling)
+{
+    return replay_some(text, subsampling, NULL);
 }
 
 TEST(rare_words_vanish_and_line_ends_bound_the_window)
@@ -66,6 +71,27 @@ TEST(subsampling_keeps_the_stated_share)
     free(text.bytes);
 }
 
-RUN_TESTS(T(negatives_follow_a_power_of_the_counts),
+/* Option t alone would keep one of these words in fifty. */
+TEST(a_tiny_corpus_is_not_thinned_to_nothing)
+{
+    const sv_chunk chunk = replay_all("a b c d a b c d", 0.0001);
+    assert_int_equal(chunk.count, 8);
+    free(chunk.words);
+}
+
+TEST(passages_bound_the_window_and_stop_at_the_end_of_the_corpus)
+{
+    const sv_passages passages = {.first_code = 1, .spacing = 4, .length = 2, .count = 3};
+    const sv_chunk chunk = replay_some("a b c d a d c b", 0, &passages);
+    assert_int_equal(chunk.count, 4);
+    assert_memory_equal(chunk.words, ((uint32_t[]){1, 2, 3, 2}), 4 * sizeof(uint32_t));
+    assert_memory_equal(chunk.before, ((int32_t[]){0, 1, 0, 1}), 4 * sizeof(int32_t));
+    assert_memory_equal(chunk.after, ((int32_t[]){1, 0, 1, 0}), 4 * sizeof(int32_t));
+    free(chunk.words);
+}
+
+RUN_TESTS(T(a_tiny_corpus_is_not_thinned_to_nothing),
+          T(passages_bound_the_window_and_stop_at_the_end_of_the_corpus),
+          T(negatives_follow_a_power_of_the_counts),
           T(rare_words_vanish_and_line_ends_bound_the_window),
           T(subsampling_keeps_the_stated_share))
