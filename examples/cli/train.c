@@ -85,7 +85,7 @@ static void catch_signals(void (*handler)(int))
 /*
  * mpirun kills a job soon after asking it to stop. It is better to learn now if that is too soon.
  */
-static sv_status check_time_to_stop(session *session)
+static sv_status check_time_to_stop(session *session, bool is_new)
 {
     const double bytes_merged_and_saved_per_second = 200e6;
     const long seconds_for_a_cycle = 60;
@@ -97,6 +97,8 @@ static sv_status check_time_to_stop(session *session)
         needed += seconds_for_a_cycle;
     if (needed <= session->seconds_to_stop)
         return SV_OK;
+    if (is_new) /* It holds nothing, and would refuse a command with other options. */
+        (void)unlink(session->checkpoint);
     return fail(session, SV_ERROR_OPTION,
                 "if stopped, mpirun would kill this job before it had written %s: "
                 "give mpirun --mca odls_base_sigkill_timeout %ld",
@@ -106,7 +108,8 @@ static sv_status check_time_to_stop(session *session)
 static sv_status train_with_checkpoints(session *session, watcher *watcher)
 {
     sv_error *error = &session->error;
-    if (access(session->checkpoint, F_OK) == 0) {
+    const bool is_new = access(session->checkpoint, F_OK) != 0;
+    if (!is_new) {
         TRY(sv_trainer_restore(session->trainer, session->checkpoint, error));
         if (is_leader(session))
             remark(session, "Resuming from %s", session->checkpoint);
@@ -114,7 +117,7 @@ static sv_status train_with_checkpoints(session *session, watcher *watcher)
         TRY(sv_trainer_save(session->trainer, session->checkpoint, error));
     }
     if (session->seconds_to_stop != NO_DEADLINE)
-        TRY(check_time_to_stop(session));
+        TRY(check_time_to_stop(session, is_new));
     catch_signals(note_interruption);
     for (;;) {
         watcher->due = now() + session->checkpoint_seconds;

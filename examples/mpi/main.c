@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* MPI counts in ints, so a larger message goes in pieces. */
@@ -51,6 +52,21 @@ static long setting(const char *name, long otherwise)
     return value ? strtol(value, NULL, 10) : otherwise;
 }
 
+/* The launcher starts each rank as a process group, whose leader may be a script around us. */
+static pid_t find_launcher(void)
+{
+    char line[256];
+    (void)snprintf(line, sizeof line, "/proc/%ld/status", (long)getpgrp());
+    FILE *status = fopen(line, "r");
+    pid_t launcher = getppid();
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "PPid:", 5) == 0)
+            launcher = (pid_t)strtol(line + 5, NULL, 10);
+    if (status)
+        (void)fclose(status);
+    return launcher;
+}
+
 /*
  * By default a rank is bound to one core, where all its threads would take turns. So unless the
  * user has placed the ranks, each takes an equal share of the processors that the launcher has.
@@ -63,7 +79,7 @@ static void share_processors(void)
         getenv("OMPI_MCA_hwloc_base_binding_policy") || getenv("OMPI_MCA_hwloc_base_cpu_set") ||
         getenv("OMPI_MCA_rmaps_base_mapping_policy") || getenv("OMPI_MCA_orte_rankfile");
     cpu_set_t all;
-    if (is_placed || ranks == 0 || sched_getaffinity(getppid(), sizeof all, &all) != 0 ||
+    if (is_placed || ranks == 0 || sched_getaffinity(find_launcher(), sizeof all, &all) != 0 ||
         CPU_COUNT(&all) < ranks)
         return;
     cpu_set_t share;

@@ -14,8 +14,8 @@ static inline char sv_phrase_glue(sv_text_rules rules, sv_word left, sv_word rig
 typedef uint32_t (*sv_join_fn)(void *context, const uint32_t pair[2]);
 
 /*
- * Joins in place from the left, and no token twice. One more token must follow the `count`, and if
- * that is joined too, the count grows. Returns how many tokens are left.
+ * Joins in place from the left, and no token twice. tokens[*count] is read too, as the right half
+ * of the last pair. Returns how many tokens are left, and sets *count to how many were consumed.
  */
 static inline size_t sv_join_from_left(uint32_t *tokens, size_t *count, sv_join_fn join,
                                        void *context)

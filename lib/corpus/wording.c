@@ -39,7 +39,7 @@ static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sent
 typedef struct joiner {
     sv_buffer *text;
     const sv_vocab *vocab;
-    uint64_t pass;
+    uint64_t pass;   /* one bit; a phrase's count is the bits of the passes that join it */
     uint64_t wanted; /* the passes that any pair now standing may belong to */
     sv_status status;
     sv_error *error;

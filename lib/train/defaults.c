@@ -47,8 +47,11 @@ sv_status sv_choose_defaults(sv_options *options, sv_error *error)
     SV_TRY(check_combination(options, error));
     SV_TRY(
         choose(&options->rule, options->exact, SV_RULE_FASTTEXT, SV_RULE_TEXTBOOK, "rule", error));
-    SV_TRY(choose(&options->schedule, options->exact, SV_SCHEDULE_TILED, SV_SCHEDULE_SINGLE,
-                  "schedule", error));
+    /* One-vs-all pushes on every row at once, which is stable only for one prediction at a time. */
+    const int64_t schedule =
+        options->loss == SV_LOSS_ONE_VS_ALL ? SV_SCHEDULE_SINGLE : SV_SCHEDULE_TILED;
+    SV_TRY(choose(&options->schedule, options->exact, schedule, SV_SCHEDULE_SINGLE, "schedule",
+                  error));
     if (options->max_ngram == 0)
         options->buckets = 0;
     if (options->learning_rate == SV_AUTO)

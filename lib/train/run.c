@@ -62,7 +62,7 @@ static sv_stop report(run *run, const sv_position *position)
 {
     const sv_trainer *trainer = run->trainer;
     if (!run->progress)
-        return SV_STOP_NOT;
+        return SV_CONTINUE;
     run->report_time = sv_seconds();
     const uint64_t done = position->steps_done;
     const uint64_t steps = sv_plan_steps(&trainer->plan);
@@ -82,7 +82,7 @@ static sv_stop report(run *run, const sv_position *position)
     const int32_t answer = run->progress(run->user, &progress);
     if (answer == SV_CANCEL_SOON && !trainer->model->options.deterministic)
         return SV_STOP_SOON;
-    return answer == 0 ? SV_STOP_NOT : SV_STOP_REPEATABLY;
+    return answer == 0 ? SV_CONTINUE : SV_STOP_REPEATABLY;
 }
 
 static sv_stop report_if_due(void *context, const sv_position *position)
@@ -91,17 +91,17 @@ static sv_stop report_if_due(void *context, const sv_position *position)
     run *run = context;
     const bool is_due = position->steps_done > run->steps_at_start &&
                         sv_seconds() - run->report_time >= seconds_between_reports;
-    return is_due ? report(run, position) : SV_STOP_NOT;
+    return is_due ? report(run, position) : SV_CONTINUE;
 }
 
-/* In a cluster, one rank's wish to stop is every rank's. */
+/* In a cluster, one rank's request to stop is every rank's. */
 static sv_status report_epoch(run *run, sv_error *error)
 {
     sv_trainer *trainer = run->trainer;
-    double wishes = report(run, &trainer->position) != SV_STOP_NOT;
+    double requests = report(run, &trainer->position) != SV_CONTINUE;
     if (trainer->comm)
-        SV_TRY(sv_comm_sum(trainer->comm, &wishes, 1, error));
-    return wishes > 0 ? SV_ERROR_CANCELLED : SV_OK;
+        SV_TRY(sv_comm_sum(trainer->comm, &requests, 1, error));
+    return requests > 0 ? SV_ERROR_CANCELLED : SV_OK;
 }
 
 /* ---- The outcome ---- */

@@ -89,7 +89,10 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
 #define SV_LONGEST_SYNC_PERIOD 32
 #define SV_SHORTEST_SYNC_PERIOD 2
 
-/* ---- Chunks ---- */
+/* ---- Chunks. Lengths are in codes, which are the corpus's words and line ends. ---- */
+
+/* Progress and cancelling stay prompt if no chunk is more than about this much arithmetic. */
+#define SV_MOST_CHUNK_MULTIPLICATIONS 2e9
 
 /* A long chunk spreads the cost of copying hot rows, and many chunks keep the threads in step. */
 #define SV_SHORTEST_CHUNK 1024
@@ -121,8 +124,8 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
 /* ---- Local SGD ---- */
 
 /*
- * For two copies: the rounds in a run, and the most codes in one. Both are scaled by the root of
- * the number of other copies, as is the noise in what a copy cannot see.
+ * For two copies: the rounds in a run, and the most codes in one. Rounds and passages shrink by the
+ * root of the number of other copies, which is how the noise in what a copy cannot see grows.
  */
 #define SV_WANTED_ROUNDS 256
 #define SV_LONGEST_ROUND 131072
@@ -139,10 +142,11 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
 
 /*
  * How much faster a copy's row converges than merge.h estimates, since the rows that it meets are
- * longer than 1 and are moving to meet it. With 1, 48 copies diverge. With 30, they learn too
- * little.
+ * longer than 1 and are moving to meet it. Too high a factor slows learning, and too low a one
+ * overshoots once for each other copy, so it grows with their number to this power.
  */
 static const sv_mode_values SV_COPY_SATURATIONS = {
-    .skipgram_subwords = 2, .skipgram_words = 2, .cbow_subwords = 6, .cbow_words = 2};
+    .skipgram_subwords = 1.5, .skipgram_words = 1, .cbow_subwords = 4, .cbow_words = 1};
+#define SV_SATURATION_GROWTH 0.25
 
 #endif

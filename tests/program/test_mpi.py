@@ -84,14 +84,16 @@ class Ranks(ProgramTest):
         result = run(f"{MPIRUN} {command}")
         self.assertNotEqual(result.returncode, 0)
         self.assertIn(remedy.encode(), result.stderr)
+        self.assertFalse(Path("slow").exists())
         self.ok(f"{MPIRUN} {remedy} {command}")
 
     def test_a_rank_has_its_share_of_the_processors_unless_the_user_binds_it(self):
-        command = f"-n 1 {TRAIN} -input corpus.txt -epoch 99999 -output no.sv -checkpoint bound"
+        command = f"{TRAIN} -input corpus.txt -epoch 99999 -output no.sv -checkpoint bound"
+        Path("script").write_text(f"{command} & echo $! > pid; wait")
         for binding in ("", "--bind-to hwthread"):
-            with subprocess.Popen(f"{MPIRUN} {binding} {command}".split(), **QUIET) as job:
+            with subprocess.Popen(f"{MPIRUN} {binding} -n 1 sh script".split(), **QUIET) as job:
                 wait_for_new_file(job, "bound")
-                rank = int(self.ok(f"pgrep --parent {job.pid}"))
+                rank = int(Path("pid").read_text())
                 processors = len(os.sched_getaffinity(rank))
                 os.kill(rank, signal.SIGKILL)
             os.remove("bound")

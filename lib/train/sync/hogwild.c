@@ -57,7 +57,7 @@ static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t wo
 
     const bool is_calling_thread = worker == 0;
     if (status == SV_OK && is_calling_thread &&
-        self->job->poll(self->job->context, &reached) != SV_STOP_NOT)
+        self->job->poll(self->job->context, &reached) != SV_CONTINUE)
         return sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled");
     return status;
 }

@@ -21,7 +21,7 @@ typedef struct cycle {
     /* Each is set between two barriers and read after the second, so that all threads act alike. */
     _Atomic sv_status train_status;
     sv_status merge_status;
-    uint64_t rounds; /* which a wish to stop soon cuts short */
+    uint64_t rounds; /* which a request to stop soon cuts short */
     sv_stop stop;
 } cycle;
 
@@ -47,14 +47,14 @@ static void train_round(cycle *cycle, uint32_t worker, uint64_t round)
         sv_error_set(cycle->error, status, "%s", error.message);
 }
 
-/* Gives every rank the same loss, and the same wish to stop. */
-static sv_status agree(cycle *cycle, sv_loss_total *loss)
+/* Gives every rank the same loss, and the same request to stop. */
+static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 {
-    double sums[] = {loss->loss, loss->predictions, cycle->stop != SV_STOP_NOT,
+    double sums[] = {loss->loss, loss->predictions, cycle->stop != SV_CONTINUE,
                      cycle->stop == SV_STOP_SOON};
     SV_TRY(sv_comm_sum(cycle->sync->setup.comm, sums, SV_COUNT_OF(sums), cycle->error));
     *loss = (sv_loss_total){.loss = sums[0], .predictions = sums[1]};
-    cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_STOP_NOT;
+    cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_CONTINUE;
     return SV_OK;
 }
 
@@ -69,7 +69,7 @@ static sv_status lead_round(cycle *cycle, sv_merge merge)
     }
     if (sync->setup.comm) {
         SV_TRY(sv_copies_merge_ranks(&sync->copies, merge, cycle->error));
-        SV_TRY(agree(cycle, &loss));
+        SV_TRY(reduce_across_ranks(cycle, &loss));
     }
     const uint64_t rounds_done = ++cycle->position->steps_done - cycle->first_round;
     sv_loss_total_add(&cycle->position->epoch_loss, loss);
@@ -78,7 +78,7 @@ static sv_status lead_round(cycle *cycle, sv_merge merge)
     return SV_OK;
 }
 
-static void take_part(void *context, uint32_t worker)
+static void run_worker(void *context, uint32_t worker)
 {
     cycle *cycle = context;
     const sv_sync_job *job = cycle->job;
@@ -95,8 +95,8 @@ static void take_part(void *context, uint32_t worker)
         const float rate = sv_plan_rate(&setup->plan, round, sv_plan_steps(&setup->plan));
         train_round(cycle, worker, round);
         if (worker == 0) {
-            const sv_stop wish = job->poll(job->context, cycle->position);
-            cycle->stop = wish > cycle->stop ? wish : cycle->stop;
+            const sv_stop request = job->poll(job->context, cycle->position);
+            cycle->stop = request > cycle->stop ? request : cycle->stop;
         }
         wait_for_all(cycle);
         if (atomic_load(&cycle->train_status) != SV_OK)
@@ -128,13 +128,13 @@ static sv_status run_cycle(cycle *cycle, sv_error *error)
     const uint32_t threads = cycle->sync->setup.plan.threads;
     if (pthread_barrier_init(&cycle->barrier, NULL, threads) != 0)
         return sv_fail(error, SV_ERROR_THREAD, "cannot make a barrier for the threads");
-    const sv_status started = sv_parallel_run(threads, take_part, cycle, error);
+    const sv_status started = sv_parallel_run(threads, run_worker, cycle, error);
     pthread_barrier_destroy(&cycle->barrier);
     SV_TRY(started);
     cycle->position->failure =
         cycle->merge_status != SV_OK ? cycle->merge_status : atomic_load(&cycle->train_status);
     SV_TRY(cycle->position->failure);
-    return cycle->stop == SV_STOP_NOT
+    return cycle->stop == SV_CONTINUE
                ? SV_OK
                : sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled");
 }

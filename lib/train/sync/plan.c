@@ -11,7 +11,9 @@ static void cut_chunks(sv_plan *plan, uint64_t corpus_length, size_t longest)
 {
     plan->chunk_count = sv_max(1, sv_divide_up(corpus_length, longest));
     const size_t length = sv_max(1, sv_divide_up(corpus_length, plan->chunk_count));
-    const size_t passages = plan->mixes_passages ? sv_max(1, length / SV_PASSAGE_LENGTH) : 1;
+    const size_t shortest = sv_clamp(SV_PASSAGE_LENGTH / sqrt(sv_plan_other_copies(plan)),
+                                     SV_SHORTEST_LOCAL_CHUNK, SV_PASSAGE_LENGTH);
+    const size_t passages = plan->mixes_passages ? sv_max(1, length / shortest) : 1;
     plan->passage_length = sv_divide_up(length, passages);
     plan->chunk_length = passages * plan->passage_length;
 }
@@ -19,14 +21,12 @@ static void cut_chunks(sv_plan *plan, uint64_t corpus_length, size_t longest)
 static void plan_threads(sv_plan *plan, const sv_options *options, uint64_t corpus_length,
                          double word_cost)
 {
-    /* Progress and cancelling stay prompt if no chunk is more than about this much arithmetic. */
-    const double most_multiplications = 2e9;
     const uint32_t asked = sv_options_threads(options);
     const double wanted_chunks = fmax(SV_WANTED_CHUNKS, (double)SV_CHUNKS_FOR_A_THREAD * asked);
     const double plentiful = (double)corpus_length * (double)plan->epochs / wanted_chunks;
     cut_chunks(plan, corpus_length,
-               sv_clamp(fmin(most_multiplications / word_cost, plentiful), SV_SHORTEST_CHUNK,
-                        SV_LONGEST_CHUNK));
+               sv_clamp(fmin(SV_MOST_CHUNK_MULTIPLICATIONS / word_cost, plentiful),
+                        SV_SHORTEST_CHUNK, SV_LONGEST_CHUNK));
     const size_t useful = plan->chunk_count * plan->epochs / SV_CHUNKS_FOR_A_THREAD;
     plan->threads = (uint32_t)sv_min(asked, sv_max(1, sv_min(useful, plan->chunk_count)));
 }
@@ -52,8 +52,7 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
     *plan = (sv_plan){.seed = (uint64_t)options->seed,
                       .epochs = (uint64_t)options->epochs,
                       .rate = (float)options->learning_rate,
-                      .mixes_passages = sv_options_have_subwords(options),
-                      .copy_saturation = (float)sv_mode_value(&SV_COPY_SATURATIONS, options)};
+                      .mixes_passages = sv_options_have_subwords(options)};
     plan_threads(plan, options, length, word_cost);
     plan->copies = options->deterministic && plan->threads > 1 ? plan->threads : comm != NULL;
     plan->steps_per_epoch = plan->chunk_count;
@@ -62,6 +61,8 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
     if (comm)
         SV_TRY(sv_comm_sum(comm, &all_copies, 1, error));
     plan->all_copies = (uint64_t)all_copies;
+    plan->copy_saturation = (float)(sv_mode_value(&SV_COPY_SATURATIONS, options) *
+                                    pow(sv_plan_other_copies(plan), SV_SATURATION_GROWTH));
     if (plan->copies > 0)
         plan_rounds(plan, length, (double)all_codes);
     plan->chunk_share = (float)plan->chunk_length / (float)all_codes;

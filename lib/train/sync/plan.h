@@ -9,7 +9,7 @@ typedef struct sv_plan {
     uint64_t epochs;
     float rate; /* at the start */
 
-    size_t chunk_length; /* the codes that a thread takes at a time */
+    size_t chunk_length; /* what a thread takes at a time, in codes: words and line ends */
     bool mixes_passages;
     size_t passage_length; /* A chunk is passages from places evenly spread over the corpus. */
     size_t chunk_count;    /* in an epoch, on this rank */

@@ -37,7 +37,7 @@ typedef struct sv_position {
 } sv_position;
 
 typedef enum sv_stop {
-    SV_STOP_NOT,
+    SV_CONTINUE,
     SV_STOP_REPEATABLY, /* where a run would stop anyway, so that going on gives the same bits */
     SV_STOP_SOON,
 } sv_stop;
