@@ -9,6 +9,6 @@
 
 /* Keeps `compressed`. Returns NULL if memory runs out. */
 sv_source *sv_decompressor_create(sv_source *compressed);
-void sv_decompressor_destroy(sv_source *decompressor);
+void sv_decompressor_destroy(sv_source *source);
 
 #endif

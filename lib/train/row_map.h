@@ -34,14 +34,17 @@ static inline sv_row_map sv_row_map_direct(float *rows, sv_row_shape shape)
     return (sv_row_map){.shared = rows, .stride = shape.stride};
 }
 
-/* Copies a row that the map's sparse copy does not hold, and returns its slot. */
-uint32_t sv_row_map_take_copy(const sv_row_map *map, uint32_t row);
+/* Copies a row that the copy does not hold, and returns its slot. */
+uint32_t sv_sparse_copy_take(sv_sparse_copy *copy, const float *shared, size_t stride,
+                             uint32_t row);
 
 static inline float *sv_row_map_find(const sv_row_map *map, uint32_t row)
 {
-    if (map->sparse) {
-        const uint32_t slot = map->sparse->slot_of_row[row];
-        return map->sparse->slots + (slot ? slot : sv_row_map_take_copy(map, row)) * map->stride;
+    if (__builtin_expect(map->sparse != NULL, 0)) {
+        uint32_t slot = map->sparse->slot_of_row[row];
+        if (slot == 0)
+            slot = sv_sparse_copy_take(map->sparse, map->shared, map->stride, row);
+        return map->sparse->slots + slot * map->stride;
     }
     /* Whether a row is hot cannot be predicted, so this takes no branch. */
     float *const starts[] = {map->shared, map->hot};

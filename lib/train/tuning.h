@@ -137,6 +137,9 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
 /* For two copies, and shared out among more. A rare word's first uses move it furthest. */
 #define SV_USES_BETWEEN_MERGES 64
 
+/* Copying a row at its first use costs a fifth of the speed, which pays only for more copies. */
+#define SV_MOST_WHOLE_COPIES 2
+
 /* Words that a copy trains, for each row, between merges of every row. */
 #define SV_WORDS_FOR_A_MERGED_ROW 16
 

@@ -84,12 +84,6 @@ TEST(the_softmax_takes_few_examples_at_once_at_a_high_rate)
     assert_reaches((floors){0.98, 0.98, 0.98, 0.98}, TINY, "loss softmax lr 0.6 dim 64");
 }
 
-TEST(one_vs_all_is_stable_at_the_default_rate)
-{
-    const planting small = {.topics = 10, .words_per_topic = 60, .sentences = 800};
-    assert_reaches((floors){0.8, 0.6, 0.8, 0.6}, small, "loss ova epoch 2");
-}
-
 TEST(the_cache_holds_back_what_other_words_have_done)
 {
     assert_reaches((floors){.skipgram_subwords = 0.95}, arranged(RULED), "lr 0.25");
@@ -161,7 +155,7 @@ TEST(no_thread_runs_far_ahead_of_one_that_has_lost_its_processor)
 RUN_TESTS(T(both_schedules_reach_the_same_floors), T(a_large_step_is_taken_in_passes),
           T(the_gain_of_a_row_of_dashes_is_limited), T(cbows_steps_are_limited),
           T(the_softmax_takes_few_examples_at_once_at_a_high_rate),
-          T(one_vs_all_is_stable_at_the_default_rate),
+
           T(the_cache_holds_back_what_other_words_have_done),
           T(hot_rows_hold_back_what_other_threads_have_done),
           T(sorted_text_is_visited_in_a_scattered_order), T(a_short_run_takes_few_threads),

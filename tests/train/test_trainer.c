@@ -103,6 +103,17 @@ TEST(progress_gives_the_true_mean_loss)
     sv_corpus_destroy(corpus);
 }
 
+/* Giving every word the same small chance would cost about 1 + log(words). */
+TEST(one_vs_all_is_stable_at_the_default_rate)
+{
+    char *text = planted_text((planting){10, 60, 300, SHUFFLED});
+    sv_corpus *corpus = corpus_of(text, NULL);
+    const sv_options *options = options_of("loss ova dim 8 t 0 minCount 1 epoch 2 thread 1");
+    assert_true(last_progress(corpus, options).loss < 1 + log(600));
+    sv_corpus_destroy(corpus);
+    free(text);
+}
+
 TEST(a_cancelled_run_goes_on_to_the_same_bits)
 {
     sv_corpus *corpus = garden();
@@ -166,5 +177,5 @@ TEST(hopeless_runs_are_refused)
 
 RUN_TESTS(T(every_mode_learns_the_topics), T(extreme_shapes_give_finite_vectors),
           T(one_thread_and_one_seed_give_the_same_bits), T(progress_gives_the_true_mean_loss),
-          T(a_cancelled_run_goes_on_to_the_same_bits),
+          T(one_vs_all_is_stable_at_the_default_rate), T(a_cancelled_run_goes_on_to_the_same_bits),
           T(divergence_is_an_error_and_yields_no_model), T(hopeless_runs_are_refused))

@@ -126,8 +126,9 @@ static void take_negatives(sv_loss_worker *worker, sv_tile *tile, float **rows)
 
 static void prefetch(sv_loss_worker *worker, const uint32_t *words, size_t count, sv_tile *tile)
 {
+    const sv_row_map map = worker->rows;
     for (size_t j = 0; j < count; j++)
-        sv_tile_prefetch(tile, sv_row_map_peek(&worker->rows, words[j]));
+        sv_tile_prefetch(tile, sv_row_map_peek(&map, words[j]));
 }
 
 static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targets)
@@ -137,8 +138,9 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
     const sv_panel panel = {.rows = worker->panel_rows,
                             .weights = targets->weights,
                             .count = targets->count + sampling->shared};
+    const sv_row_map map = worker->rows;
     for (size_t j = 0; j < targets->count; j++)
-        panel.rows[j] = sv_row_map_find(&worker->rows, targets->words[j]);
+        panel.rows[j] = sv_row_map_find(&map, targets->words[j]);
     take_negatives(worker, tile, panel.rows + targets->count);
 
     for (size_t i = 0; i < height; i += SV_QUAD) {

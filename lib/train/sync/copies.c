@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "train/merge.h"
+#include "train/tuning.h"
 
 enum {
     ROWS_AT_A_TIME = 64, /* that one thread merges */
@@ -29,8 +30,8 @@ static sv_row_map make_copy(sv_copies *copies, const sv_parameters *table, uint3
     /* The trainer's own cache would otherwise lie idle. */
     if (table->count == 0 || (table->is_cache && number == 0))
         return sv_row_map_direct(table->rows, shape);
-    /* A rank's threads could not take copies of rows without locks. */
-    if (!table->is_cache && !table->is_dense && copies->setup->plan.copies > 1)
+    /* A rank's one copy must be whole: its threads could not copy rows without locks. */
+    if (!table->is_cache && !table->is_dense && copies->setup->plan.copies > SV_MOST_WHOLE_COPIES)
         return make_sparse_copy(copies, table);
     float *rows = sv_arena_take_unset(&copies->memory, table->count, shape.stride * sizeof(float));
     if (rows)

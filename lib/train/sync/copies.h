@@ -3,8 +3,8 @@
  * was last agreed, and change only in a merge.
  *
  * A thread's copy is sparse: it holds a row only from its first use to its next merge, so that
- * neither the memory nor the work of merging grows with the number of threads. A rank's copy, and
- * any copy of a dense table, is whole.
+ * neither the memory nor the work of merging grows with the number of threads. Copies are whole if
+ * they are few, and so is any copy of a dense table.
  */
 #ifndef SV_TRAIN_SYNC_COPIES_H
 #define SV_TRAIN_SYNC_COPIES_H

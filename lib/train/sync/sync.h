@@ -23,7 +23,7 @@ typedef struct sv_sync_setup {
 } sv_sync_setup;
 
 /* Destroy it even if this fails. */
-sv_status sv_sync_create(const sv_sync_setup *setup, sv_sync **sync, sv_error *error);
+sv_status sv_sync_create(const sv_sync_setup *setup, sv_sync **created, sv_error *error);
 void sv_sync_destroy(sv_sync *sync);
 
 /* A worker's map for each table. */
