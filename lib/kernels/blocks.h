@@ -23,4 +23,12 @@ INLINE size_t next_block(size_t left)
      : (size) == 2   ? kernel(2, __VA_ARGS__)                                                      \
                      : kernel(1, __VA_ARGS__))
 
+#define WITH_ROW_BLOCK(size, kernel, ...)                                                          \
+    ((size) == 8   ? kernel(8, __VA_ARGS__)                                                        \
+     : (size) == 7 ? kernel(7, __VA_ARGS__)                                                        \
+     : (size) == 6 ? kernel(6, __VA_ARGS__)                                                        \
+     : (size) == 5 ? kernel(5, __VA_ARGS__)                                                        \
+     : (size) == 4 ? kernel(4, __VA_ARGS__)                                                        \
+                   : WITH_BLOCK(size, kernel, __VA_ARGS__))
+
 #endif

@@ -174,23 +174,18 @@ static void sum_rows(float *sum, const float *const *rows, const float *weights,
         memcpy(sum, &total, dim * sizeof *sum);
         return;
     }
-    /* The last block is moved back to end with the row, and works some sums out a second time. */
-    for (size_t d = 0, span; d < dim; d += span) {
-        if (dim >= (size_t)ROW_BLOCK * LANES) {
-            span = (size_t)ROW_BLOCK * LANES;
-            sum_block(ROW_BLOCK, sum, sv_min(d, dim - span), rows, weights, count);
-        } else {
-            const size_t size = sv_min(dim / LANES, BLOCK);
-            span = size * LANES;
-            WITH_BLOCK(size, sum_block, sum, sv_min(d, dim - span), rows, weights, count);
-        }
+    /* The last block is moved back to end with the row, and may work some sums out a second time.
+     */
+    for (size_t d = 0, size; d < dim; d += size * LANES) {
+        size = sv_min(sv_min(sv_divide_up(dim - d, LANES), dim / LANES), ROW_BLOCK);
+        WITH_ROW_BLOCK(size, sum_block, sum, sv_min(d, dim - size * LANES), rows, weights, count);
     }
 }
 
 INLINE void add_block(size_t size, float *const *rows, const float *weights, size_t count,
                       const float *step, size_t d)
 {
-    floats held[BLOCK];
+    floats held[ROW_BLOCK];
     UNROLLED for (size_t v = 0; v < size; v++) held[v] = load(step + d + v * LANES);
     for (size_t j = 0; j < count; j++) {
         float *row = rows[j] + d;
@@ -204,8 +199,8 @@ static void add_to_rows(float *const *rows, const float *weights, size_t count, 
                         size_t width)
 {
     for (size_t d = 0, size; d < width; d += size * LANES) {
-        size = next_block((width - d) / LANES);
-        WITH_BLOCK(size, add_block, rows, weights, count, step, d);
+        size = sv_min((width - d) / LANES, ROW_BLOCK);
+        WITH_ROW_BLOCK(size, add_block, rows, weights, count, step, d);
     }
 }
 

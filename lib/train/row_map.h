@@ -46,6 +46,8 @@ static inline float *sv_row_map_find(const sv_row_map *map, uint32_t row)
             slot = sv_sparse_copy_take(map->sparse, map->shared, map->stride, row);
         return map->sparse->slots + slot * map->stride;
     }
+    if (map->hot_count == 0)
+        return map->shared + row * map->stride;
     /* Whether a row is hot cannot be predicted, so this takes no branch. */
     float *const starts[] = {map->shared, map->hot};
     const uint32_t is_hot = row - map->first_hot < map->hot_count;

@@ -113,11 +113,11 @@ void sv_input_prefetch(sv_input_cursor *cursor, size_t first, size_t end, sv_til
     for (; cursor->unlisted->position < end + MEMBERS_AHEAD; cursor->unlisted++)
         for (size_t line = 0; line < MEMBER_LINES; line++)
             __builtin_prefetch((const char *)cursor->unlisted->members + line * SV_CACHE_LINE);
+    const sv_row_map rows = cursor->maps[SV_INPUT_ROWS];
     for (; cursor->unfetched->position < end; cursor->unfetched++) {
         const sv_bag_use *use = cursor->unfetched;
         for (size_t i = 0; i < use->member_count; i++)
-            sv_tile_prefetch(tile,
-                             sv_row_map_peek(&cursor->maps[SV_INPUT_ROWS], use->members[i].row));
+            sv_tile_prefetch(tile, sv_row_map_peek(&rows, use->members[i].row));
         if (use->cache_row != SV_NO_ROW)
             sv_tile_prefetch(tile, sv_cache_row(cursor->maps, use->cache_row).base);
     }
