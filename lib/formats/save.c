@@ -1,6 +1,7 @@
 /* Saving: choosing a writer by the file's name, and putting finished files in place together. */
 #include "base/error.h"
 #include "formats/formats.h"
+#include "text/normalise.h"
 
 /* ---- Names ---- */
 
@@ -29,16 +30,12 @@ static const extension FORMAT_EXTENSIONS[] = {
     {NULL, SV_AUTO},
 };
 
-/* strncasecmp would depend on the locale. */
 static bool ends_with(sv_word name, const char *ending)
 {
     const size_t length = strlen(ending);
-    for (size_t i = 0; i < length && length <= name.length; i++) {
-        const char byte = name.bytes[name.length - length + i];
-        if ((byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte) != ending[i])
-            return false;
-    }
-    return length <= name.length;
+    return length <= name.length &&
+           sv_equals_in_any_case((sv_word){name.bytes + name.length - length, length},
+                                 (sv_word){ending, length});
 }
 
 /* Takes off the extension that the name ends in, and gives its meaning, or else the last one. */

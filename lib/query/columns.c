@@ -31,21 +31,12 @@ static bool is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
-static bool equals_in_any_case(sv_word a, sv_word b)
-{
-    for (size_t i = 0; a.length == b.length && i < a.length; i++)
-        if (a.bytes[i] != b.bytes[i] &&
-            !(is_letter(a.bytes[i]) && (a.bytes[i] ^ ' ') == b.bytes[i]))
-            return false;
-    return a.length == b.length;
-}
-
 /* `list` is separated by spaces. */
 static bool is_among(sv_word word, const char *list)
 {
     sv_word rest = {list, strlen(list)};
     for (sv_word listed; (listed = sv_take_token(&rest)).length > 0;)
-        if (equals_in_any_case(word, listed))
+        if (sv_equals_in_any_case(word, listed))
             return true;
     return false;
 }
@@ -307,7 +298,7 @@ static sv_status find_named(const survey *self, const char *option, sv_word name
     name = sv_trim(name);
     const bool is_position = found != &self->found.score && count_digits(name) == name.length;
     for (*found = 0; name.length > 0 && !is_position && *found < self->table->width; ++*found)
-        if (equals_in_any_case(heading_of(self, *found), name))
+        if (sv_equals_in_any_case(heading_of(self, *found), name))
             return SV_OK;
     double number = 0;
     if (!sv_cell_number(name, &number) || number != floor(number) || number < 1 ||
