@@ -127,16 +127,35 @@ sv_status sv_block_prepare(sv_block *block, sv_error *error)
     return SV_OK;
 }
 
-static sv_status tally_words(sv_corpus *corpus, sv_block *block, sv_error *error)
+/*
+ * Finding a word reads its slot, then its offset, and then its text, and each is likely to miss the
+ * cache. Only one thread can count, so each is prefetched in turn as the word draws nearer.
+ */
+static inline __attribute__((always_inline)) void
+prefetch_ahead(const sv_tally *tally, const sv_block_word *word, size_t words_left)
 {
     enum {
-        LOOK_AHEAD = 8
+        SLOT_AHEAD = 24,
+        OFFSET_AHEAD = 16,
+        TEXT_AHEAD = 8
     };
+    const sv_word_table *table = &tally->words;
+    if (words_left <= SLOT_AHEAD || table->count == 0)
+        return;
+    sv_word_table_prefetch(table, word[SLOT_AHEAD].hash);
+    const uint32_t index = sv_word_table_guess(table, word[OFFSET_AHEAD].hash);
+    __builtin_prefetch(&table->offsets[index]);
+    __builtin_prefetch(&tally->entries[index], 1);
+    __builtin_prefetch(
+        sv_word_table_at(table, sv_word_table_guess(table, word[TEXT_AHEAD].hash)).bytes);
+}
+
+static sv_status tally_words(sv_corpus *corpus, sv_block *block, sv_error *error)
+{
     const sv_word_table *table = &block->tokens.words;
     sv_block_word *words = block->words + SV_FIRST_WORD_CODE;
     for (uint32_t i = 0; i < table->count; i++) {
-        if (i + LOOK_AHEAD < table->count)
-            sv_word_table_prefetch(&corpus->tally.words, words[i + LOOK_AHEAD].hash);
+        prefetch_ahead(&corpus->tally, &words[i], table->count - i);
         words[i].corpus_code =
             sv_tally_add(&corpus->tally, sv_word_table_at(table, i), words[i].hash, words[i].count,
                          sv_corpus_length(corpus));

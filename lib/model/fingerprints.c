@@ -37,9 +37,9 @@ static void insert(draft *draft, uint64_t hash)
     draft->slots[at] = hash;
 }
 
-static sv_status enlarge(draft *old, sv_error *error)
+static sv_status enlarge(draft *old, size_t least, sv_error *error)
 {
-    draft larger = {.count = sv_max(2 * old->count, 1024)};
+    draft larger = {.count = sv_max(2 * old->count, least)};
     if (larger.count > UINT32_MAX)
         return sv_fail(error, SV_ERROR_LIMIT, "the words have more than 2^30 distinct n-grams");
     larger.slots = sv_allocate_private(larger.count, sizeof *larger.slots);
@@ -52,9 +52,17 @@ static sv_status enlarge(draft *old, sv_error *error)
     return SV_OK;
 }
 
+/* Each insertion misses the cache, so hashes wait in a queue while their slots are prefetched. */
 static sv_status collect(draft *draft, const sv_model *model, const sv_vocab *vocab,
                          sv_error *error)
 {
+    enum {
+        QUEUE = 16,
+        SLOTS_FOR_A_WORD = 16 /* A word of prose brings about seven new n-grams. */
+    };
+    uint64_t waiting[QUEUE];
+    size_t count = 0;
+    const size_t first_size = sv_min((size_t)SLOTS_FOR_A_WORD * sv_vocab_size(vocab), 1 << 24);
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
         sv_word word;
         SV_TRY(sv_vocab_at(vocab, id, &word, error));
@@ -62,12 +70,19 @@ static sv_status collect(draft *draft, const sv_model *model, const sv_vocab *vo
              sv_ngrams_next(&ngrams);) {
             uint32_t row = 0;
             SV_TRY(sv_buckets_find(&model->buckets, sv_ngrams_bucket(&ngrams), &row, error));
-            if (draft->used >= draft->count / 2)
-                SV_TRY(enlarge(draft, error));
-            if (row != SV_NO_ROW)
-                insert(draft, hash_of(&ngrams));
+            if (draft->used + QUEUE >= draft->count / 2)
+                SV_TRY(enlarge(draft, sv_max(first_size, 1024), error));
+            if (row == SV_NO_ROW)
+                continue;
+            uint64_t *turn = &waiting[count % QUEUE];
+            if (count++ >= QUEUE)
+                insert(draft, *turn);
+            *turn = hash_of(&ngrams);
+            __builtin_prefetch(&draft->slots[home_of(*turn, draft->count)]);
         }
     }
+    for (size_t i = 0; i < sv_min(count, QUEUE); i++)
+        insert(draft, waiting[i]);
     return SV_OK;
 }
 

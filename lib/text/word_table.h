@@ -65,6 +65,15 @@ static inline void sv_word_table_prefetch(const sv_word_table *table, uint32_t h
         __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
 }
 
+/* Once its slot has been prefetched: the likely index of a word. The table must not be empty. */
+static inline uint32_t sv_word_table_guess(const sv_word_table *table, uint32_t hash)
+{
+    const sv_slot *slots = table->slots;
+    const size_t mask = table->slot_count - 1;
+    const uint32_t number = slots[(hash + (slots[hash & mask].hash != hash)) & mask].number;
+    return number - (number > 0);
+}
+
 /* String `index` of a packed list. */
 static inline sv_word sv_packed_at(const char *text, const size_t *offsets, size_t index)
 {
