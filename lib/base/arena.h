@@ -15,7 +15,7 @@ typedef struct sv_arena {
 /* As sv_allocate_private: zeroed, and sharing no cache line. */
 void *sv_arena_take(sv_arena *arena, size_t count, size_t size);
 
-/* As sv_allocate_aligned, for a large array whose pages should not be touched before their use. */
+/* As sv_allocate_aligned, so that its pages are first touched by the thread that uses them. */
 void *sv_arena_take_unset(sv_arena *arena, size_t count, size_t size);
 
 void sv_arena_release(sv_arena *arena);

@@ -102,20 +102,30 @@ static sv_status select_rows(const sv_model *model, bool own_rows, bool *kept,
                              error);
 }
 
+static sv_status compose_word(const void *model, size_t word, float *vector, sv_error *error)
+{
+    return sv_model_read(model, SV_MATRIX_WORDS, word, 1, vector, error);
+}
+
+static void add_composed_words(sv_layout *layout, const sv_model *model)
+{
+    sv_part *part = sv_layout_add(layout, SV_SECTION_WORDS, NULL, sv_vocab_size(model->vocab),
+                                  sv_model_dim(model) * sizeof(float), NULL);
+    part->make_row = compose_word;
+    part->source = model;
+}
+
 /* The layout keeps pointers into `selection`. */
 static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layout,
                          sv_selection *selection, sv_error *error)
 {
     const bool subwords = sv_options_have_subwords(&model->options);
     const bool own_rows = model->has_own_rows && !(query_only && subwords);
-    const size_t word_count = sv_vocab_size(model->vocab);
     SV_TRY(add_common(layout, model, !query_only, own_rows, error));
     if (model->words.bytes && (subwords || !own_rows))
         sv_layout_add_rows(layout, SV_SECTION_WORDS, &model->words);
     else if (subwords)
-        sv_layout_add(layout, SV_SECTION_WORDS, NULL, word_count,
-                      sv_model_dim(model) * sizeof(float), NULL)
-            ->composer = model;
+        add_composed_words(layout, model);
     if (subwords) {
         const sv_fingerprints *seen = NULL;
         SV_TRY(sv_model_fingerprints(model, &seen, error));
@@ -131,7 +141,7 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
         return SV_OK;
     }
     if (own_rows && model->input.suspect)
-        SV_TRY(sv_rows_check_sound(&model->input, 0, word_count, error));
+        SV_TRY(sv_rows_check_sound(&model->input, 0, sv_vocab_size(model->vocab), error));
     if (!query_only && model->output.suspect)
         SV_TRY(sv_rows_check_sound(&model->output, 0, model->output.count, error));
     bool *kept = sv_allocate(model->input.count, sizeof *kept);

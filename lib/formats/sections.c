@@ -106,12 +106,12 @@ static sv_status put_part(writer *writer, const sv_part *part, sv_error *error)
 {
     const size_t count = part->section.count;
     const size_t size = part->section.item_size;
-    const size_t run = part->picks || part->composer || part->stride != size ? 1 : count;
+    const size_t run = part->picks || part->make_row || part->stride != size ? 1 : count;
     for (size_t i = 0; i < count; i += run) {
-        float composed[SV_MOST_DIM];
-        const void *items = composed;
-        if (part->composer)
-            SV_TRY(sv_model_read(part->composer, SV_MATRIX_WORDS, i, 1, composed, error));
+        float made[SV_MOST_DIM];
+        const void *items = made;
+        if (part->make_row)
+            SV_TRY(part->make_row(part->source, i, made, error));
         else
             items = part->bytes + (part->picks ? part->picks[i] : i) * part->stride;
         SV_TRY(sv_image_check(part->image, items, run * size, error));

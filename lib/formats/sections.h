@@ -24,6 +24,7 @@ enum {
     SV_SECTION_CACHE_BASE = 40,
     SV_SECTION_PROGRESS = 48,
     SV_SECTION_PLAN_VERSION = 49,
+    SV_SECTION_UNITS = 50,
 };
 
 /* A reader must refuse a file with a section that it does not know, if its type has this bit. */
@@ -49,7 +50,9 @@ typedef struct sv_part {
     size_t stride;
     const uint32_t *picks; /* which items, unless NULL */
     const sv_image *image;
-    const sv_model *composer; /* Unless NULL, the items are this model's word vectors. */
+    /* Unless NULL, each item is a row of floats that this makes from `source`. */
+    sv_status (*make_row)(const void *source, size_t row, float *values, sv_error *error);
+    const void *source;
 } sv_part;
 
 /* Zero is empty. It points at what is added to it. */

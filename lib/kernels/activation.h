@@ -8,50 +8,51 @@
 #include <math.h>
 
 /*
- * e to the power -x for x >= 0, to three parts in a million. It stops falling at x = 40, because
+ * 2 to a power, to three parts in a million. It goes no further than 2^60 either way, because
  * denormal numbers are slow and the floating-point mode is the host's.
+ *
+ * The time of these functions is mostly spent waiting on their own earlier operations, so the
+ * polynomial is evaluated in two halves.
  */
-INLINE floats decay(floats x)
+INLINE floats two_to_the(floats power)
 {
     const float rounder = 0x1.8p23F; /* adding this leaves the nearest integer in the low bits */
-    const floats power = lesser(x, splat(40)) * -1.44269504F;
-    const floats shifted = power + rounder;
-    const floats f = power - (shifted - rounder);
-    const floats two_to_f =
-        1 +
-        f * (0.693147181F +
-             f * (0.240226507F + f * (0.0555041087F + f * (0.00961812911F + f * 0.00133335581F))));
-    return two_to_f * (floats)(((bits)shifted + 127) << 23);
+    const floats bounded = greater(lesser(power, splat(60)), splat(-60));
+    const floats shifted = bounded + rounder;
+    const floats f = bounded - (shifted - rounder);
+    const floats square = f * f;
+    const floats two_to_f = (1 + f * 0.693124185F) +
+                            square * (0.240240988F + f * 0.0559065012F + square * 0.00958287123F);
+    return (floats)((bits)two_to_f + ((bits)shifted << 23));
 }
 
-/* log(1 + x) on [0, 1], to within 1e-5. Only the reported loss depends on it. */
-INLINE floats log_one_plus(floats x)
+#define LOG2_E 1.44269504F
+
+/* e to the power -x */
+INLINE floats decay(floats x)
 {
-    return x * (0.99949556F +
-                x * (-0.49190896F + x * (0.28947478F + x * (-0.13606275F + x * 0.03215845F))));
+    return two_to_the(x * -LOG2_E);
 }
 
-/* Turns the scores of a panel into their steps, and returns the loss. */
-static inline float logistic_steps(const sv_tile *tile, const sv_panel *outputs, float *scores)
+/* -log(1 - x) on [0, 0.5], to within 1e-5. Only the reported loss depends on it. */
+INLINE floats minus_log_of_rest(floats x)
 {
-    const size_t count = outputs->count * tile->height;
-    const float *weights = outputs->weights;
-    if (count % LANES != 0) {
-        store(outputs->weights + count, splat(0));
-        store(scores + count, splat(0));
-    }
-    const floats rate = splat(tile->rate);
-    floats loss = {0};
-    for (size_t at = 0; at < count; at += LANES) {
-        const floats weight = load(weights + at);
-        const floats margin = (floats)((bits)load(scores + at) ^ sign_of(weight));
-        const floats tail = decay(magnitude(margin));
-        const floats wrong = choose((bits)(margin < 0), splat(1), tail) / (1 + tail);
-        const floats size = rate * magnitude(weight) * wrong;
-        store(scores + at, (floats)((bits)size | sign_of(weight)));
-        loss += magnitude(weight) * (0.5F * (magnitude(margin) - margin) + log_one_plus(tail));
-    }
-    return sum_across(loss);
+    return x * (1.00078676F +
+                x * (0.479661222F + x * (0.500494856F + x * (-0.320139343F + x * 0.968830431F))));
+}
+
+/*
+ * The steps of a vector of scores, which count `unit`, at a rate of 1. Adds their weighted losses
+ * to `loss`. With m the score times its weight's sign, the chance of the wrong choice is
+ * p = 1 / (1 + e^m). The loss is -log(1 - p), which for m < 0 is taken as -log(p) - m.
+ */
+INLINE floats logistic_step(floats score, float unit, floats weight, floats *loss)
+{
+    const floats margin = (floats)((bits)score ^ sign_of(weight));
+    const floats wrong = 1 / (1 + two_to_the(margin * (unit * LOG2_E)));
+    *loss += magnitude(weight) *
+             (minus_log_of_rest(lesser(wrong, 1 - wrong)) - unit * lesser(splat(0), margin));
+    return weight * wrong;
 }
 
 /* Replaces each score by its exponential relative to `*highest`, and returns their sum. */

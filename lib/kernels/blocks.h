@@ -11,24 +11,20 @@ enum {
 };
 
 /* Splits what is left so as to avoid a block of one, which would wait on its own additions. */
-INLINE size_t next_block(size_t left)
+INLINE size_t next_block(size_t left, size_t longest)
 {
-    return left == BLOCK + 1 ? BLOCK - 1 : sv_min(left, BLOCK);
+    return left == longest + 1 && longest > 2 ? longest - 1 : sv_min(left, longest);
 }
 
-/* Calls `kernel` with the block size as a constant. */
-#define WITH_BLOCK(size, kernel, ...)                                                              \
-    ((size) == BLOCK ? kernel(BLOCK, __VA_ARGS__)                                                  \
-     : (size) == 3   ? kernel(3, __VA_ARGS__)                                                      \
-     : (size) == 2   ? kernel(2, __VA_ARGS__)                                                      \
-                     : kernel(1, __VA_ARGS__))
-
-#define WITH_ROW_BLOCK(size, kernel, ...)                                                          \
-    ((size) == 8   ? kernel(8, __VA_ARGS__)                                                        \
-     : (size) == 7 ? kernel(7, __VA_ARGS__)                                                        \
-     : (size) == 6 ? kernel(6, __VA_ARGS__)                                                        \
-     : (size) == 5 ? kernel(5, __VA_ARGS__)                                                        \
-     : (size) == 4 ? kernel(4, __VA_ARGS__)                                                        \
-                   : WITH_BLOCK(size, kernel, __VA_ARGS__))
+/* Calls `kernel` with the block's size as a constant. `longest` is one, and at most ROW_BLOCK. */
+#define WITH_BLOCK(size, longest, kernel, ...)                                                     \
+    ((longest) >= 8 && (size) == 8   ? kernel(8, __VA_ARGS__)                                      \
+     : (longest) >= 7 && (size) == 7 ? kernel(7, __VA_ARGS__)                                      \
+     : (longest) >= 6 && (size) == 6 ? kernel(6, __VA_ARGS__)                                      \
+     : (longest) >= 5 && (size) == 5 ? kernel(5, __VA_ARGS__)                                      \
+     : (longest) >= 4 && (size) == 4 ? kernel(4, __VA_ARGS__)                                      \
+     : (longest) >= 3 && (size) == 3 ? kernel(3, __VA_ARGS__)                                      \
+     : (size) == 2                   ? kernel(2, __VA_ARGS__)                                      \
+                                     : kernel(1, __VA_ARGS__))
 
 #endif

@@ -12,7 +12,8 @@ static provider_fn vector_provider(int64_t choice)
     const bool any = choice == SV_AUTO;
 #if defined(__x86_64__)
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    const bool avx512 = avx2 && __builtin_cpu_supports("avx512f");
+    const bool avx512 =
+        avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
     if (avx512 && (any || choice == SV_KERNELS_AVX512))
         return sv_kernels_use_avx512;
     if (avx2 && (any || choice == SV_KERNELS_AVX2))

@@ -117,26 +117,20 @@ static void multiply(const sv_product *whole)
     }
 }
 
-static void sum_rows(float *sum, const float *const *rows, const float *weights, size_t count,
+static void sum_rows(float *sum, const sv_row *const *rows, const float *weights, size_t count,
                      size_t dim)
 {
-    float part[1024];
-    for (size_t d = 0; d < dim; d += SV_COUNT_OF(part)) {
-        const size_t length = sv_min(SV_COUNT_OF(part), dim - d);
-        memset(part, 0, length * sizeof *part);
-        for (size_t j = 0; j < count; j++)
-            cblas_saxpy((int)length, weights[j], rows[j] + d, 1, part, 1);
-        memcpy(sum + d, part, length * sizeof *part);
-    }
+    memset(sum, 0, dim * sizeof *sum);
+    for (size_t j = 0; j < count; j++)
+        cblas_saxpy((int)dim, weights[j], rows[j], 1, sum, 1);
 }
 
-static void add_to_rows(float *const *rows, const float *weights, size_t count, const float *step,
-                        size_t width)
+static void add_to_rows(sv_row *const *rows, const float *weights, size_t count, const float *step,
+                        const float *dither, size_t width, float *peak)
 {
+    (void)dither, (void)peak;
     for (size_t j = 0; j < count; j++)
-        for (size_t d = 0; d < width; d += LONGEST_VECTOR)
-            cblas_saxpy((int)sv_min(LONGEST_VECTOR, width - d), weights[j], step + d, 1,
-                        rows[j] + d, 1);
+        cblas_saxpy((int)width, weights[j], step, 1, rows[j], 1);
 }
 
 static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
@@ -160,7 +154,7 @@ static packed lay_out(const sv_tile *tile, const sv_panel *panel)
         .examples = tile->scratch, .rows = rows, .scores = rows + panel->count * tile->width};
 }
 
-static void pack(float *matrix, float *const *rows, size_t count, size_t width)
+static void pack(float *matrix, sv_row *const *rows, size_t count, size_t width)
 {
     for (size_t j = 0; j < count; j++)
         memcpy(matrix + j * width, rows[j], width * sizeof(float));
@@ -210,6 +204,16 @@ static void scatter(const sv_tile *tile, const sv_panel *contexts)
     spread(tile, contexts, tile->gradient, lay_out(tile, contexts).rows);
 }
 
+/* Turns the scores of a panel into their steps, and returns the loss. */
+static float logistic_steps(const sv_tile *tile, const sv_panel *outputs, float *scores)
+{
+    floats loss = {0};
+    for (size_t at = 0; at < outputs->count * tile->height; at += LANES)
+        store(scores + at,
+              tile->rate * logistic_step(load(scores + at), 1, load(outputs->weights + at), &loss));
+    return sum_across(loss);
+}
+
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 {
     const packed space = lay_out(tile, outputs);
@@ -226,7 +230,9 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
     });
     for (size_t j = 0; j < tile->upcoming_count; j++)
         for (size_t d = 0; d < tile->width; d += SV_LINE_FLOATS)
-            __builtin_prefetch(tile->upcoming[j] + d);
+            __builtin_prefetch((const float *)tile->upcoming[j] + d);
+    clear_past_end(space.scores, outputs->count * tile->height);
+    clear_past_end(outputs->weights, outputs->count * tile->height);
     const float loss = logistic_steps(tile, outputs, space.scores);
     const sv_panel steps = {
         .rows = outputs->rows, .weights = space.scores, .count = outputs->count};
@@ -248,14 +254,15 @@ void sv_kernels_use_openblas(sv_kernels *kernels)
 {
     pthread_once(&callers_once, prepare_callers);
     kernels->name = "openblas";
-    kernels->lanes = 8;
-    kernels->tile_height = 16; /* A call costs about as much as a short tile's arithmetic. */
-    kernels->sum_rows = sum_rows;
-    kernels->add_to_rows = add_to_rows;
+    kernels->float_rows.lanes = 8;
+    kernels->float_rows.tile_height =
+        16; /* A call costs about as much as a short tile's arithmetic. */
+    kernels->float_rows.sum_rows = sum_rows;
+    kernels->float_rows.add_to_rows = add_to_rows;
     kernels->dot_rows = dot_rows;
-    kernels->average = average;
-    kernels->scatter = scatter;
-    kernels->sampled_gradient = sampled_gradient;
+    kernels->float_rows.average = average;
+    kernels->float_rows.scatter = scatter;
+    kernels->float_rows.sampled_gradient = sampled_gradient;
     kernels->softmax_gradient = softmax_gradient;
     kernels->multiply = multiply;
     kernels->multiply_padded = multiply;

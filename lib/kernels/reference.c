@@ -18,22 +18,26 @@ static float dot(const float *a, const float *b, size_t dim)
     return sum;
 }
 
-static void sum_rows(float *sum, const float *const *rows, const float *weights, size_t count,
+static void sum_rows(float *sum, const sv_row *const *rows, const float *weights, size_t count,
                      size_t dim)
 {
-    for (size_t d = 0; d < dim; d++) {
-        float total = 0;
-        for (size_t j = 0; j < count; j++)
-            total += weights[j] * rows[j][d];
-        sum[d] = total;
-    }
+    memset(sum, 0, dim * sizeof *sum);
+    for (size_t j = 0; j < count; j++)
+        add_scaled(sum, weights[j], rows[j], dim);
 }
 
-static void add_to_rows(float *const *rows, const float *weights, size_t count, const float *step,
-                        size_t width)
+static void add_to_rows(sv_row *const *rows, const float *weights, size_t count, const float *step,
+                        const float *dither, size_t width, float *peak)
 {
+    (void)dither, (void)peak;
     for (size_t j = 0; j < count; j++)
         add_scaled(rows[j], weights[j], step, width);
+}
+
+static void write_row(sv_row *row, const float *values, size_t width, float *peak)
+{
+    (void)peak;
+    memcpy(row, values, width * sizeof *values);
 }
 
 static void dot_rows(float *products, const float *const *rows, size_t count, const float *vector,
@@ -86,6 +90,11 @@ static uint64_t mark_above(const float *values, const float *thresholds, size_t 
     return marks;
 }
 
+static float *gradient_of(const sv_tile *tile, size_t i)
+{
+    return (float *)tile->gradient + i * tile->width;
+}
+
 static void gather_example(float *sum, const sv_tile *tile, const sv_panel *panel, size_t i)
 {
     memset(sum, 0, tile->width * sizeof *sum);
@@ -108,7 +117,7 @@ static void average(const sv_tile *tile, const sv_panel *contexts)
 static void scatter(const sv_tile *tile, const sv_panel *contexts)
 {
     for (size_t i = 0; i < tile->height; i++)
-        spread_example(tile->gradient + i * tile->width, tile, contexts, i);
+        spread_example(gradient_of(tile, i), tile, contexts, i);
 }
 
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
@@ -126,10 +135,22 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
         loss += fabsf(weight) * ((miss + fabsf(miss)) / 2 + log1pf(expf(-fabsf(miss))));
     }
     for (size_t i = 0; i < tile->height; i++)
-        gather_example(tile->gradient + i * tile->width, tile, &steps, i);
+        gather_example(gradient_of(tile, i), tile, &steps, i);
+    for (size_t at = 0; outputs->stand_in && at < outputs->count * tile->height; at++) {
+        const float taken_off = tile->rate * outputs->baseline * fminf(outputs->weights[at], 0);
+        float *gradient = gradient_of(tile, at % tile->height);
+        add_scaled(gradient, -taken_off, outputs->rows[at / tile->height], tile->width);
+        add_scaled(gradient, taken_off, outputs->stand_in, tile->width);
+    }
     for (size_t i = 0; i < tile->height; i++)
         spread_example(tile->hidden[i], tile, &steps, i);
     return loss;
+}
+
+static void square_gradient(const sv_tile *tile, float *squares)
+{
+    for (size_t i = 0; i < tile->height; i++)
+        squares[i] = dot(gradient_of(tile, i), gradient_of(tile, i), tile->width);
 }
 
 static float softmax_gradient(float *scores, size_t count, float scale)
@@ -170,19 +191,22 @@ void sv_kernels_use_reference(sv_kernels *kernels)
 {
     *kernels = (sv_kernels){
         .name = "reference",
-        .lanes = 1,
-        .tile_height = SV_QUAD,
-        .sum_rows = sum_rows,
-        .add_to_rows = add_to_rows,
+        .float_rows = {.value_size = sizeof(float),
+                       .lanes = 1,
+                       .tile_height = SV_QUAD,
+                       .sum_rows = sum_rows,
+                       .add_to_rows = add_to_rows,
+                       .write_row = write_row,
+                       .average = average,
+                       .scatter = scatter,
+                       .sampled_gradient = sampled_gradient,
+                       .square_gradient = square_gradient},
         .dot_rows = dot_rows,
         .dot_bytes = dot_bytes,
         .widen_bytes = widen_bytes,
         .widen_halves = widen_halves,
         .find_least = find_least,
         .mark_above = mark_above,
-        .average = average,
-        .scatter = scatter,
-        .sampled_gradient = sampled_gradient,
         .softmax_gradient = softmax_gradient,
         .multiply = multiply,
         .multiply_padded = multiply,

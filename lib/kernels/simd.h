@@ -33,7 +33,11 @@ enum {
 
 /* Block sizes reach the kernels as constants only by inlining, and only then stay in registers. */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__ /* Given a count, it would unroll the loop before it knew the block's size. */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
 typedef uint32_t bits __attribute__((vector_size(LANES * sizeof(float))));
@@ -62,6 +66,13 @@ INLINE floats load_some(const float *address, size_t count, float filler)
     floats value = splat(filler);
     memcpy(&value, address, count * sizeof(float));
     return value;
+}
+
+/* Makes `count` floats up to a whole number of vectors with zeros. There must be room for LANES. */
+INLINE void clear_past_end(float *array, size_t count)
+{
+    if (count % LANES != 0)
+        store(array + count, splat(0));
 }
 
 INLINE floats load_bytes(const void *address)
@@ -112,6 +123,35 @@ INLINE floats lesser(floats a, floats b)
 #endif
 }
 
+INLINE floats greater(floats a, floats b)
+{
+#if defined(__AVX512F__)
+    return _mm512_max_ps(a, b);
+#elif defined(__AVX2__)
+    return _mm256_max_ps(a, b);
+#else
+    return choose((bits)(a > b), a, b);
+#endif
+}
+
+/* Exchanges each lane with the one `distance` away, which is a constant power of two. */
+INLINE floats swap_lanes(floats value, size_t distance)
+{
+#if defined(__AVX512F__)
+    return distance == 1   ? _mm512_permute_ps(value, 0xB1)
+           : distance == 2 ? _mm512_permute_ps(value, 0x4E)
+           : distance == 4 ? _mm512_shuffle_f32x4(value, value, 0xB1)
+                           : _mm512_shuffle_f32x4(value, value, 0x4E);
+#elif defined(__AVX2__)
+    return distance == 1   ? _mm256_permute_ps(value, 0xB1)
+           : distance == 2 ? _mm256_permute_ps(value, 0x4E)
+                           : _mm256_permute2f128_ps(value, value, 1);
+#else
+    return distance == 1 ? (floats){value[1], value[0], value[3], value[2]}
+                         : (floats){value[2], value[3], value[0], value[1]};
+#endif
+}
+
 /* A bit for each lane. */
 INLINE uint64_t mark_greater(floats a, floats b)
 {
@@ -125,16 +165,19 @@ INLINE uint64_t mark_greater(floats a, floats b)
 #endif
 }
 
+/* The sum of a vector's quads, in each of them. */
+INLINE floats sum_quads(floats value)
+{
+    UNROLLED for (size_t distance = 4; distance < LANES; distance *= 2) value +=
+        swap_lanes(value, distance);
+    return value;
+}
+
 INLINE float least_across(floats value)
 {
-#if defined(__AVX512F__)
-    return _mm512_reduce_min_ps(value);
-#else
-    float least = value[0];
-    for (int lane = 1; lane < LANES; lane++)
-        least = value[lane] < least ? value[lane] : least;
-    return least;
-#endif
+    UNROLLED for (size_t distance = 1; distance < LANES; distance *= 2) value =
+        lesser(value, swap_lanes(value, distance));
+    return value[0];
 }
 
 /* The sums across each of four vectors. */

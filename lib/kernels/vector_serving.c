@@ -1,6 +1,6 @@
 /* The vector kernels of queries and shrinking, compiled once for each instruction set. */
 #include "kernels/blocks.h"
-#include "kernels/kernels.h"
+#include "kernels/vector.h"
 
 INLINE floats lane_numbers(void)
 {
@@ -160,13 +160,13 @@ INLINE void multiply_block(size_t size, const sv_product *product, size_t row, s
 static void multiply_padded(const sv_product *product)
 {
     for (size_t column = 0, size; column < product->columns; column += size * LANES) {
-        size = next_block((product->columns - column) / LANES);
+        size = next_block((product->columns - column) / LANES, BLOCK);
         for (size_t row = 0; row < product->rows; row += ROWS_AT_ONCE)
-            WITH_BLOCK(size, multiply_block, product, row, column);
+            WITH_BLOCK(size, BLOCK, multiply_block, product, row, column);
     }
 }
 
-void SV_SERVE_TARGET(sv_kernels *kernels)
+void SV_FOR_TARGET(sv_kernels_serve)(sv_kernels *kernels)
 {
     kernels->dot_rows = dot_rows;
     kernels->dot_bytes = dot_bytes;

@@ -21,7 +21,7 @@ static sv_status add_waiting(summer *summer, sv_error *error)
     const sv_model *model = summer->model;
     const size_t dim = sv_model_dim(model);
     float scratch[SV_SCRATCH_FLOATS];
-    const float *rows[MOST_ROWS + 1];
+    const sv_row *rows[MOST_ROWS + 1];
     float weights[MOST_ROWS + 1];
     size_t count = 0;
     if (summer->added > 0)
@@ -34,7 +34,7 @@ static sv_status add_waiting(summer *summer, sv_error *error)
     }
     for (size_t i = 0; i < count; i++)
         weights[i] = 1;
-    model->kernels.sum_rows(summer->sum, rows, weights, count, dim);
+    model->kernels.float_rows.sum_rows(summer->sum, rows, weights, count, dim);
     summer->added += summer->waiting;
     summer->waiting = 0;
     return SV_OK;

@@ -113,7 +113,7 @@ static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float
             sv_rows_prefetch(&model->words, terms[count].id);
     }
     float scratch[SV_SCRATCH_FLOATS];
-    const float *rows[WORDS_AT_ONCE + 1];
+    const sv_row *rows[WORDS_AT_ONCE + 1];
     float weights[WORDS_AT_ONCE + 1];
     for (size_t i = 0; i < count; i++) {
         sv_view view = {.values = scratch + i * dim};
@@ -128,7 +128,7 @@ static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float
     }
     rows[count] = memcpy(scratch + count * dim, sum, dim * sizeof *sum);
     weights[count] = 1;
-    model->kernels.sum_rows(sum, rows, weights, count + 1, dim);
+    model->kernels.float_rows.sum_rows(sum, rows, weights, count + 1, dim);
     return SV_OK;
 }
 

@@ -83,6 +83,8 @@
       "fastText's; only recorded")                                                                 \
     X(CHOICE, kernels, "kernels", TRAIN | OPEN, "auto", CHOICES(SV_KERNEL_PROVIDERS),              \
       "provider of the arithmetic")                                                                \
+    X(SWITCH, float_rows, "floatRows", TRAIN, "false", CHOICES(SV_SWITCH),                         \
+      "train in 32-bit floats, even where 16-bit fixed point would do")                            \
     X(INTEGER, threads, "thread", CORPUS | TRAIN | SAVE | OPEN | EVALUATE | SHRINK, "auto",        \
       RANGE(1, SV_MOST_THREADS), "threads; auto is the processors available")                      \
     X(CHOICE, text, "text", WORDING, "unicode", CHOICES(SV_TEXT_KINDS),                            \

@@ -1,7 +1,10 @@
 /* Checkpoints: a .sv file of the model in training, with its other tables and the place reached. */
 #include "base/error.h"
 #include "formats/formats.h"
-#include "train/trainer.h"
+#include "train/precision.h"
+#include "train/start.h"
+
+#include <math.h>
 
 typedef struct place {
     uint64_t text_checksum;
@@ -24,17 +27,46 @@ static const uint32_t SECTIONS[SV_PARAMETERS_COUNT] = {
  */
 static const uint64_t PLAN_VERSION = 1;
 
+/* A table as it lies when it holds floats. */
 static sv_rows rows_of(const sv_trainer *trainer, size_t id)
 {
     const sv_parameters *table = &trainer->tables[id];
     return (sv_rows){.bytes = (const char *)table->rows,
-                     .count = table->count,
+                     .count = sv_trainer_row_count(trainer, id),
                      .dim = trainer->input.shape.dim,
-                     .stride = trainer->input.shape.stride * sizeof(float),
+                     .stride = trainer->model->input.stride,
                      .owned = table->rows};
 }
 
 /* ---- Saving ---- */
+
+typedef struct table {
+    const sv_trainer *trainer;
+    size_t id;
+} table;
+
+static sv_status read_row(const void *source, size_t row, float *values, sv_error *error)
+{
+    (void)error;
+    const table *table = source;
+    sv_trainer_read_row(table->trainer, table->id, row, values);
+    return SV_OK;
+}
+
+/* Rows in fixed point are stored as the floats that they stand for, which is exact. */
+static void store_as_floats(sv_layout *layout, const sv_trainer *trainer,
+                            table tables[SV_PARAMETERS_COUNT])
+{
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
+        tables[id] = (table){.trainer = trainer, .id = id};
+        for (sv_part *part = layout->parts; part < layout->parts + layout->count; part++) {
+            if (part->section.type == SECTIONS[id]) {
+                part->make_row = read_row;
+                part->source = &tables[id];
+            }
+        }
+    }
+}
 
 static sv_status write_file(const sv_trainer *trainer, const char *path, sv_error *error)
 {
@@ -46,6 +78,9 @@ static sv_status write_file(const sv_trainer *trainer, const char *path, sv_erro
     sv_layout layout = {0};
     sv_layout_add(&layout, SV_SECTION_PROGRESS, &place, 1, sizeof place, NULL);
     sv_layout_add(&layout, SV_SECTION_PLAN_VERSION, &PLAN_VERSION, 1, sizeof PLAN_VERSION, NULL);
+    if (sv_shape_is_fixed(trainer->input.shape))
+        sv_layout_add(&layout, SV_SECTION_UNITS, &trainer->input.shape.units, 1, sizeof(sv_units),
+                      NULL);
     for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
         const sv_rows rows = rows_of(trainer, id);
         if (trainer->tables[id].is_cache) /* The others are the model's own. */
@@ -56,6 +91,8 @@ static sv_status write_file(const sv_trainer *trainer, const char *path, sv_erro
     sv_status status = sv_output_open(&output, path, SV_PACKING_NONE, error);
     if (status == SV_OK)
         status = sv_native_add_trained(&layout, trainer->model, error);
+    table tables[SV_PARAMETERS_COUNT];
+    store_as_floats(&layout, trainer, tables);
     if (status == SV_OK)
         status = sv_layout_write(&layout, &output, error);
     if (status == SV_OK)
@@ -154,21 +191,39 @@ static sv_status find_tables(const sv_trainer *trainer, const sv_model *saved,
     return SV_OK;
 }
 
-static sv_status load_tables(const sv_trainer *trainer, const sv_rows found[SV_PARAMETERS_COUNT],
-                             bool has_cache, sv_error *error)
+static bool is_unit(float unit, float finest)
 {
+    return isfinite(unit) && unit >= finest && frexpf(unit, &(int){0}) == 0.5F;
+}
+
+/* Gives NULL for a run that was in floats. */
+static sv_status find_units(const sv_model *saved, const sv_units **units, sv_error *error)
+{
+    size_t count = 0;
+    SV_TRY(sv_sections_find(&saved->image, SV_SECTION_UNITS, sizeof **units, units, &count, error));
+    if (count == 0)
+        *units = NULL;
+    for (size_t kind = 0; *units && kind < SV_ROW_KINDS; kind++)
+        if (!is_unit((*units)->of[kind], SV_FINEST_UNITS.of[kind]))
+            return sv_sections_fail(SV_SECTION_UNITS, error);
+    return SV_OK;
+}
+
+static sv_status load_tables(sv_trainer *trainer, const sv_model *saved,
+                             const sv_rows found[SV_PARAMETERS_COUNT], bool has_cache,
+                             sv_error *error)
+{
+    sv_precision_declare(trainer, sv_float_shape(trainer));
     for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
         const sv_rows ours = rows_of(trainer, id);
         const size_t count = has_cache || !trainer->tables[id].is_cache ? ours.count : 0;
         for (size_t row = 0; row < count; row++)
             SV_TRY(sv_rows_read(&found[id], &trainer->model->kernels, row, 1,
-                                sv_rows_at(&ours, row), error));
+                                memset(sv_rows_at(&ours, row), 0, ours.stride), error));
     }
-    sv_row_map maps[SV_PARAMETERS_COUNT];
-    sv_trainer_direct_maps(trainer, maps);
-    if (!has_cache)
-        sv_input_fill_cache(&trainer->input, maps);
-    return SV_OK;
+    /* Releases number the n-grams' rows in different orders. */
+    SV_TRY(sv_copy_bucket_rows(trainer->model, saved, error));
+    return has_cache ? SV_OK : sv_trainer_fill_cache(trainer, error);
 }
 
 static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *error)
@@ -176,22 +231,23 @@ static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *e
     const place *place = NULL;
     sv_rows found[SV_PARAMETERS_COUNT];
     bool has_cache = false;
+    const sv_units *units = NULL;
     SV_TRY(find_place(trainer, saved, &place, error));
     SV_TRY(find_tables(trainer, saved, found, &has_cache, error));
+    SV_TRY(find_units(saved, &units, error));
 
     /* Up to here a failure has left the trainer as it was. */
     trainer->model->options = options_to_resume_with(trainer, &saved->options);
     /* Another processor, or another release, may cut an epoch into another number of steps. */
     const unsigned __int128 done = (unsigned __int128)place->steps_done *
                                    trainer->plan.steps_per_epoch / place->steps_per_epoch;
-    sv_status status = load_tables(trainer, found, has_cache, error);
-    if (status == SV_OK)
-        status = sv_trainer_restart(trainer, error);
     trainer->position =
         (sv_position){.steps_done = sv_min((uint64_t)done, sv_plan_steps(&trainer->plan)),
-                      .epoch_loss = place->epoch_loss,
-                      .failure = status};
-    return status;
+                      .epoch_loss = place->epoch_loss};
+    SV_TRY(trainer->position.failure = load_tables(trainer, saved, found, has_cache, error));
+    if (units)
+        sv_precision_narrow_if_exact(trainer, *units);
+    return trainer->position.failure = sv_trainer_restart(trainer, error);
 }
 
 sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *error)

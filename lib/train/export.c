@@ -8,8 +8,8 @@
  */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "train/precision.h"
 #include "train/start.h"
-#include "train/trainer.h"
 
 #include <math.h>
 
@@ -34,11 +34,13 @@ static void compose_word(const sv_trainer *trainer, uint32_t word, float *vector
     const sv_row_map rows = sv_row_map_direct(trainer->tables[SV_INPUT_ROWS].rows, input->shape);
     const bool is_unmoved = sv_parent_has(&trainer->parent, word) &&
                             (input->options->freeze || trainer->position.steps_done == 0);
-    if (is_unmoved)
+    if (is_unmoved) {
         memcpy(vector, sv_rows_at(&trainer->parent.vectors, word),
                input->shape.dim * sizeof *vector);
-    else
-        sv_bag_pull(&input->bags, &rows, word, vector);
+        return;
+    }
+    sv_bag_pull(&input->bags, &rows, &input->bags.of_word[word], vector);
+    sv_scale(vector, input->shape.units.of[SV_INPUTS], input->shape.dim);
 }
 
 /* Every input row that training can change is in some word's bag, so the words vouch for those. */
@@ -47,14 +49,20 @@ static sv_status compose_some(void *context, size_t first, size_t end, uint32_t 
 {
     (void)worker;
     const composer *self = context;
-    const sv_model *model = self->trainer->model;
-    const size_t dim = sv_model_dim(model);
+    const sv_trainer *trainer = self->trainer;
+    const size_t dim = sv_model_dim(trainer->model);
     for (size_t word = first; word < end; word++) {
-        float *vector = sv_rows_at(self->words.owned ? &self->words : &model->input, word);
-        if (self->words.owned)
-            compose_word(self->trainer, (uint32_t)word, vector);
-        if (!is_sound(vector, dim) || !is_sound(sv_rows_at(&model->output, word), dim))
-            return sv_trainer_fail_diverged(self->trainer, error);
+        float vector[SV_MOST_DIM];
+        float output[SV_MOST_DIM];
+        if (self->words.owned) {
+            compose_word(trainer, (uint32_t)word, vector);
+            memcpy(sv_rows_at(&self->words, word), vector, dim * sizeof *vector);
+        } else {
+            sv_trainer_read_row(trainer, SV_INPUT_ROWS, word, vector);
+        }
+        sv_trainer_read_row(trainer, SV_OUTPUT_ROWS, word, output);
+        if (!is_sound(vector, dim) || !is_sound(output, dim))
+            return sv_trainer_fail_diverged(trainer, error);
     }
     return SV_OK;
 }
@@ -77,10 +85,15 @@ static sv_status compose_words(const sv_trainer *trainer, sv_rows *words, sv_err
     return status;
 }
 
-static sv_status copy_rows(const sv_rows *rows, sv_rows *copy, sv_error *error)
+static sv_status copy_rows(const sv_trainer *trainer, size_t id, sv_rows *copy, sv_error *error)
 {
-    SV_TRY(sv_rows_allocate(copy, rows->count, rows->dim, error));
-    memcpy(copy->owned, rows->bytes, rows->count * rows->stride);
+    const size_t dim = trainer->input.shape.dim;
+    SV_TRY(sv_rows_allocate(copy, sv_trainer_row_count(trainer, id), dim, error));
+    for (size_t row = 0; row < copy->count; row++) {
+        float values[SV_MOST_DIM];
+        sv_trainer_read_row(trainer, id, row, values);
+        memcpy(memset(sv_rows_at(copy, row), 0, copy->stride), values, dim * sizeof *values);
+    }
     return SV_OK;
 }
 
@@ -101,8 +114,8 @@ static sv_status copy_model(const sv_trainer *trainer, sv_model *copy, sv_error 
     copy->has_own_rows = true;
     SV_TRY(compose_words(trainer, &copy->words, error));
     SV_TRY(sv_vocab_copy(model->vocab, SIZE_MAX, &copy->vocab, error));
-    SV_TRY(copy_rows(&model->input, &copy->input, error));
-    SV_TRY(copy_rows(&model->output, &copy->output, error));
+    SV_TRY(copy_rows(trainer, SV_INPUT_ROWS, &copy->input, error));
+    SV_TRY(copy_rows(trainer, SV_OUTPUT_ROWS, &copy->output, error));
     sv_model_alias_words(copy);
     return copy_buckets(&model->buckets, &copy->buckets, error);
 }
@@ -124,6 +137,10 @@ sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *err
     SV_REQUIRE(trainer, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
     SV_TRY(compose_words(trainer, &trainer->model->words, error));
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++)
+        if (trainer->tables[id].is_cache) /* The model has no use for it. */
+            trainer->tables[id].count = 0;
+    sv_precision_convert(trainer, sv_float_shape(trainer));
     sv_model_alias_words(trainer->model);
     *model = trainer->model;
     trainer->model = NULL;

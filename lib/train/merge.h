@@ -20,35 +20,21 @@
 
 #include <float.h>
 
-/* The share of `change` to add to `current`, which was `base` when the copy was taken. */
-static inline float sv_merge_share(sv_row_shape shape, const float *change, const float *base,
-                                   const float *current, float saturation)
+/* The share of `change` to add to a row that others have moved by `moved`. */
+static inline float sv_merge_share(sv_row_shape shape, const float *change, const float *moved,
+                                   float saturation)
 {
-    float along_change[3];
-    shape.kernels->dot_rows(along_change, (const float *[]){change, base, current}, 3, change,
-                            shape.width);
-    const float already_made = (along_change[2] - along_change[1]) / (along_change[0] + FLT_MIN);
+    float along_change[2];
+    shape.kernels->dot_rows(along_change, (const float *[]){change, moved}, 2, change, shape.width);
+    const float already_made = along_change[1] / (along_change[0] + FLT_MIN);
     const float held_back = already_made * (saturation < 1 ? saturation : 1);
     return held_back < 0 ? 1 : held_back < 1 ? 1 - held_back : 0;
 }
 
-static inline void sv_merge_change(sv_row_shape shape, const float *change, const float *base,
-                                   float *current, float saturation)
+static inline void sv_find_change(sv_row_shape shape, float *change, const sv_row *base,
+                                  const sv_row *now)
 {
-    const float share = sv_merge_share(shape, change, base, current, saturation);
-    shape.kernels->add_to_rows(&current, &share, 1, change, shape.width);
-}
-
-static inline void sv_find_change(sv_row_shape shape, float *change, const float *base,
-                                  const float *now)
-{
-    shape.kernels->sum_rows(change, (const float *[]){now, base}, (float[]){1, -1}, 2, shape.width);
-}
-
-/* Reads a row that other threads may be writing, which only the kernels are to do. */
-static inline void sv_copy_shared_row(sv_row_shape shape, float *copy, const float *shared)
-{
-    shape.kernels->sum_rows(copy, &shared, &(float){1}, 1, shape.width);
+    shape.rows->sum_rows(change, (const sv_row *[]){now, base}, (float[]){1, -1}, 2, shape.width);
 }
 
 #endif

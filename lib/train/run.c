@@ -3,7 +3,7 @@
  */
 #include "base/error.h"
 #include "base/system.h"
-#include "train/trainer.h"
+#include "train/precision.h"
 #include "train/tuning.h"
 
 #include <math.h>
@@ -46,14 +46,17 @@ static sv_status train_chunk(void *context, uint32_t worker, uint64_t chunk, sv_
 static void fill_cache(void *context, uint32_t worker)
 {
     const sv_trainer *trainer = ((const run *)context)->trainer;
-    sv_input_fill_cache(&trainer->input, sv_sync_maps(trainer->sync, worker));
+    sv_input_fill_cache(&trainer->input, sv_sync_maps(trainer->sync, worker), 0,
+                        trainer->input.cache.count);
 }
 
-static void flush_cache(void *context, uint32_t worker, float rate)
+static void flush_cache(void *context, uint32_t worker, uint64_t round)
 {
     const sv_trainer *trainer = ((const run *)context)->trainer;
+    const sv_plan *plan = &trainer->plan;
+    const float rate = sv_plan_rate(plan, round, sv_plan_steps(plan));
     sv_input_flush_cache(&trainer->input, sv_sync_maps(trainer->sync, worker),
-                         rate * sv_example_shape_of(&trainer->model->options).predictions);
+                         rate * trainer->examples.predictions, sv_random_stream(round, worker));
 }
 
 /* ---- Progress ---- */
@@ -112,9 +115,10 @@ sv_status sv_trainer_sample_loss(const sv_trainer *trainer, double *loss, sv_err
         SAMPLED_CHUNKS = 8
     };
     sv_row_map maps[SV_PARAMETERS_COUNT];
+    sv_peaks peaks = {0};
     sv_trainer_direct_maps(trainer, maps);
     sv_worker *worker =
-        sv_worker_create(sv_trainer_layers(trainer), maps, trainer->plan.chunk_length);
+        sv_worker_create(sv_trainer_layers(trainer), maps, &peaks, trainer->plan.chunk_length);
     SV_TRY(sv_check_memory(worker, "the training threads", error));
     sv_loss_total total = {0};
     sv_status status = SV_OK;
@@ -151,7 +155,7 @@ static sv_status check_outcome(sv_trainer *trainer, sv_error *error)
     return position->failure = sv_trainer_fail_diverged(trainer, error);
 }
 
-static sv_status finish_epoch(run *run, sv_error *error)
+static sv_status train_until_pause(run *run, sv_error *error)
 {
     sv_trainer *trainer = run->trainer;
     sv_position *position = &trainer->position;
@@ -160,11 +164,28 @@ static sv_status finish_epoch(run *run, sv_error *error)
                              .fill_cache = fill_cache,
                              .flush_cache = flush_cache,
                              .poll = report_if_due};
-    if (position->steps_done % trainer->plan.steps_per_epoch == 0)
+    const sv_status status = sv_sync_run(trainer->sync, &job, position, error);
+    if (status != SV_OK && status != SV_ERROR_CANCELLED)
+        return status;
+    /* One thread can fail while another pauses. */
+    SV_TRY(sv_trainer_check_usable(trainer, error));
+    SV_TRY(position->failure = sv_precision_make_room(trainer, error));
+    return status;
+}
+
+static sv_status finish_epoch(run *run, sv_error *error)
+{
+    sv_trainer *trainer = run->trainer;
+    sv_position *position = &trainer->position;
+    const uint64_t per_epoch = trainer->plan.steps_per_epoch;
+    if (position->steps_done % per_epoch == 0)
         position->epoch_loss = (sv_loss_total){0};
-    sv_status status = sv_sync_run(trainer->sync, &job, position, error);
+    sv_status status = SV_OK;
+    do
+        status = train_until_pause(run, error);
+    while (status == SV_OK && position->steps_done % per_epoch != 0);
     if (position->failure != SV_OK)
-        return status == SV_ERROR_CANCELLED ? sv_trainer_check_usable(trainer, error) : status;
+        return status;
     SV_TRY(check_outcome(trainer, error));
     if (status == SV_OK)
         status = report_epoch(run, error);

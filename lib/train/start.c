@@ -18,23 +18,27 @@ static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t 
 {
     (void)worker, (void)error;
     const sv_model *model = ((const start *)context)->model;
-    const size_t dim = sv_model_dim(model);
-    const float spread = SV_INITIAL_SPREAD / sqrtf((float)dim);
+    const sv_row_shape shape = ((const start *)context)->input->shape;
+    const sv_row_kind kind = ((const start *)context)->input->has_bags ? SV_BAG_ROWS : SV_INPUTS;
+    const float spread = SV_INITIAL_SPREAD / sqrtf((float)shape.dim) / shape.units.of[kind];
+    float values[SV_MOST_DIM];
+    memset(values, 0, shape.width * sizeof *values);
     for (size_t row = first; row < end; row++) {
-        float *input = memset(sv_rows_at(&model->input, row), 0, model->input.stride);
+        sv_row *input = memset(sv_row_at(model->input.owned, row, shape.stride), 0, shape.stride);
         if (row >= model->output.count)
             continue;
-        memset(sv_rows_at(&model->output, row), 0, model->output.stride);
+        memset(sv_row_at(model->output.owned, row, shape.stride), 0, shape.stride);
         sv_random random = sv_random_stream(~(uint64_t)model->options.seed, row);
-        for (size_t d = 0; d < dim; d++)
-            input[d] = sv_random_signed(&random) * spread;
+        for (size_t d = 0; d < shape.dim; d++)
+            values[d] = sv_random_signed(&random) * spread;
+        shape.rows->write_row(input, values, shape.width, NULL);
     }
     return SV_OK;
 }
 
 /* ---- From a parent ---- */
 
-static sv_status copy_buckets(const sv_model *model, const sv_model *old, sv_error *error)
+sv_status sv_copy_bucket_rows(const sv_model *model, const sv_model *old, sv_error *error)
 {
     for (uint32_t bucket = 0;
          sv_options_have_subwords(&old->options) && bucket < old->options.buckets; bucket++) {
@@ -54,7 +58,7 @@ static void solve_own_row(const start *start, uint32_t word, const float *vector
     const sv_row_map rows = sv_row_map_direct(start->model->input.owned, bags->shape);
     float *own = memset(sv_row_map_find(&rows, word), 0, dim * sizeof *own);
     float rest[SV_MOST_DIM];
-    sv_bag_pull(bags, &rows, word, rest);
+    sv_bag_pull(bags, &rows, &bags->of_word[word], rest);
     const float pull = bags->members[bags->of_word[word].first].pull;
     for (size_t d = 0; d < dim; d++)
         own[d] = (vector[d] - rest[d]) / pull;
@@ -141,7 +145,7 @@ sv_status sv_start_rows(sv_model *model, size_t input_count, const sv_input *inp
 
     if (input->has_bags)
         SV_TRY(sv_rows_allocate(&parent->vectors, word_count, dim, error));
-    SV_TRY(copy_buckets(model, parent->model, error));
+    SV_TRY(sv_copy_bucket_rows(model, parent->model, error));
     SV_TRY(sv_parallel_for(threads, word_count, grain, inherit_words, &start, error));
     SV_TRY(inherit_output(&start, error));
     SV_TRY(sv_model_check_mapping(parent->model, error));

@@ -3,8 +3,12 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/parallel.h"
 #include "train/defaults.h"
+#include "train/precision.h"
 #include "train/start.h"
+
+#include <math.h>
 
 #include <xxhash.h>
 
@@ -86,7 +90,7 @@ static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_e
     for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++)
         if (model->vocab->counts[id] == 0)
             model->vocab->counts[id] = trainer->replay.counts[id];
-    return SV_OK;
+    return sv_example_shape_find(&model->options, &trainer->replay, &trainer->examples, error);
 }
 
 /* The ranks must agree on the options and on the words. */
@@ -116,52 +120,77 @@ static sv_status join_cluster(sv_trainer *trainer, sv_error *error)
 
 /* ---- The parts ---- */
 
-static sv_row_shape row_shape_of(const sv_model *model)
-{
-    const size_t dim = sv_model_dim(model);
-    return (sv_row_shape){.kernels = &model->kernels,
-                          .dim = dim,
-                          .width = sv_round_up(dim, model->kernels.lanes),
-                          .stride = sv_padded_stride(dim)};
-}
-
-static sv_status make_loss(sv_trainer *trainer, sv_error *error)
+static sv_status make_loss(sv_trainer *trainer, sv_row_shape shape, sv_error *error)
 {
     const sv_loss_setup setup = {
         .model = trainer->model,
-        .shape = row_shape_of(trainer->model),
+        .shape = shape,
         .word_counts = trainer->replay.counts,
         .word_uses = trainer->replay.uses,
         .top_share = trainer->replay.top_share,
-        .predictions = sv_example_shape_of(&trainer->model->options).predictions,
+        .predictions = trainer->examples.predictions,
     };
-    return sv_loss_init(&trainer->loss, &setup, error);
+    SV_TRY(sv_loss_init(&trainer->loss, &setup, error));
+    if (!trainer->examples.averages_inputs)
+        trainer->examples.lightest_target =
+            (float)(trainer->loss.thinning *
+                    fmin(trainer->examples.predictions, SV_MOST_THINNED_PREDICTIONS));
+    return SV_OK;
 }
 
 static sv_status make_plan(sv_trainer *trainer, sv_error *error)
 {
     const sv_options *options = &trainer->model->options;
-    const size_t rows = trainer->loss.rows_per_word + 2 * sv_example_shape_of(options).reach;
+    const size_t rows = trainer->loss.rows_per_word + 2 * trainer->examples.reach;
     return sv_plan_make(&trainer->plan, options, trainer->replay.corpus,
                         (double)(rows * trainer->loss.shape.width), trainer->comm, error);
+}
+
+static void take_output_table(sv_trainer *trainer)
+{
+    trainer->tables[SV_OUTPUT_ROWS] = trainer->loss.table;
+    trainer->tables[SV_OUTPUT_ROWS].kind = SV_OUTPUTS;
+    trainer->tables[SV_OUTPUT_ROWS].rows = trainer->model->output.owned;
+}
+
+static sv_status fill_some(void *context, size_t first, size_t end, uint32_t worker,
+                           sv_error *error)
+{
+    (void)worker, (void)error;
+    const sv_trainer *trainer = context;
+    sv_row_map maps[SV_PARAMETERS_COUNT];
+    sv_trainer_direct_maps(trainer, maps);
+    sv_input_fill_cache(&trainer->input, maps, first, end);
+    return SV_OK;
+}
+
+sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error)
+{
+    return sv_parallel_for(trainer->plan.threads, trainer->input.cache.count,
+                           sv_rows_per_task(trainer->input.shape), fill_some, trainer, error);
 }
 
 static sv_status make_input(sv_trainer *trainer, sv_error *error)
 {
     const sv_input_setup setup = {.model = trainer->model,
-                                  .shape = row_shape_of(trainer->model),
+                                  .shape = trainer->loss.shape,
                                   .parent = &trainer->parent,
                                   .word_uses = trainer->replay.uses,
                                   .threads = trainer->plan.threads,
                                   .copies = trainer->plan.all_copies};
     sv_parameters *rows = &trainer->tables[SV_INPUT_ROWS];
     SV_TRY(sv_input_init(&trainer->input, &setup, trainer->tables, error));
+    /* A parent's rows are taken as floats, and may turn out to fit in fixed point. */
+    const bool has_parent = trainer->parent.model != NULL;
+    if (!has_parent)
+        sv_precision_declare(trainer, sv_first_shape(trainer));
     SV_TRY(sv_start_rows(trainer->model, rows->count, &trainer->input, &trainer->parent,
                          trainer->plan.threads, error));
     rows->rows = trainer->model->input.owned;
-    sv_row_map maps[SV_PARAMETERS_COUNT];
-    sv_trainer_direct_maps(trainer, maps);
-    sv_input_fill_cache(&trainer->input, maps);
+    take_output_table(trainer);
+    SV_TRY(sv_trainer_fill_cache(trainer, error));
+    if (has_parent)
+        sv_precision_narrow_if_exact(trainer, SV_FINEST_UNITS);
     return SV_OK;
 }
 
@@ -171,18 +200,17 @@ static sv_status make_workers(sv_trainer *trainer, sv_error *error)
         .plan = trainer->plan,
         .shape = trainer->input.shape,
         .tables = trainer->tables,
-        .predictions = sv_example_shape_of(&trainer->model->options).predictions,
+        .predictions = trainer->examples.predictions,
         .tokens = sv_corpus_total_tokens(trainer->replay.corpus),
         .comm = trainer->comm,
     };
-    trainer->tables[SV_OUTPUT_ROWS] = trainer->loss.table;
-    trainer->tables[SV_OUTPUT_ROWS].rows = trainer->model->output.owned;
     SV_TRY(sv_sync_create(&setup, &trainer->sync, error));
     trainer->workers = sv_allocate(trainer->plan.threads, sizeof(sv_worker *));
     SV_TRY(sv_check_memory(trainer->workers, "the training threads", error));
     for (uint32_t i = 0; i < trainer->plan.threads; i++) {
-        trainer->workers[i] = sv_worker_create(
-            sv_trainer_layers(trainer), sv_sync_maps(trainer->sync, i), trainer->plan.chunk_length);
+        trainer->workers[i] =
+            sv_worker_create(sv_trainer_layers(trainer), sv_sync_maps(trainer->sync, i),
+                             sv_sync_peaks(trainer->sync, i), trainer->plan.chunk_length);
         SV_TRY(sv_check_memory(trainer->workers[i], "the training threads", error));
     }
     return SV_OK;
@@ -203,7 +231,8 @@ sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
     release_workers(trainer);
     sv_loss_release(&trainer->loss);
     trainer->plan.rate = (float)trainer->model->options.learning_rate;
-    SV_TRY(make_loss(trainer, error));
+    SV_TRY(make_loss(trainer, trainer->input.shape, error));
+    take_output_table(trainer);
     return make_workers(trainer, error);
 }
 
@@ -219,7 +248,8 @@ static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options
     SV_TRY(study_corpus(trainer, origins.corpus, error));
     SV_TRY(join_cluster(trainer, error));
 
-    SV_TRY(make_loss(trainer, error));
+    SV_TRY(make_loss(trainer, sv_float_shape(trainer), error));
+    SV_TRY(sv_precision_choose(trainer, error));
     SV_TRY(make_plan(trainer, error));
     SV_TRY(make_input(trainer, error));
     SV_TRY(make_workers(trainer, error));

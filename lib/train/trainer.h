@@ -9,14 +9,18 @@
 #include "train/worker.h"
 
 struct sv_trainer {
-    sv_model *model; /* NULL once it has been handed over */
+    /* NULL once it has been handed over. Until then its matrices are in the form of input.shape. */
+    sv_model *model;
     sv_parent parent;
     sv_comm *comm; /* only in a cluster */
     uint64_t text_checksum;
     bool chose_rate; /* These two were left to the library, so a checkpoint's come first. */
     bool chose_negative_power;
+    float dither[SV_DITHER_STARTS + SV_MOST_DIM];
+    bool allows_fixed; /* See precision.h. */
 
     sv_replay replay;
+    sv_example_shape examples;
     sv_input input;
     sv_loss loss;
     sv_parameters tables[SV_PARAMETERS_COUNT];
@@ -31,8 +35,11 @@ struct sv_trainer {
 sv_status sv_trainer_check_usable(const sv_trainer *trainer, sv_error *error);
 sv_status sv_trainer_fail_diverged(const sv_trainer *trainer, sv_error *error);
 
-/* Makes the loss, the sync and the workers again, after the options or the tables have changed. */
+/* Makes the loss, the sync and the workers again, after the options or the rows have changed. */
 sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error);
+
+/* Composes the cached words from the input rows. */
+sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error);
 
 /* Gives back all that the trainer holds, and leaves it spent. */
 void sv_trainer_release(sv_trainer *trainer);
@@ -41,8 +48,24 @@ static inline sv_layers sv_trainer_layers(const sv_trainer *trainer)
 {
     return (sv_layers){.options = &trainer->model->options,
                        .replay = &trainer->replay,
+                       .examples = trainer->examples,
                        .input = &trainer->input,
                        .loss = &trainer->loss};
+}
+
+/* A tree leaves the model's last output row unused, but it has the form of the others. */
+static inline size_t sv_trainer_row_count(const sv_trainer *trainer, size_t id)
+{
+    return id == SV_OUTPUT_ROWS ? trainer->model->output.count : trainer->tables[id].count;
+}
+
+/* Writes a row as the floats that it stands for, with padding up to the shape's width. */
+static inline void sv_trainer_read_row(const sv_trainer *trainer, size_t id, size_t row,
+                                       float *values)
+{
+    const sv_row_shape shape = trainer->input.shape;
+    sv_row_read(shape, sv_row_at(trainer->tables[id].rows, row, shape.stride),
+                shape.units.of[trainer->tables[id].kind], values);
 }
 
 /* Maps that lead straight to the tables. */

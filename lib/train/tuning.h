@@ -6,6 +6,7 @@
 #ifndef SV_TRAIN_TUNING_H
 #define SV_TRAIN_TUNING_H
 
+#include "kernels/rows.h"
 #include "options/options.h"
 
 typedef struct sv_mode_values {
@@ -47,6 +48,31 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
 /* A loss this far above an untrained model's is ruin, and not the noise of a short run. */
 #define SV_DIVERGED_RATIO 1.25
 
+/* ---- Fixed point ---- */
+
+/*
+ * The finest give ranges of 16, 8 and 16, and few runs use more than half of the first two. Up to
+ * the coarsest, scores are the same as with floats. Past them, training goes on in floats.
+ */
+static const sv_units SV_FINEST_UNITS = {
+    {[SV_INPUTS] = 0x1p-11F, [SV_OUTPUTS] = 0x1p-12F, [SV_BAG_ROWS] = 0x1p-11F}};
+static const sv_units SV_COARSEST_UNITS = {
+    {[SV_INPUTS] = 0x1p-8F, [SV_OUTPUTS] = 0x1p-9F, [SV_BAG_ROWS] = 0x1p-6F}};
+
+/*
+ * A common n-gram takes the steps of all its words. Early in a run, when those all point one way,
+ * its row shoots up within a few chunks, to values of about 3500 * rate / sqrt(dim). That is too
+ * sudden to wait for, so the bags' range starts at this many times rate / sqrt(dim).
+ */
+#define SV_NGRAM_RANGE 8000
+
+/*
+ * As shares of the range. Past the first, the unit is doubled at the next pause. Past the second,
+ * a worker does not wait for the end of its chunk.
+ */
+#define SV_CRAMPED_PEAK 0.5F
+#define SV_CRITICAL_PEAK 0.75F
+
 /* ---- Negatives ---- */
 
 /*
@@ -55,17 +81,44 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
  */
 #define SV_NEGATIVES_BASE 2.7
 #define SV_NEGATIVES_SLOPE 0.85
+#define SV_FEWEST_FRESH_NEGATIVES 3
 #define SV_MOST_FRESH_NEGATIVES 64
+
+/* With a baseline, this share of them gives the same scores. At 0.65 they fall a little. */
+#define SV_NEGATIVES_WITH_BASELINE 0.75
+
+/* The mean sigmoid of a negative is about this times a prediction's loss, over `neg`. */
+#define SV_BASELINE_FOR_A_LOSS 0.28
+
+/* The negatives' mean follows the text over about a hundred tiles, from a few of them. */
+#define SV_STEPS_BETWEEN_SAMPLES 8
+#define SV_SAMPLES_IN_A_MEAN 16
 
 /* Reuse saves fetching a row, if the uses are close enough for it to be still in the cache. */
 #define SV_USES_OF_A_NEGATIVE 3
 #define SV_TILES_BETWEEN_USES 8
+
+/* ---- Skip-gram's targets ---- */
+
+/*
+ * A target that weighs less than this share of a word's predictions is left to chance. The first
+ * saves a quarter of the targets, and adds about 5% to the variance of the steps. A tree's target
+ * is a dozen rows, so it pays to take half, which is about as noisy as drawing a reach.
+ */
+#define SV_SAMPLED_THINNING 0.27
+#define SV_TREE_THINNING 0.65
+
+/* A target's weight is at most 4 however wide the window, so the share is of at most this many. */
+#define SV_MOST_THINNED_PREDICTIONS 6
 
 /* ---- Guards on a tile's step ---- */
 
 /* The rate times the weight on one row. Past this, the row overshoots, so the step is split. */
 #define SV_LARGEST_TILE_STEP 0.75
 #define SV_MOST_PASSES 64 /* A rate that needs more diverges on the single schedule too. */
+
+/* Every example of a tile steps the root of the tree, though half of them step it each way. */
+#define SV_TREE_LOAD 2.0
 
 /* The gain of a word that repeats its n-grams is limited, but never to less than a plain word's. */
 #define SV_LEAST_GAIN_LIMIT 1.0

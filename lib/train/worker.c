@@ -8,21 +8,12 @@
  *
  * Under the textbook rule, scattering is averaging times the word's gain, which is the true
  * gradient. Under fastText's rule it is the gain alone: every input takes the whole step.
+ * In fixed point each g_i comes with a scale of its own, which is folded into the scattering.
  */
 #include "train/worker.h"
 
 #include "base/error.h"
-#include "train/quad.h"
-#include "train/tuning.h"
-
-#include <math.h>
-
-/* What keeps a tile's step stable at the present learning rate. */
-typedef struct guards {
-    size_t passes;   /* A step too large to take at once is taken as this many smaller ones. */
-    float most_gain; /* A word like "--------" repeats its n-grams, and so moves far for a step. */
-    bool limits_steps; /* Below some rate, no step is long enough to need a limit. */
-} guards;
+#include "train/guards.h"
 
 struct sv_worker {
     sv_layers layers;
@@ -31,55 +22,15 @@ struct sv_worker {
     sv_loss_worker loss;
 
     sv_tile tile;
-    float *hidden;     /* [height][stride]: averages, or else a row of zeros for missing examples */
-    float *scattering; /* as the examples' input weights, which become the averaging */
-    float row_load;    /* the most weight that one tile puts on one row */
-    guards guards;
+    sv_row *hidden; /* for each example, its average, or else a row of zeros if it is missing */
+    float *shares;  /* [inputs][height]: the scattering, before the gradient's scales */
+    float *scattering;
+    float *squares; /* [height]: of the gradient */
+    sv_guards guards;
     sv_random random;
     sv_loss_total total;
     sv_arena memory;
 };
-
-/* ---- Guards ---- */
-
-/* The more frequent the top word, the more often it stands several times in one tile. */
-static float find_row_load(const sv_layers *layers, sv_example_shape shape)
-{
-    const double height = (double)layers->loss->height;
-    const double reach = (double)shape.reach;
-    const double once = shape.averages_inputs ? fmin(height, reach + 1) : shape.predictions;
-    const double in_windows = once * (1 + (height + reach) * layers->replay->top_share);
-    return (float)fmax(in_windows, layers->loss->row_load);
-}
-
-/* The single schedule is the equations as written, and has no guards. */
-static guards choose_guards(const sv_worker *worker, float rate)
-{
-    const sv_options *options = worker->layers.options;
-    if (options->schedule == SV_SCHEDULE_SINGLE)
-        return (guards){.passes = 1, .most_gain = INFINITY};
-    const double steps = rate * worker->row_load / SV_LARGEST_TILE_STEP;
-    const size_t passes = sv_clamp(ceil(steps), 1, SV_MOST_PASSES);
-    const double negatives = fmax(worker->layers.loss->negatives, 5);
-    return (guards){.passes = passes,
-                    .most_gain = (float)fmax((double)passes / steps, SV_LEAST_GAIN_LIMIT),
-                    .limits_steps = options->rule == SV_RULE_FASTTEXT &&
-                                    rate * sqrt(negatives) > SV_LIMIT_STEPS_ABOVE};
-}
-
-/*
- * Under fastText's rule every context takes the whole step, so a word that fills a window moves its
- * mean many times too far. At a high rate the next step is then longer still, unless it is limited.
- */
-static void limit_steps(const sv_kernels *kernels, const sv_tile *tile)
-{
-    for (size_t i = 0; i < tile->height; i++) {
-        float *step = tile->gradient + i * tile->width;
-        const float length = sv_norm(kernels, step, tile->width);
-        if (length > SV_LONGEST_CBOW_STEP)
-            sv_scale(step, SV_LONGEST_CBOW_STEP / length, tile->width);
-    }
-}
 
 /* ---- The step ---- */
 
@@ -91,7 +42,9 @@ static void predict(sv_worker *worker, size_t pass)
                                 .words = examples->targets,
                                 .count = examples->target_count,
                                 .weights = examples->target_weights,
-                                .masses = examples->masses};
+                                .masses = examples->masses,
+                                .are_own = examples->has_own_targets};
+    worker->tile.dither = (uint32_t)sv_random_next(&worker->random);
     const float loss = worker->layers.loss->kind->step(&worker->loss, &worker->tile, &targets);
     worker->tile.upcoming_count = 0;
     if (pass > 0)
@@ -102,23 +55,19 @@ static void predict(sv_worker *worker, size_t pass)
     sv_loss_total_add(&worker->total, (sv_loss_total){.loss = loss, .predictions = predictions});
 }
 
-static void step_directly(sv_worker *worker)
+/* Example i's hidden layer is input i itself, so only the diagonal of the shares is ever set. */
+static void take_inputs_directly(sv_worker *worker)
 {
-    const sv_kernels *kernels = worker->layers.input->shape.kernels;
     const size_t count = worker->examples.tile.count;
     const size_t first = worker->examples.tile.inputs.first;
-    sv_tile *tile = &worker->tile;
-    for (size_t i = 0; i < tile->height; i++)
-        tile->hidden[i] = i < count ? worker->input.rows[first + i] : worker->hidden;
-    for (size_t pass = 0; pass < worker->guards.passes; pass++) {
-        predict(worker, pass);
-        for (size_t i = 0; i < count; i++)
-            kernels->add_to_rows(&tile->hidden[i], &worker->input.gains[first + i], 1,
-                                 tile->gradient + i * tile->width, tile->width);
+    const size_t height = worker->tile.height;
+    for (size_t i = 0; i < height; i++) {
+        worker->tile.hidden[i] = i < count ? worker->input.rows[first + i] : worker->hidden;
+        worker->shares[i * height + i] = i < count ? worker->input.gains[first + i] : 0;
     }
 }
 
-/* Turns the examples' input weights into the averaging, and works out the scattering. */
+/* Turns the examples' input weights into the averaging, and works out the shares. */
 static void weigh_inputs(sv_worker *worker)
 {
     const sv_example_tile *examples = &worker->examples.tile;
@@ -133,31 +82,57 @@ static void weigh_inputs(sv_worker *worker)
         const sv_quad scale = has_inputs / (total + (ones - has_inputs));
         const sv_quad share = is_textbook ? scale : ones;
         float *averaging = examples->input_weights + i;
-        float *scattering = worker->scattering + i;
+        float *shares = worker->shares + i;
         for (size_t j = 0; j < count; j++) {
             sv_quad *weight = (sv_quad *)(averaging + j * height);
-            *(sv_quad *)(scattering + j * height) = sv_quad_where(*weight > 0, share * gains[j]);
+            *(sv_quad *)(shares + j * height) = sv_quad_where(*weight > 0, share * gains[j]);
             *weight *= scale;
         }
     }
 }
 
-static void step_by_average(sv_worker *worker)
+static void scatter_steps(const sv_worker *worker, sv_panel inputs)
 {
-    const sv_kernels *kernels = worker->layers.input->shape.kernels;
+    const sv_row_kernels *kernels = worker->layers.input->shape.rows;
+    const size_t height = worker->tile.height;
+    const bool limits = worker->guards.limits_steps;
+    if (limits)
+        kernels->square_gradient(&worker->tile, worker->squares);
+    inputs.weights = worker->scattering;
+    for (size_t i = 0; i < height; i += SV_QUAD) {
+        sv_quad scales = *(const sv_quad *)(worker->tile.gradient_scales + i);
+        if (limits)
+            scales = sv_guards_limit_steps(*(const sv_quad *)(worker->squares + i), scales,
+                                           worker->tile.units.of[SV_INPUTS]);
+        const float *shares = worker->shares;
+        for (size_t at = i; at < inputs.count * height; at += height)
+            *(sv_quad *)(inputs.weights + at) = *(const sv_quad *)(shares + at) * scales;
+    }
+    kernels->scatter(&worker->tile, &inputs);
+}
+
+static void step(sv_worker *worker, float rate)
+{
     const sv_example_tile *examples = &worker->examples.tile;
-    const sv_panel averaging = {.rows = worker->input.rows + examples->inputs.first,
-                                .weights = examples->input_weights,
-                                .count = examples->inputs.end - examples->inputs.first};
-    const sv_panel scattering = {
-        .rows = averaging.rows, .weights = worker->scattering, .count = averaging.count};
-    weigh_inputs(worker);
-    for (size_t pass = 0; pass < worker->guards.passes; pass++) {
-        kernels->average(&worker->tile, &averaging);
+    const bool averages = worker->layers.examples.averages_inputs;
+    const sv_panel inputs = {
+        .rows = worker->input.rows + examples->inputs.first,
+        .weights = examples->input_weights,
+        .count = examples->inputs.end - examples->inputs.first,
+        .own_count = !averages && examples->count == worker->tile.height ? examples->count : 0};
+    if (averages)
+        weigh_inputs(worker);
+    else
+        take_inputs_directly(worker);
+    const size_t passes = worker->guards.most_passes > 1
+                              ? sv_guards_count_passes(&worker->layers, examples, rate)
+                              : 1;
+    worker->tile.rate = rate / (float)passes;
+    for (size_t pass = 0; pass < passes; pass++) {
+        if (averages)
+            worker->layers.input->shape.rows->average(&worker->tile, &inputs);
         predict(worker, pass);
-        if (worker->guards.limits_steps)
-            limit_steps(kernels, &worker->tile);
-        kernels->scatter(&worker->tile, &scattering);
+        scatter_steps(worker, inputs);
     }
 }
 
@@ -169,23 +144,18 @@ static void train_batch(sv_worker *worker, sv_batch batch, sv_task task)
     sv_input_begin(&worker->input, batch.inputs, batch.count, &worker->random,
                    worker->guards.most_gain, task.rate * examples->shape.predictions);
     if (loss->start)
-        loss->start(&worker->loss, &worker->random, batch.tiles * worker->guards.passes);
+        loss->start(&worker->loss, &worker->random, batch.tiles * worker->guards.most_passes);
 
-    while (examples->kind->next_tile(examples, worker->input.sizes)) {
+    const float fall_per_word = task.rate_fall / (float)sv_max(examples->chunk.count, 1);
+    while (!sv_peaks_exceed(worker->tile.peaks, SV_CRITICAL_PEAK) &&
+           examples->kind->next_tile(examples, worker->input.sizes)) {
         sv_input_prefetch(&worker->input, tile->inputs_ahead.first, tile->inputs_ahead.end,
                           &worker->tile);
         if (loss->prefetch)
             loss->prefetch(&worker->loss, tile->targets_ahead, tile->targets_ahead_count,
                            &worker->tile);
         sv_input_acquire(&worker->input, tile->inputs_reached);
-
-        const float rate =
-            task.rate - task.rate_fall * (float)tile->place / (float)examples->chunk.count;
-        worker->tile.rate = rate / (float)worker->guards.passes;
-        if (examples->shape.averages_inputs)
-            step_by_average(worker);
-        else
-            step_directly(worker);
+        step(worker, task.rate - fall_per_word * (float)tile->place);
         sv_input_return(&worker->input, tile->inputs_finished);
     }
 }
@@ -194,7 +164,7 @@ sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, 
 {
     sv_examples *examples = &worker->examples;
     worker->random = task.random;
-    worker->guards = choose_guards(worker, task.rate);
+    worker->guards = sv_guards_choose(&worker->layers, task.rate);
     worker->total = (sv_loss_total){0};
     SV_TRY(sv_replay_read(worker->layers.replay, task.passages, &worker->random, &examples->chunk,
                           error));
@@ -207,7 +177,7 @@ sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, 
 
 /* ---- Setting up ---- */
 
-static bool allocate_tile(sv_worker *worker, size_t span)
+static bool allocate_tile(sv_worker *worker, size_t span, sv_peaks *peaks)
 {
     sv_arena *memory = &worker->memory;
     const sv_loss *loss = worker->layers.loss;
@@ -217,37 +187,43 @@ static bool allocate_tile(sv_worker *worker, size_t span)
     worker->tile = (sv_tile){
         .height = height,
         .width = shape.width,
-        .hidden = sv_arena_take(memory, height, sizeof(float *)),
-        .gradient = sv_arena_take(memory, height * shape.width, sizeof(float)),
-        .scratch = sv_arena_take(memory, scratch, sizeof(float)),
-        .upcoming = sv_arena_take(memory, SV_MOST_UPCOMING * height, sizeof(float *)),
+        .hidden = sv_arena_take(memory, height, sizeof(sv_row *)),
+        .gradient = sv_arena_take(memory, height, sv_row_size(shape)),
+        .gradient_scales = sv_arena_take(memory, height, sizeof(float)),
+        .scratch = sv_arena_take_unset(memory, scratch, sizeof(float)),
+        .units = shape.units,
+        .peaks = peaks,
+        .upcoming = sv_arena_take(memory, SV_MOST_UPCOMING * height, sizeof(sv_row *)),
     };
-    worker->hidden = sv_arena_take(memory, height * shape.stride, sizeof(float));
-    worker->scattering = sv_arena_take(memory, span * height, sizeof(float));
+    worker->hidden = sv_arena_take(memory, height, shape.stride);
+    worker->shares = sv_arena_take(memory, span * height, sizeof(float));
+    worker->scattering = sv_arena_take(memory, span * height + SV_MOST_LANES, sizeof(float));
+    worker->squares = sv_arena_take(memory, height, sizeof(float));
     if (memory->failed)
         return false;
-    for (size_t i = 0; i < height; i++)
-        worker->tile.hidden[i] = worker->hidden + i * shape.stride;
+    for (size_t i = 0; i < height; i++) {
+        worker->tile.hidden[i] = sv_row_at(worker->hidden, i, shape.stride);
+        worker->tile.gradient_scales[i] = 1;
+    }
     return true;
 }
 
 sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETERS_COUNT],
-                            size_t chunk_length)
+                            sv_peaks *peaks, size_t chunk_length)
 {
     sv_worker *worker = sv_allocate_private(1, sizeof *worker);
     if (!worker)
         return NULL;
     const sv_loss *loss = layers.loss;
-    const sv_example_shape shape = sv_example_shape_of(layers.options);
+    const sv_example_shape shape = layers.examples;
     const size_t span = sv_example_span(shape, loss->height);
     worker->layers = layers;
-    worker->row_load = find_row_load(&layers, shape);
-    if (sv_examples_init(&worker->examples, layers.options, loss->height, chunk_length,
+    if (sv_examples_init(&worker->examples, layers.options, shape, loss->height, chunk_length,
                          loss->extra_rows) &&
         sv_input_cursor_init(&worker->input, layers.input, maps, worker->examples.capacity,
                              shape.averages_inputs ? span : loss->height) &&
         sv_loss_worker_init(&worker->loss, loss, maps[SV_OUTPUT_ROWS], span) &&
-        allocate_tile(worker, span))
+        allocate_tile(worker, span, peaks))
         return worker;
     sv_worker_destroy(worker);
     return NULL;

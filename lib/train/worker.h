@@ -13,15 +13,17 @@
 typedef struct sv_layers {
     const sv_options *options;
     const sv_replay *replay;
+    sv_example_shape examples;
     const sv_input *input;
     const sv_loss *loss;
 } sv_layers;
 
 typedef struct sv_worker sv_worker;
 
-/* Keeps what the layers point to. Returns NULL if memory runs out. */
+/* Keeps what the layers point to, and the peaks that the maps do. Returns NULL if memory runs out.
+ */
 sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETERS_COUNT],
-                            size_t chunk_length);
+                            sv_peaks *peaks, size_t chunk_length);
 void sv_worker_destroy(sv_worker *worker);
 
 /* A chunk of the corpus, and all that training it depends on besides the rows. */
@@ -32,7 +34,7 @@ typedef struct sv_task {
     float rate_fall; /* by its end */
 } sv_task;
 
-/* Adds to `loss`. */
+/* Adds to `loss`. Leaves the rest of the chunk untrained if the peaks become critical. */
 sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, sv_error *error);
 
 #endif

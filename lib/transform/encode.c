@@ -32,7 +32,7 @@ static size_t find_nearest(const sv_coder *coder, size_t part, const float *poin
                            float scale)
 {
     const float *table = table_of(coder, part);
-    const float *rows[SV_MOST_PART_DIM + 1];
+    const sv_row *rows[SV_MOST_PART_DIM + 1];
     float weights[SV_MOST_PART_DIM + 1];
     float distances[SV_CENTROIDS];
     for (size_t d = 0; d < size; d++) {
@@ -41,7 +41,7 @@ static size_t find_nearest(const sv_coder *coder, size_t part, const float *poin
     }
     rows[size] = table + coder->part_dim * SV_CENTROIDS;
     weights[size] = 1;
-    coder->kernels->sum_rows(distances, rows, weights, size + 1, SV_CENTROIDS);
+    coder->kernels->float_rows.sum_rows(distances, rows, weights, size + 1, SV_CENTROIDS);
     return coder->kernels->find_least(distances, SV_CENTROIDS);
 }
 

@@ -8,67 +8,90 @@
 #include <stdio.h>
 
 enum {
-    ROWS = 30,
+    ROWS = 20,
     TALLEST = 16,
-    STRIDE = 112,
+    STRIDE = 128,
     DIM = 100,
-    CALLS = 100000
+    CALLS = 2000,
+    TRIALS = 40
 };
 
 static _Alignas(SV_CACHE_LINE) float values[ROWS + 2 * TALLEST][STRIDE];
 static _Alignas(SV_CACHE_LINE) float weights[ROWS * TALLEST + SV_MOST_LANES];
-static _Alignas(SV_CACHE_LINE) float scratch[(ROWS + 2 * TALLEST) * (STRIDE + TALLEST)];
+static _Alignas(SV_CACHE_LINE) float scratch[(ROWS + 2 * TALLEST) * (STRIDE + 2 * TALLEST)];
 
-static void report(const char *kernel, double start, const sv_tile *tile, int products)
+typedef enum kernel {
+    SAMPLED_GRADIENT,
+    SCATTER,
+    AVERAGE
+} kernel;
+
+/* The best of several trials, since the worse ones measure the machine's other guests. */
+static void report(kernel kernel, const sv_row_kernels *kernels, const sv_tile *tile,
+                   const sv_panel *panel)
 {
-    const double seconds = (sv_seconds() - start) / CALLS;
-    printf("  %-18s%8.0f ns %7.1f GFLOP/s\n", kernel, 1e9 * seconds,
-           2e-9 * products * ROWS * (double)(tile->height * tile->width) / seconds);
+    static const char *const NAMES[] = {"sampled_gradient", "scatter", "average"};
+    double best = 1;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        const double start = sv_seconds();
+        for (int i = 0; i < CALLS; i++) {
+            if (kernel == SAMPLED_GRADIENT)
+                kernels->sampled_gradient(tile, panel);
+            else
+                (kernel == SCATTER ? kernels->scatter : kernels->average)(tile, panel);
+        }
+        const double seconds = (sv_seconds() - start) / CALLS;
+        best = seconds < best ? seconds : best;
+    }
+    const int products = kernel == SAMPLED_GRADIENT ? 3 : 1;
+    printf("  %-18s%8.0f ns %7.1f billion operations/s\n", NAMES[kernel], 1e9 * best,
+           2e-9 * products * ROWS * DIM * (double)tile->height / best);
 }
 
-static void time_provider(const sv_kernels *kernels)
+static void time_rows(const char *provider, const sv_row_kernels *kernels)
 {
-    float *rows[ROWS + TALLEST];
+    const bool is_fixed = kernels->value_size < sizeof(float);
+    const float unit = is_fixed ? 0x1p-12F : 1;
+    const size_t width = sv_round_up(DIM, kernels->lanes);
+    sv_row *rows[ROWS + TALLEST];
     sv_random random = {1};
     for (size_t j = 0; j < ROWS + TALLEST; j++) {
-        rows[j] = values[j];
+        float row[STRIDE] = {0};
         for (size_t d = 0; d < DIM; d++)
-            values[j][d] = 0.1F * sv_random_signed(&random);
+            row[d] = 0.1F * sv_random_signed(&random) / unit;
+        rows[j] = sv_row_at(values, j, sv_round_up(width * kernels->value_size, SV_CACHE_LINE));
+        kernels->write_row(rows[j], row, width, NULL);
     }
     for (size_t i = 0; i < SV_COUNT_OF(weights); i++)
-        weights[i] = 1e-3F * sv_random_signed(&random);
-    const sv_panel panel = {rows, weights, ROWS};
+        weights[i] = 1e-4F * sv_random_signed(&random);
+    const sv_panel panel = {.rows = rows, .weights = weights, .count = ROWS};
     const sv_tile tile = {
         .height = kernels->tile_height,
-        .width = sv_round_up(DIM, kernels->lanes),
+        .width = width,
         .hidden = rows + ROWS,
         .gradient = values[ROWS + TALLEST],
+        .gradient_scales = (float[TALLEST]){0},
         .scratch = scratch,
         .rate = 1e-3F,
+        .units = {.of = {unit, unit, unit}},
+        .peaks = &(sv_peaks){.score = 0},
         .upcoming = rows,
     };
-    printf("%s: %zu examples by %d rows\n", kernels->name, tile.height, ROWS);
-
-    double start = sv_seconds();
-    for (int i = 0; i < CALLS; i++)
-        kernels->sampled_gradient(&tile, &panel);
-    report("sampled_gradient", start, &tile, 3);
-    start = sv_seconds();
-    for (int i = 0; i < CALLS; i++)
-        kernels->scatter(&tile, &panel);
-    report("scatter", start, &tile, 1);
-    start = sv_seconds();
-    for (int i = 0; i < CALLS; i++)
-        kernels->average(&tile, &panel);
-    report("average", start, &tile, 1);
+    printf("%s, %s: %zu examples by %d rows\n", provider, is_fixed ? "fixed point" : "floats",
+           tile.height, ROWS);
+    for (kernel kernel = SAMPLED_GRADIENT; kernel <= AVERAGE; kernel++)
+        report(kernel, kernels, &tile, &panel);
 }
 
 int main(void)
 {
     for (int choice = SV_KERNELS_OPENBLAS; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
-        if (sv_kernels_select(choice, &kernels, NULL) == SV_OK)
-            time_provider(&kernels);
+        if (sv_kernels_select(choice, &kernels, NULL) != SV_OK)
+            continue;
+        time_rows(kernels.name, &kernels.float_rows);
+        if (kernels.fixed_rows.value_size > 0)
+            time_rows(kernels.name, &kernels.fixed_rows);
     }
     return 0;
 }

@@ -52,13 +52,15 @@ class Emulated(HostTest):
             PKG_CONFIG_LIBDIR=f"{libraries}/pkgconfig:{blas}/pkgconfig",
             PKG_CONFIG_SYSROOT_DIR=SYSROOT,
         )
-        targets = "test_providers", "subvec_program"
+        targets = "test_providers", "test_fixed_point", "subvec_program"
         run("cmake", "--build", build, "-j", os.cpu_count(), "--target", *targets)
 
         qemu = "qemu-aarch64", "-cpu", "cortex-a57", "-L", SYSROOT, "-U", "OPENBLAS_CORETYPE"
         qemu += "-E", f"LD_LIBRARY_PATH={search}"
         report = run(*qemu, build / "tests/test_providers", SUBVEC_EMULATED=1)
         self.assertIn("[       OK ] products_agree", report)
+        report = run(*qemu, build / "tests/test_fixed_point")
+        self.assertIn("[       OK ] the_sampled_gradient_follows_the_equations", report)
         self.train((*qemu, build / "subvec"), "-kernels", "neon")
 
 

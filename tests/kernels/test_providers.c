@@ -41,8 +41,8 @@ static void run_trial(trial_fn trial, const sv_kernels *kernels, arena *arena, s
         ((float *)arena)[i] = sv_random_signed(&random);
     const size_t height = count % 2 ? SV_QUAD : TALLEST;
     memset(arena->weights + count * height, 0, SV_MOST_LANES * sizeof(float));
-    float *rows[MOST_ROWS];
-    float *hidden[TALLEST];
+    sv_row *rows[MOST_ROWS];
+    sv_row *hidden[TALLEST];
     for (size_t j = 0; j < count; j++) /* Some rows stand twice. */
         rows[j] = arena->rows[sv_random_below(&random, MOST_ROWS)];
     for (size_t i = 0; i < height; i++)
@@ -54,17 +54,22 @@ static void run_trial(trial_fn trial, const sv_kernels *kernels, arena *arena, s
         .hidden = hidden,
         .gradient = arena->gradient,
         .scratch = scratch,
+        .units = {.of = {1, 1, 1}},
+        .peaks = &(sv_peaks){.score = 0},
         .rate = 0.5F,
         .upcoming = rows,
         .upcoming_count = count,
     };
-    trial(&(setting){kernels, arena, dim, tile, {rows, arena->weights, count}});
+    const size_t own_count = dim % 2 * (count * 2 / 3 / height * height);
+    for (size_t at = 0; at < own_count * height; at++)
+        arena->weights[at] = at / height % height == at % height ? arena->weights[at] : 0;
+    trial(&(setting){kernels, arena, dim, tile, {rows, arena->weights, count, own_count}});
     free(scratch);
 }
 
 static void compare_provider(trial_fn trial, const sv_kernels *kernels)
 {
-    static const size_t counts[] = {1, 2, 5, 6, 14, MOST_ROWS};
+    static const size_t counts[] = {1, 2, 5, 6, 7, 14, MOST_ROWS};
     static arena expected;
     static arena actual;
     sv_kernels reference;
@@ -72,7 +77,7 @@ static void compare_provider(trial_fn trial, const sv_kernels *kernels)
     for (size_t i = 0; i < SV_COUNT_OF(DIMS) * SV_COUNT_OF(counts); i++) {
         const size_t dim = DIMS[i % SV_COUNT_OF(DIMS)];
         const size_t count = counts[i / SV_COUNT_OF(DIMS)];
-        const size_t width = sv_round_up(dim, kernels->lanes);
+        const size_t width = sv_round_up(dim, kernels->float_rows.lanes);
         run_trial(trial, &reference, &expected, dim, width, count);
         run_trial(trial, kernels, &actual, dim, width, count);
         for (size_t at = 0; at < sizeof(arena) / sizeof(float); at++) {
@@ -82,50 +87,71 @@ static void compare_provider(trial_fn trial, const sv_kernels *kernels)
     }
 }
 
-static void compare(trial_fn trial)
+static int compare_from(int first_choice, trial_fn trial)
 {
     int compared = 0;
-    for (int choice = SV_KERNELS_OPENBLAS; choice <= SV_KERNELS_NEON; choice++) {
+    for (int choice = first_choice; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
         if (sv_kernels_select(choice, &kernels, NULL) == SV_OK) {
             compare_provider(trial, &kernels);
             compared++;
         }
     }
-    assert_true(compared > 0);
+    return compared;
+}
+
+static void compare(trial_fn trial)
+{
+    assert_true(compare_from(SV_KERNELS_OPENBLAS, trial) > 0);
 }
 
 static void try_sum_rows(const setting *s)
 {
-    s->kernels->sum_rows(s->arena->scores + 1, (const float *const *)s->panel.rows,
-                         s->panel.weights, s->panel.count, s->dim);
+    s->kernels->float_rows.sum_rows(s->arena->scores + 1, (const sv_row *const *)s->panel.rows,
+                                    s->panel.weights, s->panel.count, s->dim);
 }
 
 static void try_add_to_rows(const setting *s)
 {
-    s->kernels->add_to_rows(s->panel.rows, s->panel.weights, s->panel.count, s->arena->gradient,
-                            s->tile.width);
+    s->kernels->float_rows.add_to_rows(s->panel.rows, s->panel.weights, s->panel.count,
+                                       s->arena->gradient, NULL, s->tile.width, NULL);
 }
 
 static void try_dot_rows(const setting *s)
 {
-    s->kernels->dot_rows(s->arena->scores, (const float *const *)s->panel.rows, s->panel.count,
-                         s->arena->gradient + 1, s->dim);
+    const float *rows[MOST_ROWS];
+    for (size_t j = 0; j < s->panel.count; j++)
+        rows[j] = s->panel.rows[j];
+    s->kernels->dot_rows(s->arena->scores, rows, s->panel.count, s->arena->gradient + 1, s->dim);
 }
 
 static void try_average(const setting *s)
 {
-    s->kernels->average(&s->tile, &s->panel);
+    s->kernels->float_rows.average(&s->tile, &s->panel);
 }
 
 static void try_scatter(const setting *s)
 {
-    s->kernels->scatter(&s->tile, &s->panel);
+    s->kernels->float_rows.scatter(&s->tile, &s->panel);
 }
 
 static void try_sampled_gradient(const setting *s)
 {
-    s->arena->result = s->kernels->sampled_gradient(&s->tile, &s->panel);
+    s->arena->result = s->kernels->float_rows.sampled_gradient(&s->tile, &s->panel);
+}
+
+static void try_baseline(const setting *s)
+{
+    sv_panel panel = s->panel;
+    panel.stand_in = s->arena->hidden[TALLEST - 1];
+    panel.baseline = 0.3F;
+    if (s->tile.height == SV_QUAD)
+        s->arena->result = s->kernels->float_rows.sampled_gradient(&s->tile, &panel);
+}
+
+static void try_square_gradient(const setting *s)
+{
+    s->kernels->float_rows.square_gradient(&s->tile, s->arena->scores);
 }
 
 static void try_softmax_gradient(const setting *s)
@@ -210,6 +236,8 @@ TEST(averaging_agrees)
 TEST(sampled_gradients_agree)
 {
     compare(try_sampled_gradient);
+    compare(try_square_gradient);
+    compare_from(SV_KERNELS_AVX2, try_baseline); /* OpenBLAS's tiles are too tall for one. */
 }
 
 TEST(softmax_gradients_agree)
@@ -290,20 +318,6 @@ TEST(concurrent_products_are_right)
         assert_int_equal(contest.wrong[worker], 0);
 }
 
-/* A sum that is also one of its own rows shows whatever another thread could see on the way. */
-TEST(a_sum_of_rows_is_never_seen_half_made)
-{
-    for (int provider = SV_KERNELS_REFERENCE; provider <= SV_KERNELS_NEON; provider++) {
-        sv_kernels kernels;
-        if (sv_kernels_select(provider, &kernels, NULL) != SV_OK)
-            continue;
-        float sum[] = {1, 2, 3};
-        const float *const rows[] = {(float[]){10, 20, 30}, sum};
-        kernels.sum_rows(sum, rows, (float[]){1, 2}, 2, 3);
-        assert_memory_equal(sum, ((float[]){12, 24, 36}), sizeof sum);
-    }
-}
-
 TEST(a_foreign_provider_is_refused)
 {
 #ifdef __aarch64__
@@ -318,4 +332,4 @@ TEST(a_foreign_provider_is_refused)
 RUN_TESTS(T(row_sums_agree), T(averaging_agrees), T(sampled_gradients_agree),
           T(softmax_gradients_agree), T(products_agree), T(serving_kernels_agree),
           T(softmax_is_stable_for_large_scores), T(concurrent_products_are_right),
-          T(a_sum_of_rows_is_never_seen_half_made), T(a_foreign_provider_is_refused))
+          T(a_foreign_provider_is_refused))

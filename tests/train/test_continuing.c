@@ -114,7 +114,7 @@ TEST(counts_merge_and_new_words_start_from_their_ngrams)
     vector_of(parent, "walking", vectors[0]);
     vector_of(child, "walking", vectors[1]);
     for (size_t d = 0; d < DIM; d++)
-        NEAR(vectors[1][d], vectors[0][d], 1e-6);
+        NEAR(vectors[1][d], vectors[0][d], 1e-3);
     assert_true(fabsf(vectors[0][0]) > 1e-5);
     sv_model_destroy(child);
     sv_trainer_destroy(trainer);

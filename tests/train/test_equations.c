@@ -3,7 +3,7 @@
  * its own for every bucket, that shares no code with the library.
  */
 #include "support.h"
-#include "train/trainer.h"
+#include "train/precision.h"
 
 enum {
     WORDS = 5,
@@ -213,14 +213,17 @@ static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *mo
         oracle->textbook ? "textbook" : "fasttext", DIM, NEGATIVES, BUCKETS, more_options);
     sv_trainer *trainer = NULL;
     OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
+    sv_precision_convert(trainer, sv_float_shape(trainer));
     sv_random random = {7};
     for (uint32_t row = 0; row < ROWS; row++) {
         float *values = library_row(trainer->model, oracle, row);
         for (size_t d = 0; values && d < DIM; d++)
             values[d] = 0.4F * sv_random_signed(&random);
     }
-    sv_input_fill_cache(&trainer->input, sv_sync_maps(trainer->sync, 0));
+    OK(sv_trainer_fill_cache(trainer, &error));
     copy_rows(oracle, trainer->model);
+    sv_precision_convert(trainer, sv_first_shape(trainer));
+    OK(sv_trainer_restart(trainer, &error));
     return trainer;
 }
 
@@ -233,12 +236,13 @@ static struct {
 static float note_negatives(const sv_tile *tile, const sv_panel *panel)
 {
     const sv_row_shape shape = spy.trainer->input.shape;
-    const float *output = spy.trainer->tables[SV_OUTPUT_ROWS].rows;
+    const char *output = spy.trainer->tables[SV_OUTPUT_ROWS].rows;
     for (size_t n = 0; n < NEGATIVES; n++)
         (*spy.next)[n] =
-            (uint32_t)((size_t)(panel->rows[panel->count - NEGATIVES + n] - output) / shape.stride);
+            (uint32_t)((size_t)((const char *)panel->rows[panel->count - NEGATIVES + n] - output) /
+                       shape.stride);
     spy.next++;
-    return shape.kernels->sampled_gradient(tile, panel);
+    return shape.rows->sampled_gradient(tile, panel);
 }
 
 /* One pass by the single schedule, at a steady rate. Returns its loss. */
@@ -246,12 +250,12 @@ static double library_pass(oracle *before, oracle *after, float rate)
 {
     sv_corpus *corpus = corpus_of(SENTENCE, NULL);
     sv_trainer *trainer = start(before, corpus, "schedule single ws 1");
-    sv_kernels spying = *trainer->loss.shape.kernels;
+    sv_row_kernels spying = *trainer->loss.shape.rows;
     spying.sampled_gradient = note_negatives;
     spy.trainer = trainer;
     spy.next = before->negatives;
     if (before->loss == SAMPLED)
-        trainer->loss.shape.kernels = &spying;
+        trainer->loss.shape.rows = &spying;
     sv_loss_total total = {0};
     OK(sv_worker_train(trainer->workers[0],
                        (sv_task){.passages = {.length = WORDS, .count = 1}, .rate = rate}, &total,
@@ -303,11 +307,11 @@ TEST(the_textbook_rule_is_the_gradient_by_finite_differences)
 static void drift(oracle *change, const sv_corpus *corpus, const char *schedule, int epochs)
 {
     char options[96];
-    (void)snprintf(options, sizeof options, "schedule %s ws 3 lr 0.000008 epoch %d", schedule,
+    (void)snprintf(options, sizeof options, "ws 3 lr 0.000008 schedule %s epoch %d", schedule,
                    epochs);
     sv_trainer *trainer = start(change, corpus, options);
     assert_int_equal(trainer->input.cache.count > 0,
-                     change->subwords && strcmp(schedule, "tiled") == 0 && epochs < 1000);
+                     change->subwords && strstr(schedule, "tiled") && epochs < 1000);
     const oracle before = *change;
     sv_model *model = NULL;
     OK(sv_trainer_run(trainer, NULL, NULL, &error));
@@ -330,6 +334,17 @@ static double relative_gap(const oracle *a, const oracle *b, size_t first_row, s
     return sqrt(gap / size);
 }
 
+/* Most steps are under a tenth of a unit here, so without dither the rows would hardly move. */
+static void compare_precisions(unsigned number, const sv_corpus *corpus, int epochs)
+{
+    oracle floats = variant(number);
+    oracle fixed = variant(number);
+    drift(&floats, corpus, "tiled lr 0.0001 floatRows true", epochs);
+    drift(&fixed, corpus, "tiled lr 0.0001", epochs);
+    NEAR(relative_gap(&fixed, &floats, 0, OUTPUT), 0, 0.2);
+    NEAR(relative_gap(&fixed, &floats, OUTPUT, ROWS), 0, 0.2);
+}
+
 /* With many copies of the sentence its words are cached, and with few they are not. */
 static void compare_schedules(int copies)
 {
@@ -340,10 +355,12 @@ static void compare_schedules(int copies)
     for (unsigned number = 0; number < VARIANTS; number++) {
         oracle tiled = variant(number);
         oracle single = variant(number);
-        drift(&tiled, corpus, "tiled", 24000 / copies);
+        drift(&tiled, corpus, "tiled floatRows true", 24000 / copies);
         drift(&single, corpus, "single", 24000 / copies);
         NEAR(relative_gap(&tiled, &single, 0, OUTPUT), 0, 0.04);
         NEAR(relative_gap(&tiled, &single, OUTPUT, ROWS), 0, 0.04);
+        if (!tiled.textbook && (tiled.loss == SAMPLED || tiled.loss == TREE))
+            compare_precisions(number, corpus, 24000 / copies);
     }
     sv_corpus_destroy(corpus);
     free(text.bytes);

@@ -73,6 +73,12 @@ TEST(the_gain_of_a_row_of_dashes_is_limited)
     assert_reaches((floors){.cbow_subwords = 0.87}, arranged(RULED), "loss hs lr 0.25");
 }
 
+TEST(the_root_of_the_tree_is_stepped_in_passes)
+{
+    assert_reaches((floors){.skipgram_words = 0.9, .skipgram_subwords = 0.9}, USUAL,
+                   "loss hs lr 0.25 dim 64");
+}
+
 TEST(cbows_steps_are_limited)
 {
     assert_reaches((floors){.cbow_words = 0.85, .cbow_subwords = 0.89}, USUAL,
@@ -153,8 +159,8 @@ TEST(no_thread_runs_far_ahead_of_one_that_has_lost_its_processor)
 }
 
 RUN_TESTS(T(both_schedules_reach_the_same_floors), T(a_large_step_is_taken_in_passes),
-          T(the_gain_of_a_row_of_dashes_is_limited), T(cbows_steps_are_limited),
-          T(the_softmax_takes_few_examples_at_once_at_a_high_rate),
+          T(the_gain_of_a_row_of_dashes_is_limited), T(the_root_of_the_tree_is_stepped_in_passes),
+          T(cbows_steps_are_limited), T(the_softmax_takes_few_examples_at_once_at_a_high_rate),
 
           T(the_cache_holds_back_what_other_words_have_done),
           T(hot_rows_hold_back_what_other_threads_have_done),

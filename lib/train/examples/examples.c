@@ -1,32 +1,77 @@
 #include "train/examples/examples.h"
 
+#include "base/error.h"
 #include "kernels/kernels.h"
 
-sv_example_shape sv_example_shape_of(const sv_options *options)
+static sv_chunk make_chunk(sv_arena *memory, size_t capacity)
 {
-    const bool cbow = options->model == SV_CBOW;
-    /* A reach is uniform from 1 to ws, so a window holds ws + 1 words on average. */
-    return (sv_example_shape){.averages_inputs = cbow,
-                              .predictions = cbow ? 1 : (float)options->window + 1,
-                              .reach = (size_t)options->window};
+    return (sv_chunk){.words = sv_arena_take_unset(memory, capacity, sizeof(uint32_t)),
+                      .before = sv_arena_take_unset(memory, capacity, sizeof(int32_t)),
+                      .after = sv_arena_take_unset(memory, capacity, sizeof(int32_t))};
 }
 
-bool sv_examples_init(sv_examples *examples, const sv_options *options, size_t height,
-                      size_t chunk_length, size_t spare_targets)
+/* How many of the words on one side a reach drawn from 1 to `reach` takes in, on average. */
+static double expected_context(int32_t words, size_t reach)
+{
+    const double near = (double)sv_min((size_t)words, reach);
+    return near - near * (near - 1) / (2 * (double)reach);
+}
+
+/* The mean is weighted by the predictions themselves, since long lines do most of the training. */
+static float mean_predictions(const sv_chunk *sample, size_t reach)
+{
+    double sum = 0;
+    double sum_of_squares = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const double predictions =
+            expected_context(sample->before[i], reach) + expected_context(sample->after[i], reach);
+        sum += predictions;
+        sum_of_squares += predictions * predictions;
+    }
+    return sum > 0 ? (float)(sum_of_squares / sum) : 1;
+}
+
+sv_status sv_example_shape_find(const sv_options *options, const sv_replay *replay,
+                                sv_example_shape *shape, sv_error *error)
+{
+    enum {
+        PASSAGES = 32,
+        PASSAGE_LENGTH = 1024
+    };
+    const bool cbow = options->model == SV_CBOW;
+    const size_t reach = (size_t)options->window;
+    *shape = (sv_example_shape){.averages_inputs = cbow,
+                                .reach = reach,
+                                .most_predictions = cbow ? 1 : (float)reach + 1,
+                                .predictions = 1};
+    if (cbow)
+        return SV_OK;
+
+    const sv_passages passages = {.spacing = sv_max(PASSAGE_LENGTH, replay->length / PASSAGES),
+                                  .length = PASSAGE_LENGTH,
+                                  .count = PASSAGES};
+    sv_arena memory = {0};
+    sv_chunk sample = make_chunk(&memory, passages.count * passages.length);
+    sv_status status = sv_check_memory(!memory.failed, "a sample of the corpus", error);
+    if (status == SV_OK)
+        status = sv_replay_read(replay, passages, &(sv_random){0}, &sample, error);
+    if (status == SV_OK)
+        shape->predictions = mean_predictions(&sample, reach);
+    sv_arena_release(&memory);
+    return status;
+}
+
+bool sv_examples_init(sv_examples *examples, const sv_options *options, sv_example_shape shape,
+                      size_t height, size_t chunk_length, size_t spare_targets)
 {
     const bool tiled = options->schedule == SV_SCHEDULE_TILED;
-    const sv_example_shape shape = sv_example_shape_of(options);
     const size_t span = sv_example_span(shape, height);
     *examples = (sv_examples){.kind = tiled ? &sv_examples_in_windows : &sv_examples_singly,
                               .shape = shape,
                               .height = height,
                               .capacity = chunk_length + span};
     sv_arena *memory = &examples->memory;
-    examples->chunk = (sv_chunk){
-        .words = sv_arena_take(memory, examples->capacity, sizeof(uint32_t)),
-        .before = sv_arena_take(memory, examples->capacity, sizeof(int32_t)),
-        .after = sv_arena_take(memory, examples->capacity, sizeof(int32_t)),
-    };
+    examples->chunk = make_chunk(memory, examples->capacity);
     examples->tile = (sv_example_tile){
         .input_weights = sv_arena_take(memory, span * height + SV_MOST_LANES, sizeof(float)),
         .input_totals = sv_arena_take(memory, height, sizeof(float)),

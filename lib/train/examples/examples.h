@@ -13,12 +13,16 @@
 
 /* What the other parts must make room for. */
 typedef struct sv_example_shape {
-    bool averages_inputs; /* Otherwise example i's hidden layer is the tile's input i. */
-    float predictions;    /* for each word of the text, on average */
-    size_t reach;         /* how far a window extends on each side */
+    bool averages_inputs;   /* Otherwise example i's hidden layer is the tile's input i. */
+    size_t reach;           /* how far a window extends on each side */
+    float most_predictions; /* that a word of the text can make */
+    float predictions;      /* that it makes in this corpus, whose lines may cut windows short */
+    float lightest_target;  /* A tile takes lighter ones only by chance. 0 takes all. */
 } sv_example_shape;
 
-sv_example_shape sv_example_shape_of(const sv_options *options);
+/* Reads a sample of the corpus. */
+sv_status sv_example_shape_find(const sv_options *options, const sv_replay *replay,
+                                sv_example_shape *shape, sv_error *error);
 
 /* The most inputs, and the most targets, that a tile can have. */
 static inline size_t sv_example_span(sv_example_shape shape, size_t height)
@@ -46,6 +50,7 @@ typedef struct sv_example_tile {
     size_t target_count;
     float *target_weights; /* [targets][height]: how much each example should predict each */
     float *masses;         /* [height]: the sums of those */
+    bool has_own_targets;  /* There are `height`, and example i predicts target i alone. */
 
     size_t inputs_reached;  /* No tile so far can have used a position from here on, */
     size_t inputs_finished; /* and no later one will use a position before this. */
@@ -89,8 +94,8 @@ extern const sv_example_kind sv_examples_singly;
  * The target weights get `spare_targets` more rows, for the loss to use. Returns false if memory
  * runs out. Release the examples even then.
  */
-bool sv_examples_init(sv_examples *examples, const sv_options *options, size_t height,
-                      size_t chunk_length, size_t spare_targets);
+bool sv_examples_init(sv_examples *examples, const sv_options *options, sv_example_shape shape,
+                      size_t height, size_t chunk_length, size_t spare_targets);
 void sv_examples_release(sv_examples *examples);
 
 #endif

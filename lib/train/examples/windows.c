@@ -9,6 +9,10 @@
  *     CBOW        target i; input j has weight size[j] if 0 < d <= reach, where the tiles take each
  *                 reach from 1 to ws in turn
  *
+ * A target costs the same whatever its weight, and skip-gram's at the ends of the span weigh
+ * little. So one that is lighter than a set weight is taken with a chance in proportion, and then
+ * at that weight, which keeps the expected gradient.
+ *
  * The weights are laid out as [position][height], and worked out for four centres at a time.
  */
 #include "train/examples/examples.h"
@@ -19,6 +23,9 @@ typedef struct cursor {
     bool has_batch;
     size_t centre; /* the next tile's first */
     size_t reach;  /* the last tile's */
+    uint32_t
+        credit; /* the targets' chances so far, of 2^32; one is taken each time that it wraps */
+    uint32_t *targets; /* those that are taken */
 } cursor;
 
 /* Four centres' windows, seen from a position that moves along the span. */
@@ -76,6 +83,32 @@ static void weigh_skipgram(sv_examples *self, sv_span centres, sv_span contexts)
     tile->target_count = contexts.end - contexts.first;
 }
 
+/* Whether a target is taken cannot be predicted, so nothing here branches on it. */
+static void thin_targets(sv_examples *self)
+{
+    cursor *cursor = self->state;
+    sv_example_tile *tile = &self->tile;
+    const float per_lightest = 1 / self->shape.lightest_target;
+    const uint32_t *targets = tile->targets;
+    sv_quad *weights = (sv_quad *)tile->target_weights;
+    uint32_t credit = cursor->credit;
+    size_t count = 0;
+    for (size_t j = 0; j < tile->target_count; j++) {
+        const sv_quad weight = weights[j];
+        const float total = (weight[0] + weight[1]) + (weight[2] + weight[3]) + 1e-20F;
+        const float share = total * per_lightest;
+        const float chance = share < 1 ? share : 1;
+        const uint64_t sum = credit + (uint64_t)(int64_t)(chance * 0x1p32F);
+        cursor->targets[count] = targets[j];
+        weights[count] = weight / chance;
+        count += sum >> 32;
+        credit = (uint32_t)sum;
+    }
+    cursor->credit = credit;
+    tile->targets = cursor->targets;
+    tile->target_count = count;
+}
+
 static void weigh_cbow(sv_examples *self, sv_span centres, sv_span contexts, size_t reach,
                        const float *sizes)
 {
@@ -104,6 +137,7 @@ static void weigh_cbow(sv_examples *self, sv_span centres, sv_span contexts, siz
     tile->inputs = contexts;
     tile->targets = self->chunk.words + centres.first;
     tile->target_count = centres.end - centres.first;
+    tile->has_own_targets = tile->target_count == height;
 }
 
 static size_t back(size_t position, size_t distance)
@@ -118,6 +152,13 @@ static sv_span span_ahead(const sv_examples *self, size_t centre, size_t reach)
 {
     const size_t first = sv_min(centre + SV_TILES_AHEAD * self->height + reach, self->chunk.count);
     return (sv_span){first, sv_min(first + self->height, self->chunk.count)};
+}
+
+/* Windows end with their sentences, so a long reach costs nothing on short lines. */
+static sv_span span_of_windows(const sv_chunk *chunk, sv_span centres, size_t reach)
+{
+    return (sv_span){centres.first - sv_min(reach, (size_t)chunk->before[centres.first]),
+                     centres.end + sv_min(reach, (size_t)chunk->after[centres.end - 1])};
 }
 
 static bool next_tile(sv_examples *self, const float *sizes)
@@ -146,12 +187,13 @@ static bool next_tile(sv_examples *self, const float *sizes)
      */
     if (cbow)
         cursor->reach = cursor->reach == 1 ? self->shape.reach : cursor->reach - 1;
-    const sv_span contexts = {back(centres.first, cursor->reach),
-                              sv_min(centres.end + cursor->reach, count)};
+    const sv_span contexts = span_of_windows(&self->chunk, centres, cursor->reach);
     if (cbow)
         weigh_cbow(self, centres, contexts, cursor->reach, sizes);
     else
         weigh_skipgram(self, centres, contexts);
+    if (self->shape.lightest_target > 0 && self->height == SV_QUAD)
+        thin_targets(self);
     return true;
 }
 
@@ -172,7 +214,10 @@ static void start(sv_examples *self, sv_random *random)
 {
     sv_chunk *chunk = &self->chunk;
     cursor *cursor = self->state;
-    *cursor = (struct cursor){.has_batch = true, .reach = self->shape.reach};
+    *cursor = (struct cursor){.has_batch = true,
+                              .reach = self->shape.reach,
+                              .credit = (uint32_t)sv_random_next(random),
+                              .targets = cursor->targets};
     if (self->shape.averages_inputs)
         cursor->reach -= sv_random_below(random, (uint32_t)self->shape.reach);
     /* The last tile's missing centres have no context. */
@@ -182,7 +227,10 @@ static void start(sv_examples *self, sv_random *random)
 
 static void prepare(sv_examples *self)
 {
-    self->state = sv_arena_take(&self->memory, 1, sizeof(cursor));
+    cursor *cursor = self->state = sv_arena_take(&self->memory, 1, sizeof *cursor);
+    if (cursor)
+        cursor->targets = sv_arena_take(&self->memory, sv_example_span(self->shape, self->height),
+                                        sizeof(uint32_t));
 }
 
 const sv_example_kind sv_examples_in_windows = {

@@ -5,43 +5,43 @@ enum {
     ROWS_PER_CALL = 64
 };
 
-void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, uint32_t word, float *vector)
+void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float *vector)
 {
     const sv_row_shape shape = bags->shape;
     const sv_row_map places = *map;
-    const sv_bag *bag = &bags->of_word[word];
-    const sv_member *members = bags->members + bag->first;
-    const float *rows[ROWS_PER_CALL];
-    float shares[ROWS_PER_CALL];
-    float so_far[SV_MOST_DIM];
-    size_t count = 0;
-    for (uint32_t i = 0; i < bag->count; i++) {
-        if (count == ROWS_PER_CALL) {
-            shape.kernels->sum_rows(vector, rows, shares, count, shape.width);
-            rows[0] = memcpy(so_far, vector, shape.width * sizeof *vector);
-            shares[0] = 1;
-            count = 1;
+    const float scale = shape.units.of[SV_BAG_ROWS] / shape.units.of[SV_INPUTS];
+    for (size_t done = 0; done < bag->count; done += ROWS_PER_CALL) {
+        const sv_member *members = bags->members + bag->first + done;
+        const size_t count = sv_min(ROWS_PER_CALL, bag->count - done);
+        const sv_row *rows[ROWS_PER_CALL];
+        float shares[ROWS_PER_CALL];
+        float more[SV_MOST_DIM];
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = sv_row_map_find(&places, members[i].row);
+            shares[i] = scale * members[i].pull;
         }
-        rows[count] = sv_row_map_find(&places, members[i].row);
-        shares[count++] = members[i].pull;
+        shape.rows->sum_rows(done == 0 ? vector : more, rows, shares, count, shape.width);
+        if (done > 0)
+            sv_add_scaled(shape, vector, 1, more);
     }
-    shape.kernels->sum_rows(vector, rows, shares, count, shape.width);
 }
 
-void sv_bag_push(const sv_bags *bags, const sv_row_map *map, uint32_t word, float scale,
-                 const float *change)
+void sv_bag_push(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float scale,
+                 const float *change, uint32_t random)
 {
-    const sv_bag *bag = &bags->of_word[word];
+    const sv_row_shape shape = bags->shape;
+    const float *dither = sv_dither_at(shape, random);
+    scale *= shape.units.of[SV_INPUTS] / shape.units.of[SV_BAG_ROWS];
     const sv_row_map places = *map;
     for (size_t done = 0; done < bag->count; done += ROWS_PER_CALL) {
         const sv_member *members = bags->members + bag->first + done;
         const size_t count = sv_min(ROWS_PER_CALL, bag->count - done);
-        float *rows[ROWS_PER_CALL];
+        sv_row *rows[ROWS_PER_CALL];
         float shares[ROWS_PER_CALL];
         for (size_t i = 0; i < count; i++) {
             rows[i] = sv_row_map_find(&places, members[i].row);
             shares[i] = scale * members[i].push;
         }
-        bags->shape.kernels->add_to_rows(rows, shares, count, change, bags->shape.width);
+        shape.rows->add_to_rows(rows, shares, count, change, dither, shape.width, map->peak);
     }
 }

@@ -18,13 +18,15 @@ typedef struct builder {
     sv_bags *bags;
     sv_model *model;
     const sv_parent *parent;
-    size_t *starts;   /* of each word's n-grams, and the end of the last */
-    uint32_t *ngrams; /* first their buckets, then their places among those, and then their rows */
+    size_t *starts; /* of each word's n-grams, and the end of the last */
+    size_t ngram_count;
+    uint32_t *ngrams; /* first their buckets, and then their places among those in use */
     /*
      * For each bucket in use, the sum of the marks of the words that it occurs in, and of its
      * row in the parent.
      */
     uint64_t *signatures;
+    uint32_t rows_numbered;
 } builder;
 
 static sv_ngrams ngrams_of(const builder *builder, size_t word)
@@ -65,10 +67,11 @@ static sv_status list_buckets(builder *builder, uint32_t threads, sv_error *erro
     SV_TRY(sv_parallel_for(threads, word_count, WORDS_PER_TASK, count_ngrams, builder, error));
     for (size_t word = 0; word < word_count; word++)
         builder->starts[word + 1] += builder->starts[word];
-    if (builder->starts[word_count] + word_count > UINT32_MAX)
+    builder->ngram_count = builder->starts[word_count];
+    if (builder->ngram_count + word_count > UINT32_MAX)
         return sv_fail(error, SV_ERROR_LIMIT, "the words have more than %u n-grams", UINT32_MAX);
 
-    builder->ngrams = sv_allocate_aligned(builder->starts[word_count], sizeof *builder->ngrams);
+    builder->ngrams = sv_allocate_aligned(builder->ngram_count, sizeof *builder->ngrams);
     if (!builder->ngrams)
         return sv_fail_memory(error, "the words' n-grams");
     return sv_parallel_for(threads, word_count, WORDS_PER_TASK, hash_ngrams, builder, error);
@@ -102,25 +105,44 @@ static sv_status inherit_buckets(const builder *builder, sv_error *error)
     return SV_OK;
 }
 
-static sv_status sign_buckets(builder *builder, sv_error *error)
+static sv_status place_ngrams(void *context, size_t first, size_t end, uint32_t worker,
+                              sv_error *error)
+{
+    (void)worker, (void)error;
+    const builder *builder = context;
+    for (size_t i = builder->starts[first]; i < builder->starts[end]; i++)
+        builder->ngrams[i] = sv_buckets_place(&builder->model->buckets, builder->ngrams[i]);
+    return SV_OK;
+}
+
+/* The place of an n-gram some way after the `i`th, for prefetching. */
+static uint32_t place_ahead(const builder *builder, size_t i, size_t distance)
+{
+    return builder->ngrams[sv_min(i + distance, builder->ngram_count - 1)];
+}
+
+static sv_status sign_buckets(builder *builder, uint32_t threads, sv_error *error)
 {
     sv_buckets *buckets = &builder->model->buckets;
     const size_t word_count = builder->model->vocab->words.count;
-    const size_t ngram_count = builder->starts[word_count];
     SV_TRY(sv_buckets_allocate(buckets, (size_t)builder->model->options.buckets, error));
-    for (size_t i = 0; i < ngram_count; i++)
+    for (size_t i = 0; i < builder->ngram_count; i++)
         sv_buckets_mark(buckets, builder->ngrams[i]);
     SV_TRY(inherit_buckets(builder, error));
     SV_TRY(sv_buckets_rank(buckets, error));
-    for (size_t i = 0; i < ngram_count; i++)
-        builder->ngrams[i] = sv_buckets_place(buckets, builder->ngrams[i]);
+    SV_TRY(sv_parallel_for(threads, word_count, WORDS_PER_TASK, place_ngrams, builder, error));
 
     builder->signatures = sv_allocate_private(buckets->used_count, sizeof *builder->signatures);
     SV_TRY(sv_check_memory(builder->signatures, "the words' n-grams", error));
     SV_TRY(inherit_buckets(builder, error));
-    for (size_t word = 0; word < word_count; word++)
-        for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++)
-            builder->signatures[builder->ngrams[i]] += mark_of(word);
+    for (size_t word = 0; word < word_count; word++) {
+        const uint64_t mark = mark_of(word);
+        for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++) {
+            __builtin_prefetch(
+                &builder->signatures[place_ahead(builder, i, 2 * (size_t)LOOK_AHEAD)]);
+            builder->signatures[builder->ngrams[i]] += mark;
+        }
+    }
     return SV_OK;
 }
 
@@ -167,20 +189,40 @@ static void weigh_members(sv_bag *bag, sv_member *members, bool summed)
 typedef struct row_note {
     uint32_t member;      /* where the row last stood, plus one */
     uint32_t first_place; /* the first of the buckets that share it */
+    uint32_t number;      /* its final one; 0 until it has been met */
 } row_note;
 
+/*
+ * N-grams' rows get their final numbers in the order in which the words, most frequent first, meet
+ * them. So the busy rows lie together, and a word's rarer ones share a page. In the order of their
+ * hashes, nearly every row that a bag fetched would miss the TLB as well as the caches.
+ */
+static uint32_t final_number(builder *builder, row_note *notes, uint32_t row)
+{
+    if (row < builder->model->vocab->words.count)
+        return row;
+    if (notes[row].number == 0)
+        notes[row].number = builder->rows_numbered++;
+    return notes[row].number;
+}
+
 /* Counts how often a row is read (`pull`), and how often each bucket in it is stepped (`push`). */
-static void gather_members(const builder *builder, uint32_t word, sv_bag *bag, row_note *notes)
+static void gather_members(builder *builder, uint32_t word, sv_bag *bag, row_note *notes)
 {
     sv_member *members = builder->bags->members;
+    const uint32_t *rows = builder->model->buckets.rows;
     members[bag->first] = (sv_member){.row = word, .pull = 1, .push = 1};
     notes[word] = (row_note){.member = bag->first + 1, .first_place = SV_NO_ROW};
     for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++) {
+        __builtin_prefetch(&rows[place_ahead(builder, i, 2 * (size_t)LOOK_AHEAD)]);
+        __builtin_prefetch(&notes[rows[place_ahead(builder, i, LOOK_AHEAD)]]);
         const uint32_t place = builder->ngrams[i];
-        const uint32_t row = builder->model->buckets.rows[place];
+        const uint32_t row = rows[place];
         if (notes[row].member <= bag->first) {
-            members[bag->first + bag->count++] = (sv_member){.row = row};
-            notes[row] = (row_note){.member = bag->first + bag->count, .first_place = place};
+            members[bag->first + bag->count++] =
+                (sv_member){.row = final_number(builder, notes, row)};
+            notes[row].member = bag->first + bag->count;
+            notes[row].first_place = place;
         }
         members[notes[row].member - 1].pull += 1;
         members[notes[row].member - 1].push += notes[row].first_place == place ? 1.0F : 0.0F;
@@ -191,8 +233,10 @@ static void gather_members(const builder *builder, uint32_t word, sv_bag *bag, r
 static void freeze_old_rows(const builder *builder, row_note *notes)
 {
     const sv_bags *bags = builder->bags;
-    const uint32_t frozen = 0; /* which gather_members leaves in no note that it has used */
+    const uint32_t frozen = 0;
     size_t member_count = 0;
+    for (size_t row = 0; row < bags->row_count; row++)
+        notes[row].member = !frozen;
     for (uint32_t word = 0; word < builder->model->vocab->words.count; word++) {
         const sv_bag bag = bags->of_word[word];
         member_count += bag.count;
@@ -204,15 +248,15 @@ static void freeze_old_rows(const builder *builder, row_note *notes)
             bags->members[i].push = 0;
 }
 
-static sv_status fill_bags(const builder *builder, sv_error *error)
+static sv_status fill_bags(builder *builder, sv_error *error)
 {
     sv_bags *bags = builder->bags;
     const uint32_t word_count = builder->model->vocab->words.count;
     bags->of_word = sv_allocate_aligned(word_count, sizeof *bags->of_word);
-    bags->members =
-        sv_allocate_aligned(builder->starts[word_count] + word_count, sizeof(sv_member));
+    bags->members = sv_allocate_aligned(builder->ngram_count + word_count, sizeof(sv_member));
     row_note *notes = sv_allocate_private(bags->row_count, sizeof *notes);
     const bool allocated = bags->of_word && bags->members && notes;
+    builder->rows_numbered = word_count;
     for (uint32_t word = 0, first = 0; allocated && word < word_count; word++) {
         sv_bag *bag = &bags->of_word[word];
         *bag = (sv_bag){.first = first,
@@ -221,6 +265,9 @@ static sv_status fill_bags(const builder *builder, sv_error *error)
         gather_members(builder, word, bag, notes);
         first += bag->count;
     }
+    sv_buckets *buckets = &builder->model->buckets;
+    for (size_t place = 0; allocated && place < buckets->used_count; place++)
+        buckets->rows[place] = final_number(builder, notes, buckets->rows[place]);
     if (allocated && builder->model->options.freeze)
         freeze_old_rows(builder, notes);
     for (uint32_t word = 0; allocated && word < word_count; word++)
@@ -237,7 +284,7 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
     sv_word_table rows = {0};
     sv_status status = list_buckets(&builder, threads, error);
     if (status == SV_OK)
-        status = sign_buckets(&builder, error);
+        status = sign_buckets(&builder, threads, error);
     if (status == SV_OK && !number_rows(&builder, &rows))
         status = sv_fail_memory(error, "the n-grams' rows");
     sv_word_table_release(&rows);

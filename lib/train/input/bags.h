@@ -36,11 +36,14 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
                        sv_error *error);
 void sv_bags_release(sv_bags *bags);
 
-/* Writes a word's vector, from its bag. */
-void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, uint32_t word, float *vector);
+/* Writes a word's vector from its bag, in the unit of SV_INPUTS and as wide as a row. */
+void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float *vector);
 
-/* Moves the bag's rows so that the word's vector moves by `scale` times `change`. */
-void sv_bag_push(const sv_bags *bags, const sv_row_map *map, uint32_t word, float scale,
-                 const float *change);
+/*
+ * Moves the bag's rows so that the word's vector moves by `scale` times `change`. In fixed point
+ * their unit may be the coarser, so the step is rounded by chance, from the `random` bits.
+ */
+void sv_bag_push(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float scale,
+                 const float *change, uint32_t random);
 
 #endif

@@ -30,39 +30,49 @@ void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const
     }
 }
 
-void sv_composed_pull(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
-                      uint32_t word)
+static void start_from(sv_composed vector, sv_row_shape shape, const float *values, float *peak)
 {
-    sv_bag_pull(bags, rows, word, vector.now);
-    memcpy(vector.base, vector.now, bags->shape.width * sizeof *vector.now);
+    shape.rows->write_row(vector.now, values, shape.width, peak);
+    shape.rows->write_row(vector.base, values, shape.width, NULL);
 }
 
-void sv_composed_push(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
-                      uint32_t word)
+void sv_composed_pull(sv_composed vector, const sv_bags *bags,
+                      const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag)
+{
+    float pulled[SV_MOST_DIM];
+    sv_bag_pull(bags, &maps[SV_INPUT_ROWS], bag, pulled);
+    start_from(vector, bags->shape, pulled, maps[SV_CACHED_ROWS].peak);
+}
+
+void sv_composed_push(sv_composed vector, const sv_bags *bags,
+                      const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag,
+                      uint32_t random)
 {
     float change[SV_MOST_DIM];
     sv_find_change(bags->shape, change, vector.base, vector.now);
-    sv_bag_push(bags, rows, word, 1, change);
+    sv_bag_push(bags, &maps[SV_INPUT_ROWS], bag, 1, change, random);
 }
 
-/*
- * The cached row is a copy of the bag, which other words move through the n-grams that they share.
+/* The cached row is a copy of the bag, which other words move through the n-grams that they share.
  */
-void sv_cache_sync(const sv_cache *cache, sv_composed vector, const sv_bags *bags,
-                   const sv_row_map *rows, uint32_t word, float saturation_per_use)
+void sv_cache_sync(sv_cache_entry entry, const sv_bags *bags,
+                   const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag,
+                   float saturation_per_use, uint32_t random)
 {
     const sv_row_shape shape = bags->shape;
+    const sv_composed vector = sv_cache_row(maps, entry.row);
     float change[SV_MOST_DIM];
     float pulled[SV_MOST_DIM];
+    float moved[SV_MOST_DIM];
     sv_find_change(shape, change, vector.base, vector.now);
-    sv_bag_pull(bags, rows, word, pulled);
-    const float period = 0x1p32F / (float)cache->of_word[word].sync_chance;
-    const float saturation = saturation_per_use * period * bags->of_word[word].gain;
-    const float share = sv_merge_share(shape, change, vector.base, pulled, saturation);
-    sv_bag_push(bags, rows, word, share, change);
+    sv_bag_pull(bags, &maps[SV_INPUT_ROWS], bag, pulled);
+    sv_row_read(shape, vector.base, -1, moved);
+    sv_add_scaled(shape, moved, 1, pulled);
 
-    const float *const parts[] = {pulled, change};
-    const float shares[] = {1, share};
-    shape.kernels->sum_rows(vector.now, parts, shares, 2, shape.width);
-    shape.kernels->sum_rows(vector.base, parts, shares, 2, shape.width);
+    const float period = 0x1p32F / (float)entry.sync_chance;
+    const float share =
+        sv_merge_share(shape, change, moved, saturation_per_use * period * bag->gain);
+    sv_bag_push(bags, &maps[SV_INPUT_ROWS], bag, share, change, random);
+    sv_add_scaled(shape, pulled, share, change);
+    start_from(vector, shape, pulled, maps[SV_CACHED_ROWS].peak);
 }

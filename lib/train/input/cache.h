@@ -25,8 +25,8 @@ typedef struct sv_cache {
 
 /* A word's vector in training, with its value when last pulled, so that the change can be found. */
 typedef struct sv_composed {
-    float *now;
-    float *base;
+    sv_row *now;
+    sv_row *base;
 } sv_composed;
 
 /*
@@ -39,18 +39,21 @@ void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const
 /* The cache's own row, and never a hot-row copy of it. */
 static inline sv_composed sv_cache_row(const sv_row_map maps[SV_PARAMETERS_COUNT], uint32_t row)
 {
-    const size_t offset = row * maps[SV_CACHED_ROWS].stride;
-    return (sv_composed){.now = maps[SV_CACHED_ROWS].shared + offset,
-                         .base = maps[SV_CACHE_BASE_ROWS].shared + offset};
+    const size_t stride = maps[SV_CACHED_ROWS].stride;
+    return (sv_composed){.now = sv_row_at(maps[SV_CACHED_ROWS].shared, row, stride),
+                         .base = sv_row_at(maps[SV_CACHE_BASE_ROWS].shared, row, stride)};
 }
 
-void sv_composed_pull(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
-                      uint32_t word);
-void sv_composed_push(sv_composed vector, const sv_bags *bags, const sv_row_map *rows,
-                      uint32_t word);
+/* These take a worker's maps. `random` is for sv_bag_push. */
+void sv_composed_pull(sv_composed vector, const sv_bags *bags,
+                      const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag);
+void sv_composed_push(sv_composed vector, const sv_bags *bags,
+                      const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag,
+                      uint32_t random);
 
 /* Pushes and pulls a cached word. */
-void sv_cache_sync(const sv_cache *cache, sv_composed vector, const sv_bags *bags,
-                   const sv_row_map *rows, uint32_t word, float saturation_per_use);
+void sv_cache_sync(sv_cache_entry entry, const sv_bags *bags,
+                   const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag,
+                   float saturation_per_use, uint32_t random);
 
 #endif

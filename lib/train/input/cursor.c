@@ -22,11 +22,11 @@ bool sv_input_cursor_init(sv_input_cursor *cursor, const sv_input *input,
     *cursor = (sv_input_cursor){.input = input, .ring_mask = ring_size - 1};
     memcpy(cursor->maps, maps, sizeof cursor->maps);
     sv_arena *memory = &cursor->memory;
-    cursor->rows = sv_arena_take(memory, capacity, sizeof *cursor->rows);
+    cursor->rows = sv_arena_take_unset(memory, capacity, sizeof *cursor->rows);
     cursor->sizes = sv_arena_take(memory, capacity, sizeof *cursor->sizes);
     cursor->gains = sv_arena_take(memory, capacity, sizeof *cursor->gains);
-    cursor->bag_uses = sv_arena_take(memory, capacity + 1, sizeof *cursor->bag_uses);
-    cursor->ring = sv_arena_take(memory, 2 * ring_size, input->shape.stride * sizeof(float));
+    cursor->bag_uses = sv_arena_take_unset(memory, capacity + 1, sizeof *cursor->bag_uses);
+    cursor->ring = sv_arena_take(memory, 2 * ring_size, input->shape.stride);
     if (memory->failed)
         return false;
     for (size_t position = 0; position < capacity; position++)
@@ -42,15 +42,14 @@ void sv_input_cursor_release(sv_input_cursor *cursor)
 static sv_composed ring_row(const sv_input_cursor *cursor, size_t position)
 {
     const size_t stride = cursor->input->shape.stride;
-    float *now = cursor->ring + 2 * (position & cursor->ring_mask) * stride;
-    return (sv_composed){.now = now, .base = now + stride};
+    sv_row *now = sv_row_at(cursor->ring, 2 * (position & cursor->ring_mask), stride);
+    return (sv_composed){.now = now, .base = sv_row_at(now, 1, stride)};
 }
 
 /* Returns the end of the bag uses. Which uses sync is chance, so nothing here branches on it. */
-static sv_bag_use *plan_bags(sv_input_cursor *cursor, size_t count, sv_random random,
-                             float most_gain)
+static sv_bag_use *plan_bags(sv_input_cursor *cursor, const uint32_t *words, size_t count,
+                             sv_random random, float most_gain)
 {
-    const uint32_t *words = cursor->words;
     const sv_cache_entry *entries = cursor->input->cache.of_word;
     const sv_bags bags = cursor->input->bags;
     const sv_row_map cached_rows = cursor->maps[SV_CACHED_ROWS];
@@ -64,43 +63,40 @@ static sv_bag_use *plan_bags(sv_input_cursor *cursor, size_t count, sv_random ra
         const sv_cache_entry entry = entries[words[position]];
         const sv_bag bag = bags.of_word[words[position]];
         const bool is_cached = entry.row != SV_NO_ROW;
-        float *const places[] = {ring_row(cursor, position).now,
-                                 sv_row_map_find(&cached_rows, entry.row * is_cached)};
+        sv_row *const places[] = {ring_row(cursor, position).now,
+                                  sv_row_map_find(&cached_rows, entry.row * is_cached)};
         cursor->rows[position] = places[is_cached];
         cursor->sizes[position] = sv_context_weight(options, bag.size);
         cursor->gains[position] = bag.gain < most_gain ? bag.gain : most_gain;
-        *use = (sv_bag_use){.position = position,
-                            .cache_row = entry.row,
-                            .members = bags.members + bag.first,
-                            .member_count = bag.count};
-        use += (uint32_t)sv_random_next(&random) <= entry.sync_chance;
+        const uint64_t draw = sv_random_next(&random);
+        *use = (sv_bag_use){
+            .random = (uint32_t)(draw >> 32), .position = position, .entry = entry, .bag = bag};
+        use += (uint32_t)draw <= entry.sync_chance;
     }
     return use;
 }
 
-static void plan_plain_rows(sv_input_cursor *cursor, size_t count)
+static void plan_plain_rows(sv_input_cursor *cursor, const uint32_t *words, size_t count)
 {
     const sv_row_map rows = cursor->maps[SV_INPUT_ROWS];
     for (size_t position = 0; position < count; position++)
-        cursor->rows[position] = sv_row_map_find(&rows, cursor->words[position]);
+        cursor->rows[position] = sv_row_map_find(&rows, words[position]);
     if (!cursor->input->options->freeze)
         return;
     for (size_t position = 0; position < count; position++)
-        cursor->gains[position] =
-            sv_parent_has(cursor->input->parent, cursor->words[position]) ? 0 : 1;
+        cursor->gains[position] = sv_parent_has(cursor->input->parent, words[position]) ? 0 : 1;
 }
 
 void sv_input_begin(sv_input_cursor *cursor, const uint32_t *words, size_t count, sv_random *random,
                     float most_gain, float saturation_per_use)
 {
     sv_bag_use *end = cursor->bag_uses;
-    cursor->words = words;
     cursor->saturation_per_use = saturation_per_use;
     cursor->unlisted = cursor->unfetched = cursor->unacquired = cursor->unreturned = end;
     if (cursor->input->has_bags)
-        end = plan_bags(cursor, count, (sv_random){sv_random_next(random)}, most_gain);
+        end = plan_bags(cursor, words, count, (sv_random){sv_random_next(random)}, most_gain);
     else
-        plan_plain_rows(cursor, count);
+        plan_plain_rows(cursor, words, count);
     end->position = UINT32_MAX;
 }
 
@@ -109,32 +105,33 @@ void sv_input_prefetch(sv_input_cursor *cursor, size_t first, size_t end, sv_til
     for (size_t position = first; position < end; position++)
         sv_tile_prefetch(tile, cursor->rows[position]);
 
+    const sv_member *members = cursor->input->bags.members;
     /* The list of a bag's rows has to be fetched before the rows can be. */
     for (; cursor->unlisted->position < end + MEMBERS_AHEAD; cursor->unlisted++)
         for (size_t line = 0; line < MEMBER_LINES; line++)
-            __builtin_prefetch((const char *)cursor->unlisted->members + line * SV_CACHE_LINE);
+            __builtin_prefetch((const char *)(members + cursor->unlisted->bag.first) +
+                               line * SV_CACHE_LINE);
     const sv_row_map rows = cursor->maps[SV_INPUT_ROWS];
     for (; cursor->unfetched->position < end; cursor->unfetched++) {
         const sv_bag_use *use = cursor->unfetched;
-        for (size_t i = 0; i < use->member_count; i++)
-            sv_tile_prefetch(tile, sv_row_map_peek(&rows, use->members[i].row));
-        if (use->cache_row != SV_NO_ROW)
-            sv_tile_prefetch(tile, sv_cache_row(cursor->maps, use->cache_row).base);
+        for (size_t i = 0; i < use->bag.count; i++)
+            sv_tile_prefetch(tile, sv_row_map_peek(&rows, members[use->bag.first + i].row));
+        if (use->entry.row != SV_NO_ROW)
+            sv_tile_prefetch(tile, sv_cache_row(cursor->maps, use->entry.row).base);
     }
 }
 
 void sv_input_acquire(sv_input_cursor *cursor, size_t end)
 {
     const sv_input *input = cursor->input;
-    const sv_row_map *rows = &cursor->maps[SV_INPUT_ROWS];
     for (; cursor->unacquired->position < end; cursor->unacquired++) {
         const sv_bag_use *use = cursor->unacquired;
-        const uint32_t word = cursor->words[use->position];
-        if (use->cache_row == SV_NO_ROW)
-            sv_composed_pull(ring_row(cursor, use->position), &input->bags, rows, word);
+        if (use->entry.row == SV_NO_ROW)
+            sv_composed_pull(ring_row(cursor, use->position), &input->bags, cursor->maps,
+                             &use->bag);
         else
-            sv_cache_sync(&input->cache, sv_cache_row(cursor->maps, use->cache_row), &input->bags,
-                          rows, word, cursor->saturation_per_use);
+            sv_cache_sync(use->entry, &input->bags, cursor->maps, &use->bag,
+                          cursor->saturation_per_use, use->random);
     }
 }
 
@@ -142,8 +139,8 @@ void sv_input_return(sv_input_cursor *cursor, size_t end)
 {
     for (; cursor->unreturned->position < end; cursor->unreturned++) {
         const sv_bag_use *use = cursor->unreturned;
-        if (use->cache_row == SV_NO_ROW)
-            sv_composed_push(ring_row(cursor, use->position), &cursor->input->bags,
-                             &cursor->maps[SV_INPUT_ROWS], cursor->words[use->position]);
+        if (use->entry.row == SV_NO_ROW)
+            sv_composed_push(ring_row(cursor, use->position), &cursor->input->bags, cursor->maps,
+                             &use->bag, use->random);
     }
 }

@@ -18,8 +18,9 @@ static const float *count_row_uses(sv_input *input, const sv_input_setup *setup)
 
 static sv_parameters make_cache_table(sv_input *input, sv_hot_end hot_end)
 {
-    const size_t row_size = input->shape.stride * sizeof(float);
-    return (sv_parameters){.rows = sv_arena_take(&input->memory, input->cache.count, row_size),
+    const size_t row_size = sv_padded_stride(input->shape.dim) * sizeof(float);
+    return (sv_parameters){.rows =
+                               sv_arena_take_unset(&input->memory, input->cache.count, row_size),
                            .count = input->cache.count,
                            .uses = input->cache.uses,
                            .hot_end = hot_end,
@@ -48,6 +49,7 @@ sv_status sv_input_init(sv_input *input, const sv_input_setup *setup,
                   tiled ? sv_max(setup->copies, 1) : 0);
     tables[SV_INPUT_ROWS] =
         (sv_parameters){.count = input->bags.row_count,
+                        .kind = SV_BAG_ROWS,
                         .uses = setup->copies > 0 ? count_row_uses(input, setup) : NULL};
     tables[SV_CACHED_ROWS] = make_cache_table(input, SV_HOT_FIRST);
     tables[SV_CACHE_BASE_ROWS] = make_cache_table(input, SV_HOT_NOWHERE);
@@ -60,18 +62,24 @@ void sv_input_release(sv_input *input)
     sv_arena_release(&input->memory);
 }
 
-void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT])
+void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
+                         size_t first, size_t end)
 {
     /* This only reads the bags, so it has no need of a copy of them. */
-    const sv_row_map rows = sv_row_map_direct(maps[SV_INPUT_ROWS].shared, input->shape);
-    for (uint32_t row = 0; row < input->cache.count; row++)
-        sv_composed_pull(sv_cache_row(maps, row), &input->bags, &rows, input->cache.words[row]);
+    sv_row_map direct[SV_PARAMETERS_COUNT];
+    memcpy(direct, maps, sizeof direct);
+    direct[SV_INPUT_ROWS].sparse = NULL;
+    for (uint32_t row = (uint32_t)first; row < end; row++)
+        sv_composed_pull(sv_cache_row(maps, row), &input->bags, direct,
+                         &input->bags.of_word[input->cache.words[row]]);
 }
 
 void sv_input_flush_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
-                          float saturation_per_use)
+                          float saturation_per_use, sv_random random)
 {
-    for (uint32_t row = 0; row < input->cache.count; row++)
-        sv_cache_sync(&input->cache, sv_cache_row(maps, row), &input->bags, &maps[SV_INPUT_ROWS],
-                      input->cache.words[row], saturation_per_use);
+    for (uint32_t row = 0; row < input->cache.count; row++) {
+        const uint32_t word = input->cache.words[row];
+        sv_cache_sync(input->cache.of_word[word], &input->bags, maps, &input->bags.of_word[word],
+                      saturation_per_use, (uint32_t)sv_random_next(&random));
+    }
 }

@@ -26,39 +26,44 @@ typedef struct sv_input_setup {
 
 /*
  * Keeps the model's options, the parent and the uses. Describes its three tables, and allocates the
- * cache's two; the caller allocates the input rows. Release the layer even if this fails.
+ * cache's two, unfilled; the caller allocates the input rows. Release the layer even if this fails.
  */
 sv_status sv_input_init(sv_input *input, const sv_input_setup *setup,
                         sv_parameters tables[SV_PARAMETERS_COUNT], sv_error *error);
 void sv_input_release(sv_input *input);
 
-/* Composes every cached word afresh, dropping whatever the cache held. */
-void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT]);
+static inline void sv_input_set_shape(sv_input *input, sv_row_shape shape)
+{
+    input->shape = input->bags.shape = shape;
+}
+
+/* Composes these rows of the cache afresh, dropping whatever they held. */
+void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
+                         size_t first, size_t end);
 
 /* Syncs every cached word, so that the input rows hold all that has been learnt. */
 void sv_input_flush_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
-                          float saturation_per_use);
+                          float saturation_per_use, sv_random random);
 
 /* A position of the batch at which a word's bag is read. */
 typedef struct sv_bag_use {
     uint32_t position;
-    uint32_t cache_row; /* SV_NO_ROW for a word that is composed just for this position */
-    const sv_member *members;
-    size_t member_count;
+    uint32_t random;
+    sv_cache_entry entry; /* with no row for a word that is composed just for this position */
+    sv_bag bag;           /* a copy, because by then the word's own will have left the cache */
 } sv_bag_use;
 
 /* One worker's rows for a batch of words. */
 typedef struct sv_input_cursor {
     /* For each position: */
-    float **rows; /* valid from sv_input_acquire to sv_input_return */
-    float *sizes; /* how much it counts in an average */
-    float *gains; /* how far it moves for a step of 1 */
+    sv_row **rows; /* valid from sv_input_acquire to sv_input_return */
+    float *sizes;  /* how much it counts in an average */
+    float *gains;  /* how far it moves for a step of 1 */
 
     const sv_input *input;
     sv_row_map maps[SV_PARAMETERS_COUNT];
-    const uint32_t *words;
     float saturation_per_use;
-    float *ring; /* of composed rows for the words that are not cached, each with its base */
+    sv_row *ring; /* of composed rows for the words that are not cached, each with its base */
     size_t ring_mask;
 
     sv_bag_use *bag_uses; /* in order, and ended by one that is never reached */
@@ -79,7 +84,7 @@ bool sv_input_cursor_init(sv_input_cursor *cursor, const sv_input *input,
                           size_t most_held);
 void sv_input_cursor_release(sv_input_cursor *cursor);
 
-/* Plans a batch, and keeps `words`. No word's gain will be above `most_gain`. */
+/* Plans a batch. No word's gain will be above `most_gain`. */
 void sv_input_begin(sv_input_cursor *cursor, const uint32_t *words, size_t count, sv_random *random,
                     float most_gain, float saturation_per_use);
 

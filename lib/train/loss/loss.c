@@ -41,9 +41,9 @@ void sv_loss_release(sv_loss *loss)
 bool sv_loss_worker_init(sv_loss_worker *worker, const sv_loss *loss, sv_row_map rows,
                          size_t most_targets)
 {
-    *worker = (sv_loss_worker){.loss = loss, .rows = rows};
-    worker->panel_rows =
-        sv_arena_take(&worker->memory, most_targets + loss->extra_rows, sizeof(float *));
+    *worker =
+        (sv_loss_worker){.loss = loss, .rows = rows, .most_rows = most_targets + loss->extra_rows};
+    worker->panel_rows = sv_arena_take(&worker->memory, worker->most_rows, sizeof(sv_row *));
     if (loss->kind->prepare_worker)
         loss->kind->prepare_worker(worker);
     return !worker->memory.failed;

@@ -29,12 +29,13 @@ typedef struct sv_loss {
     sv_arena memory;
 
     /* These start with values that suit most kinds, and `prepare` changes what it needs to. */
-    sv_parameters table;   /* the output rows, which the caller allocates */
-    size_t height;         /* of a tile */
-    size_t extra_rows;     /* the most that a step hands to a kernel beside its targets' */
-    size_t rows_per_word;  /* beside its targets', for judging what a word costs */
-    double row_load;       /* the most weight that a tile puts on a row that is not its target */
-    double negatives;      /* for each prediction */
+    sv_parameters table;  /* the output rows, which the caller allocates */
+    size_t height;        /* of a tile */
+    size_t extra_rows;    /* the most that a step hands to a kernel beside its targets' */
+    size_t rows_per_word; /* beside its targets', for judging what a word costs */
+    double row_load;  /* the most weight on a row that is no target, if each example has mass 1 */
+    double thinning;  /* the share of a word's predictions below which a target is left to chance */
+    double negatives; /* for each prediction */
     double untrained_loss; /* of a prediction, while the output rows are zero */
 } sv_loss;
 
@@ -42,8 +43,9 @@ typedef struct sv_loss {
 typedef struct sv_loss_worker {
     const sv_loss *loss;
     sv_row_map rows;
-    float **panel_rows; /* room for the targets' rows and the extra ones */
-    void *state;        /* the kind's own */
+    size_t most_rows; /* in a panel: the targets' and the extra ones */
+    sv_row **panel_rows;
+    void *state; /* the kind's own */
     sv_arena memory;
 } sv_loss_worker;
 
@@ -53,6 +55,7 @@ typedef struct sv_targets {
     size_t count;
     float *weights;      /* [count + extra_rows][height]; the loss may write past `count` */
     const float *masses; /* [height]: the sum of each example's weights */
+    bool are_own;        /* There are `height`, and example i predicts target i alone. */
 } sv_targets;
 
 /*
@@ -68,7 +71,7 @@ typedef struct sv_loss_kind {
     void (*prefetch)(sv_loss_worker *worker, const uint32_t *words, size_t count, sv_tile *tile);
     /*
      * Steps the output rows at the tile's rate, leaves each example's own step in the tile's
-     * gradient, and returns the weighted sum of the losses.
+     * gradient and its scales, and returns the weighted sum of the losses.
      */
     float (*step)(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targets);
 } sv_loss_kind;

@@ -10,6 +10,13 @@
  * Fetching a row costs more than using it, so each group of negatives that is drawn serves several
  * tiles. Those lie some way apart, because neighbouring tiles have like contexts and would push the
  * row the same way. So the draws form a queue, of which a tile takes groups at even spacing.
+ *
+ * With s = sigmoid(v . h), a negative steps h by -s v. In skip-gram most negatives have much the
+ * same s, so most of the noise in that comes from which v was drawn. A control variate replaces
+ * that part by its expectation: with a baseline b near the mean of s, h steps by -(s - b) v - b
+ * mean(v), which is the same on average. Fewer negatives then do as well. CBOW's sigmoids differ
+ * too much for it. The rows' own steps must not be treated likewise: two running means would chase
+ * each other.
  */
 #include "base/error.h"
 #include "train/loss/loss.h"
@@ -30,15 +37,30 @@ typedef struct sampling {
     size_t fresh;  /* the size of a group: those that a tile is the first to use */
     size_t sight;  /* from a tile's oldest group to the end of the group that it prefetches */
     float weight;
+    bool has_baseline;
 } sampling;
 
 typedef struct queue {
-    float **rows;
+    sv_row **rows;
     size_t next;
     size_t end;
     size_t steps_left; /* in the batch, so that no rows are drawn and copied in vain */
     sv_random *random;
 } queue;
+
+/* It is of the present batch alone, so that a chunk can be repeated. */
+typedef struct baseline {
+    float level;
+    float *mean;
+    sv_row *mean_row; /* the same, for the kernel */
+    size_t steps;
+    sv_loss_total total;
+} baseline;
+
+typedef struct drawing {
+    queue queue;
+    baseline baseline;
+} drawing;
 
 static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *error)
 {
@@ -48,9 +70,12 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
     self->shared = self->fresh = (size_t)options->negatives;
     if (options->schedule == SV_SCHEDULE_TILED) {
         const double wanted = (double)options->negatives * setup->predictions;
-        const size_t for_a_quad = sv_clamp(SV_NEGATIVES_BASE + SV_NEGATIVES_SLOPE * sqrt(wanted), 1,
-                                           SV_MOST_FRESH_NEGATIVES);
-        loss->height = setup->shape.kernels->tile_height;
+        loss->height = setup->shape.rows->tile_height;
+        self->has_baseline = options->model == SV_SKIPGRAM && loss->height == SV_QUAD;
+        const double share = self->has_baseline ? SV_NEGATIVES_WITH_BASELINE : 1;
+        const size_t for_a_quad =
+            sv_clamp(share * (SV_NEGATIVES_BASE + SV_NEGATIVES_SLOPE * sqrt(wanted)),
+                     SV_FEWEST_FRESH_NEGATIVES, SV_MOST_FRESH_NEGATIVES);
         self->fresh = for_a_quad * loss->height / SV_QUAD;
         self->shared = sv_round_up(SV_USES_OF_A_NEGATIVE * for_a_quad, self->fresh);
     }
@@ -59,10 +84,11 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
     self->weight = (float)options->negatives / (float)self->shared;
 
     loss->extra_rows = loss->rows_per_word = self->shared;
+    loss->thinning = SV_SAMPLED_THINNING;
     loss->negatives = (double)options->negatives;
     /* The most frequent word may be drawn several times for one tile. */
-    loss->row_load = self->weight * setup->predictions * (double)loss->height *
-                     (1 + (double)self->shared * setup->top_share);
+    loss->row_load =
+        self->weight * (double)loss->height * (1 + (double)self->shared * setup->top_share);
     loss->untrained_loss = log(2) * (1 + loss->negatives);
     return sv_sampler_init(&self->sampler, setup->word_counts, (uint32_t)loss->table.count,
                            options->negative_power, error);
@@ -76,16 +102,20 @@ static void release(sv_loss *loss)
 static void prepare_worker(sv_loss_worker *worker)
 {
     const sampling *sampling = worker->loss->state;
-    queue *queue = worker->state = sv_arena_take(&worker->memory, 1, sizeof *queue);
-    if (queue)
-        queue->rows =
-            sv_arena_take(&worker->memory, sampling->sight + DRAWN_AT_ONCE, sizeof *queue->rows);
+    drawing *self = worker->state = sv_arena_take(&worker->memory, 1, sizeof *self);
+    if (!self)
+        return;
+    self->queue.rows =
+        sv_arena_take(&worker->memory, sampling->sight + DRAWN_AT_ONCE, sizeof(sv_row *));
+    self->baseline.mean = sv_arena_take(&worker->memory, worker->loss->shape.width, sizeof(float));
+    self->baseline.mean_row = sv_arena_take(&worker->memory, 1, worker->loss->shape.stride);
 }
 
 static void start(sv_loss_worker *worker, sv_random *random, size_t steps)
 {
-    queue *queue = worker->state;
-    *queue = (struct queue){.rows = queue->rows, .steps_left = steps, .random = random};
+    drawing *self = worker->state;
+    self->queue = (queue){.rows = self->queue.rows, .steps_left = steps, .random = random};
+    self->baseline = (baseline){.mean = self->baseline.mean, .mean_row = self->baseline.mean_row};
 }
 
 /* Drawing many at once lets their misses in the alias table overlap. */
@@ -107,14 +137,14 @@ static void refill(queue *queue, const sampling *sampling, sv_row_map map)
     }
 }
 
-static void take_negatives(sv_loss_worker *worker, sv_tile *tile, float **rows)
+static void take_negatives(sv_loss_worker *worker, sv_tile *tile, sv_row **rows)
 {
     const sampling *sampling = worker->loss->state;
     const size_t fresh = sampling->fresh;
-    queue *queue = worker->state;
+    queue *queue = &((drawing *)worker->state)->queue;
     if (queue->next + sampling->sight > queue->end)
         refill(queue, sampling, worker->rows);
-    float *const *oldest = queue->rows + queue->next;
+    sv_row *const *oldest = queue->rows + queue->next;
     queue->next += fresh;
     queue->steps_left -= queue->steps_left > 0;
     for (size_t i = 0; i < fresh; i++) {
@@ -131,13 +161,53 @@ static void prefetch(sv_loss_worker *worker, const uint32_t *words, size_t count
         sv_tile_prefetch(tile, sv_row_map_peek(&map, words[j]));
 }
 
+/* Takes the negatives before their step. Just after it, they would all have been pushed one way. */
+static void update_baseline(baseline *baseline, const sv_loss *loss, sv_row *const *negatives,
+                            size_t count)
+{
+    const sv_row_shape shape = loss->shape;
+    const size_t samples =
+        sv_min(1 + baseline->steps / SV_STEPS_BETWEEN_SAMPLES, SV_SAMPLES_IN_A_MEAN);
+    const float share = 1 / (float)samples;
+    float weights[SV_USES_OF_A_NEGATIVE * SV_MOST_FRESH_NEGATIVES];
+    float part[SV_MOST_DIM];
+    for (size_t j = 0; j < count; j++)
+        weights[j] = share / (float)count;
+    shape.rows->sum_rows(part, (const sv_row *const *)negatives, weights, count, shape.width);
+    for (size_t d = 0; d < shape.width; d++)
+        baseline->mean[d] = baseline->mean[d] * (1 - share) + part[d];
+    shape.rows->write_row(baseline->mean_row, baseline->mean, shape.width, NULL);
+
+    const double level =
+        SV_BASELINE_FOR_A_LOSS * sv_loss_total_mean(baseline->total) / loss->negatives;
+    baseline->level = (float)fmin(level, 0.5);
+}
+
+static float step_with_baseline(sv_loss_worker *worker, const sv_tile *tile,
+                                const sv_targets *targets, sv_panel panel)
+{
+    baseline *baseline = &((drawing *)worker->state)->baseline;
+    if (baseline->steps % SV_STEPS_BETWEEN_SAMPLES == 0)
+        update_baseline(baseline, worker->loss, panel.rows + targets->count,
+                        panel.count - targets->count);
+    baseline->steps++;
+    panel.stand_in = baseline->mean_row;
+    panel.baseline = baseline->level;
+    const float loss = worker->loss->shape.rows->sampled_gradient(tile, &panel);
+    const float *masses = targets->masses;
+    const float predictions = masses[0] + masses[1] + masses[2] + masses[3];
+    sv_loss_total_add(&baseline->total, (sv_loss_total){.loss = loss, .predictions = predictions});
+    return loss;
+}
+
 static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targets)
 {
     const sampling *sampling = worker->loss->state;
     const size_t height = tile->height;
     const sv_panel panel = {.rows = worker->panel_rows,
                             .weights = targets->weights,
-                            .count = targets->count + sampling->shared};
+                            .count = targets->count + sampling->shared,
+                            .own_count = targets->are_own ? height : 0};
     const sv_row_map map = worker->rows;
     for (size_t j = 0; j < targets->count; j++)
         panel.rows[j] = sv_row_map_find(&map, targets->words[j]);
@@ -148,7 +218,9 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         for (size_t j = targets->count; j < panel.count; j++)
             *(sv_quad *)(panel.weights + j * height + i) = weight;
     }
-    return worker->loss->shape.kernels->sampled_gradient(tile, &panel);
+    if (sampling->has_baseline)
+        return step_with_baseline(worker, tile, targets, panel);
+    return worker->loss->shape.rows->sampled_gradient(tile, &panel);
 }
 
 const sv_loss_kind sv_loss_ns = {.prepare = prepare,

@@ -8,7 +8,6 @@
  * All of an example's predictions share its one softmax.
  */
 #include "train/loss/loss.h"
-#include "train/merge.h"
 #include "train/tuning.h"
 
 #include <math.h>
@@ -64,10 +63,11 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
     const sv_row_shape shape = loss->shape;
     const size_t words = loss->table.count;
     const size_t score_stride = sv_padded_stride(words);
+    const size_t output_stride = shape.stride / sizeof(float);
     float *scores = worker->state;
     float *output = worker->rows.shared;
     for (size_t i = 0; i < targets->examples; i++)
-        sv_copy_shared_row(shape, tile->scratch + i * shape.width, tile->hidden[i]);
+        sv_row_read(shape, tile->hidden[i], 1, tile->scratch + i * shape.width);
     const sv_operand hidden = {.values = tile->scratch, .stride = shape.width};
 
     shape.kernels->multiply(&(sv_product){
@@ -75,7 +75,7 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         .columns = words,
         .depth = shape.dim,
         .left = hidden,
-        .right = {.values = output, .stride = shape.stride, .transposed = true},
+        .right = {.values = output, .stride = output_stride, .transposed = true},
         .result = scores,
         .result_stride = score_stride,
     });
@@ -87,7 +87,7 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         .columns = shape.width,
         .depth = words,
         .left = {.values = scores, .stride = score_stride},
-        .right = {.values = output, .stride = shape.stride},
+        .right = {.values = output, .stride = output_stride},
         .result = tile->gradient,
         .result_stride = shape.width,
     });
@@ -98,7 +98,7 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         .left = {.values = scores, .stride = score_stride, .transposed = true},
         .right = hidden,
         .result = output,
-        .result_stride = shape.stride,
+        .result_stride = output_stride,
         .accumulate = true,
     });
     return total;

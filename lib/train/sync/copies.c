@@ -18,7 +18,7 @@ static sv_row_map make_sparse_copy(sv_copies *copies, const sv_parameters *table
     if (map.sparse)
         *map.sparse = (sv_sparse_copy){
             .slot_of_row = sv_arena_take(memory, table->count, sizeof(uint32_t)),
-            .slots = sv_arena_take_unset(memory, 1 + table->count, map.stride * sizeof(float)),
+            .slots = sv_arena_take_unset(memory, 1 + table->count, map.stride),
             .free_slots = sv_arena_take_unset(memory, table->count, sizeof(uint32_t)),
         };
     return map;
@@ -33,9 +33,9 @@ static sv_row_map make_copy(sv_copies *copies, const sv_parameters *table, uint3
     /* A rank's one copy must be whole: its threads could not copy rows without locks. */
     if (!table->is_cache && !table->is_dense && copies->setup->plan.copies > SV_MOST_WHOLE_COPIES)
         return make_sparse_copy(copies, table);
-    float *rows = sv_arena_take_unset(&copies->memory, table->count, shape.stride * sizeof(float));
+    sv_row *rows = sv_arena_take_unset(&copies->memory, table->count, shape.stride);
     if (rows)
-        memcpy(rows, table->rows, table->count * shape.stride * sizeof(float));
+        memcpy(rows, table->rows, table->count * shape.stride);
     return sv_row_map_direct(rows, shape);
 }
 
@@ -49,7 +49,7 @@ sv_status sv_copies_init(sv_copies *copies, const sv_sync_setup *setup, sv_error
             copies->maps[copy][id] = make_copy(copies, &setup->tables[id], copy);
     if (setup->comm) {
         copies->sums =
-            sv_arena_take(memory, SV_ROWS_FOR_A_RANK, setup->shape.stride * sizeof(float));
+            sv_arena_take(memory, SV_ROWS_FOR_A_RANK, setup->shape.width * sizeof(float));
         copies->has_sum = sv_arena_take(memory, SV_ROWS_FOR_A_RANK, sizeof *copies->has_sum);
     }
     sv_cadence_init(&copies->cadence, setup, memory);
@@ -62,58 +62,57 @@ void sv_copies_release(sv_copies *copies)
     free(copies->message.bytes);
 }
 
-static float *agreed_row(const sv_copies *copies, sv_due_row due)
+static sv_row *agreed_row(const sv_copies *copies, sv_due_row due)
 {
-    return copies->setup->tables[due.table].rows + due.row * copies->setup->shape.stride;
+    return sv_row_at(copies->setup->tables[due.table].rows, due.row, copies->setup->shape.stride);
 }
 
 /* NULL if a sparse copy does not hold the row. */
-static float *copied_row(const sv_copies *copies, uint32_t copy, sv_due_row due)
+static sv_row *copied_row(const sv_copies *copies, uint32_t copy, sv_due_row due)
 {
     const sv_row_map *map = &copies->maps[copy][due.table];
     return map->sparse && map->sparse->slot_of_row[due.row] == 0 ? NULL
                                                                  : sv_row_map_find(map, due.row);
 }
 
-static void prefetch_row(const float *row, size_t width)
+static void prefetch_row(const sv_row *row, size_t size)
 {
-    for (size_t d = 0; d < width; d += SV_LINE_FLOATS)
-        __builtin_prefetch(row + d);
+    for (size_t at = 0; at < size; at += SV_CACHE_LINE)
+        __builtin_prefetch((const char *)row + at);
 }
 
 void sv_copies_prefetch(const sv_copies *copies, sv_due_row due)
 {
-    const size_t width = copies->setup->shape.width;
+    const size_t size = sv_row_size(copies->setup->shape);
     bool is_held = false;
     for (uint32_t copy = 0; copy < sv_min(copies->setup->plan.copies, MOST_PREFETCHED_COPIES);
          copy++) {
-        const float *row = copied_row(copies, copy, due);
+        const sv_row *row = copied_row(copies, copy, due);
         if (row)
-            prefetch_row(row, width);
+            prefetch_row(row, size);
         is_held |= row != NULL;
     }
     if (is_held)
-        prefetch_row(agreed_row(copies, due), width);
+        prefetch_row(agreed_row(copies, due), size);
 }
 
 void sv_fold_change(sv_row_shape shape, float *sum, bool is_first, const float *change,
                     float saturation)
 {
-    static const float ZEROS[SV_MOST_DIM];
     if (is_first)
         memcpy(sum, change, shape.width * sizeof *sum);
     else
-        sv_merge_change(shape, change, ZEROS, sum, saturation);
+        sv_add_scaled(shape, sum, sv_merge_share(shape, change, sum, saturation), change);
 }
 
 bool sv_copies_fold(const sv_copies *copies, sv_due_row due, float saturation_per_use, float *sum)
 {
     const sv_row_shape shape = copies->setup->shape;
-    const float *agreed = agreed_row(copies, due);
+    const sv_row *agreed = agreed_row(copies, due);
     bool is_first = true;
     for (uint32_t copy = 0; copy < copies->setup->plan.copies; copy++) {
-        const float *now = copied_row(copies, copy, due);
-        if (!now || memcmp((const char *)now, (const char *)agreed, shape.width * sizeof *now) == 0)
+        const sv_row *now = copied_row(copies, copy, due);
+        if (!now || memcmp(now, agreed, sv_row_size(shape)) == 0)
             continue;
         float change[SV_MOST_DIM];
         sv_find_change(shape, change, agreed, now);
@@ -123,15 +122,16 @@ bool sv_copies_fold(const sv_copies *copies, sv_due_row due, float saturation_pe
     return !is_first;
 }
 
-void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum)
+void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum, sv_peaks *peaks)
 {
     const sv_row_shape shape = copies->setup->shape;
-    float *agreed = agreed_row(copies, due);
-    shape.kernels->add_to_rows(&agreed, &(float){1}, 1, sum, shape.width);
+    sv_row *agreed = agreed_row(copies, due);
+    shape.rows->add_to_rows(&agreed, &(float){1}, 1, sum, NULL, shape.width,
+                            &peaks->of[copies->setup->tables[due.table].kind]);
     if (copies->maps[0][due.table].sparse)
         return;
     for (uint32_t copy = 0; copy < copies->setup->plan.copies; copy++)
-        memcpy(copied_row(copies, copy, due), agreed, shape.width * sizeof *agreed);
+        memcpy(copied_row(copies, copy, due), agreed, sv_row_size(shape));
 }
 
 void sv_copies_merge_share(const sv_copies *copies, sv_merge merge, uint32_t thread)
@@ -146,7 +146,7 @@ void sv_copies_merge_share(const sv_copies *copies, sv_merge merge, uint32_t thr
             if (ahead < merge.count)
                 sv_copies_prefetch(copies, merge.rows[ahead]);
             if (sv_copies_fold(copies, merge.rows[i], merge.saturation_per_use, sum))
-                sv_copies_apply(copies, merge.rows[i], sum);
+                sv_copies_apply(copies, merge.rows[i], sum, merge.peaks);
         }
     }
 }

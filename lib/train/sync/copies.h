@@ -33,6 +33,7 @@ typedef struct sv_merge {
     const sv_due_row *rows;
     size_t count;
     float saturation_per_use;
+    sv_peaks *peaks; /* of the thread that is merging */
 } sv_merge;
 
 void sv_copies_prefetch(const sv_copies *copies, sv_due_row due);
@@ -45,7 +46,7 @@ void sv_fold_change(sv_row_shape shape, float *sum, bool is_first, const float *
 bool sv_copies_fold(const sv_copies *copies, sv_due_row due, float saturation_per_use, float *sum);
 
 /* Adds a merged change to the agreed row, and to the whole copies. */
-void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum);
+void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum, sv_peaks *peaks);
 
 /* Outside a cluster, every thread calls this, and merges its share of the rows. */
 void sv_copies_merge_share(const sv_copies *copies, sv_merge merge, uint32_t thread);

@@ -17,6 +17,7 @@ typedef struct hogwild {
     uint64_t first_chunk;
     pthread_mutex_t lock; /* guards the position */
     sv_position *position;
+    bool is_cancelled;
 } hogwild;
 
 /* A thread that lost its processor would come back with stale rows, unless the others waited. */
@@ -33,6 +34,7 @@ static void wait_for_stragglers(const sv_sync *sync, uint64_t chunk)
             (void)nanosleep(&pause, NULL);
 }
 
+/* Returns SV_ERROR_CANCELLED to have no more chunks dealt, whatever the reason for pausing. */
 static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t worker,
                             sv_error *error)
 {
@@ -54,12 +56,15 @@ static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t wo
         self->position->failure = status;
     const sv_position reached = *self->position;
     pthread_mutex_unlock(&self->lock);
+    SV_TRY(status);
 
     const bool is_calling_thread = worker == 0;
-    if (status == SV_OK && is_calling_thread &&
-        self->job->poll(self->job->context, &reached) != SV_CONTINUE)
-        return sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled");
-    return status;
+    if (is_calling_thread && self->job->poll(self->job->context, &reached) != SV_CONTINUE) {
+        self->is_cancelled = true;
+        return SV_ERROR_CANCELLED;
+    }
+    return sv_peaks_exceed(&sync->workers[worker].peaks, SV_CRAMPED_PEAK) ? SV_ERROR_CANCELLED
+                                                                          : SV_OK;
 }
 
 sv_status sv_hogwild_run(sv_sync *sync, const sv_sync_job *job, sv_position *position,
@@ -72,7 +77,10 @@ sv_status sv_hogwild_run(sv_sync *sync, const sv_sync_job *job, sv_position *pos
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .position = position};
     const size_t left = plan->steps_per_epoch - position->steps_done % plan->steps_per_epoch;
-    const sv_status status = sv_parallel_for(plan->threads, left, 1, take_chunk, &self, error);
+    sv_error cause = {.size = sizeof cause};
+    const sv_status status = sv_parallel_for(plan->threads, left, 1, take_chunk, &self, &cause);
     pthread_mutex_destroy(&self.lock);
-    return status;
+    if (status != SV_OK && status != SV_ERROR_CANCELLED)
+        return sv_fail(error, status, "%s", cause.message);
+    return self.is_cancelled ? sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled") : SV_OK;
 }

@@ -9,7 +9,7 @@ void sv_hot_rows_add(sv_row_map *map, const sv_parameters *table, float chunk_sh
 {
     if (table->hot_end == SV_HOT_NOWHERE)
         return;
-    const size_t row_size = map->stride * sizeof(float);
+    const size_t row_size = map->stride;
     const size_t most = sv_min(table->count, SV_MOST_HOT_BYTES / row_size);
     const bool from_last = table->hot_end == SV_HOT_LAST;
     uint32_t count = 0;
@@ -17,7 +17,7 @@ void sv_hot_rows_add(sv_row_map *map, const sv_parameters *table, float chunk_sh
            table->uses[from_last ? table->count - 1 - count : count] * chunk_share >=
                SV_HOT_USES_PER_CHUNK)
         count++;
-    map->hot = sv_arena_take(memory, 2 * (size_t)count, row_size);
+    map->hot = sv_arena_take_unset(memory, 2 * (size_t)count, row_size);
     map->first_hot = from_last ? (uint32_t)table->count - count : 0;
     map->hot_count = count;
 }
@@ -25,9 +25,11 @@ void sv_hot_rows_add(sv_row_map *map, const sv_parameters *table, float chunk_sh
 void sv_hot_rows_copy(const sv_row_map *map, sv_row_shape shape)
 {
     for (size_t i = 0; i < map->hot_count; i++) {
-        float *copy = map->hot + i * shape.stride;
-        sv_copy_shared_row(shape, copy, map->shared + (map->first_hot + i) * shape.stride);
-        memcpy(copy + map->hot_count * shape.stride, copy, shape.width * sizeof *copy);
+        float values[SV_MOST_DIM];
+        sv_row_read(shape, sv_row_at(map->shared, map->first_hot + i, shape.stride), 1, values);
+        shape.rows->write_row(sv_row_at(map->hot, i, shape.stride), values, shape.width, NULL);
+        shape.rows->write_row(sv_row_at(map->hot, map->hot_count + i, shape.stride), values,
+                              shape.width, NULL);
     }
 }
 
@@ -36,11 +38,14 @@ void sv_hot_rows_merge(const sv_row_map *map, const sv_parameters *table, sv_row
 {
     for (size_t i = 0; i < map->hot_count; i++) {
         const size_t row = map->first_hot + i;
-        const float *now = map->hot + i * shape.stride;
-        const float *base = now + map->hot_count * shape.stride;
+        const sv_row *base = sv_row_at(map->hot, map->hot_count + i, shape.stride);
+        sv_row *shared = sv_row_at(map->shared, row, shape.stride);
         float change[SV_MOST_DIM];
-        sv_find_change(shape, change, base, now);
-        sv_merge_change(shape, change, base, map->shared + row * shape.stride,
-                        saturation_per_use * table->uses[row]);
+        float moved[SV_MOST_DIM];
+        sv_find_change(shape, change, base, sv_row_at(map->hot, i, shape.stride));
+        sv_find_change(shape, moved, base, shared);
+        const float share =
+            sv_merge_share(shape, change, moved, saturation_per_use * table->uses[row]);
+        shape.rows->add_to_rows(&shared, &share, 1, change, NULL, shape.width, map->peak);
     }
 }

@@ -20,8 +20,9 @@ typedef struct cycle {
 
     /* Each is set between two barriers and read after the second, so that all threads act alike. */
     _Atomic sv_status train_status;
+    atomic_bool is_cramped;
     sv_status merge_status;
-    uint64_t rounds; /* which a request to stop soon cuts short */
+    uint64_t rounds; /* which cramped peaks, or a request to stop soon, cut short */
     sv_stop stop;
 } cycle;
 
@@ -45,16 +46,19 @@ static void train_round(cycle *cycle, uint32_t worker, uint64_t round)
     if (status != SV_OK &&
         atomic_compare_exchange_strong(&cycle->train_status, &(sv_status){SV_OK}, status))
         sv_error_set(cycle->error, status, "%s", error.message);
+    if (sv_peaks_exceed(&sync->workers[worker].peaks, SV_CRAMPED_PEAK))
+        atomic_store(&cycle->is_cramped, true);
 }
 
-/* Gives every rank the same loss, and the same request to stop. */
+/* Gives every rank the same loss, and the same reasons to stop. */
 static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 {
     double sums[] = {loss->loss, loss->predictions, cycle->stop != SV_CONTINUE,
-                     cycle->stop == SV_STOP_SOON};
+                     cycle->stop == SV_STOP_SOON, atomic_load(&cycle->is_cramped)};
     SV_TRY(sv_comm_sum(cycle->sync->setup.comm, sums, SV_COUNT_OF(sums), cycle->error));
     *loss = (sv_loss_total){.loss = sums[0], .predictions = sums[1]};
     cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_CONTINUE;
+    atomic_store(&cycle->is_cramped, sums[4] > 0);
     return SV_OK;
 }
 
@@ -73,7 +77,7 @@ static sv_status lead_round(cycle *cycle, sv_merge merge)
     }
     const uint64_t rounds_done = ++cycle->position->steps_done - cycle->first_round;
     sv_loss_total_add(&cycle->position->epoch_loss, loss);
-    if (cycle->stop == SV_STOP_SOON)
+    if (cycle->stop == SV_STOP_SOON || atomic_load(&cycle->is_cramped))
         cycle->rounds = sv_min(cycle->rounds, rounds_done + 1);
     return SV_OK;
 }
@@ -103,14 +107,15 @@ static void run_worker(void *context, uint32_t worker)
             return;
         if (is_last) {
             if (owns_copy)
-                job->flush_cache(job->context, worker, rate);
+                job->flush_cache(job->context, worker, round);
             wait_for_all(cycle);
         }
 
         const sv_merge merge = {.rows = copies->cadence.rows,
                                 .count = sv_cadence_due(&copies->cadence, is_last ? 0 : done),
                                 .saturation_per_use =
-                                    rate * setup->predictions * setup->plan.copy_saturation};
+                                    rate * setup->predictions * setup->plan.copy_saturation,
+                                .peaks = &cycle->sync->workers[worker].peaks};
         if (!setup->comm)
             sv_copies_merge_share(copies, merge, worker);
         if (worker == 0)
@@ -143,15 +148,12 @@ sv_status sv_local_sgd_run(sv_sync *sync, const sv_sync_job *job, sv_position *p
                            sv_error *error)
 {
     const uint64_t per_epoch = sync->setup.plan.steps_per_epoch;
-    do {
-        const uint64_t left = per_epoch - position->steps_done % per_epoch;
-        cycle cycle = {.sync = sync,
-                       .job = job,
-                       .position = position,
-                       .first_round = position->steps_done,
-                       .error = error,
-                       .rounds = sv_min(left, sync->copies.cadence.cycle_rounds)};
-        SV_TRY(run_cycle(&cycle, error));
-    } while (position->steps_done % per_epoch != 0);
-    return SV_OK;
+    const uint64_t left = per_epoch - position->steps_done % per_epoch;
+    cycle cycle = {.sync = sync,
+                   .job = job,
+                   .position = position,
+                   .first_round = position->steps_done,
+                   .error = error,
+                   .rounds = sv_min(left, sync->copies.cadence.cycle_rounds)};
+    return run_cycle(&cycle, error);
 }

@@ -7,6 +7,11 @@
 
 #include <math.h>
 
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    return b == 0 ? a : greatest_common_divisor(b, a % b);
+}
+
 static void cut_chunks(sv_plan *plan, uint64_t corpus_length, size_t longest)
 {
     plan->chunk_count = sv_max(1, sv_divide_up(corpus_length, longest));
@@ -16,6 +21,9 @@ static void cut_chunks(sv_plan *plan, uint64_t corpus_length, size_t longest)
     const size_t passages = plan->mixes_passages ? sv_max(1, length / shortest) : 1;
     plan->passage_length = sv_divide_up(length, passages);
     plan->chunk_length = passages * plan->passage_length;
+    plan->chunk_stride = (uint64_t)(SV_CHUNK_ORDER_STRIDE * (double)plan->chunk_count) + 1;
+    while (greatest_common_divisor(plan->chunk_stride, plan->chunk_count) != 1)
+        plan->chunk_stride++;
 }
 
 static void plan_threads(sv_plan *plan, const sv_options *options, uint64_t corpus_length,
@@ -74,20 +82,12 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
     return SV_OK;
 }
 
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
-{
-    return b == 0 ? a : greatest_common_divisor(b, a % b);
-}
-
 /* An epoch visits its chunks in long strides, from a start of its own. */
 uint64_t sv_plan_chunk_start(const sv_plan *plan, uint64_t chunk)
 {
     const uint64_t count = plan->chunk_count;
-    uint64_t stride = (uint64_t)(SV_CHUNK_ORDER_STRIDE * (double)count) + 1;
-    while (greatest_common_divisor(stride, count) != 1)
-        stride++;
     const uint64_t start = sv_scramble(plan->seed + chunk / count);
     const uint64_t place =
-        (uint64_t)(((unsigned __int128)(chunk % count) * stride + start) % count);
+        (uint64_t)(((unsigned __int128)(chunk % count) * plan->chunk_stride + start) % count);
     return place * plan->passage_length;
 }

@@ -13,6 +13,7 @@ typedef struct sv_plan {
     bool mixes_passages;
     size_t passage_length; /* A chunk is passages from places evenly spread over the corpus. */
     size_t chunk_count;    /* in an epoch, on this rank */
+    uint64_t chunk_stride; /* from one that is trained to the next; it reaches them all */
     float chunk_share;     /* of all ranks' text */
     uint32_t threads;
 

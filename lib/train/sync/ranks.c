@@ -59,14 +59,14 @@ static void take_change(const batch *batch, uint32_t place, const float *change)
     const size_t slot = place / ranks;
     const float uses_by_a_rank =
         batch->merge.rows[place].uses * (float)setup->plan.all_copies / (float)ranks;
-    sv_fold_change(setup->shape, copies->sums + slot * setup->shape.stride, !copies->has_sum[slot],
+    sv_fold_change(setup->shape, copies->sums + slot * setup->shape.width, !copies->has_sum[slot],
                    change, batch->merge.saturation_per_use * uses_by_a_rank);
     copies->has_sum[slot] = true;
 }
 
 static void take_sum(const batch *batch, uint32_t place, const float *sum)
 {
-    sv_copies_apply(batch->copies, batch->merge.rows[place], sum);
+    sv_copies_apply(batch->copies, batch->merge.rows[place], sum, batch->merge.peaks);
 }
 
 static sv_status send_changes(const batch *batch, sv_error *error)
@@ -91,7 +91,7 @@ static sv_status send_sums(const batch *batch, sv_error *error)
         const size_t slot = place / cluster->ranks;
         if (copies->has_sum[slot])
             SV_TRY(pack(batch, &copies->message, place,
-                        copies->sums + slot * copies->setup->shape.stride, error));
+                        copies->sums + slot * copies->setup->shape.width, error));
     }
     return sv_comm_all_gather(batch->comm, copies->message.bytes, copies->message.length, error);
 }

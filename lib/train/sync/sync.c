@@ -13,6 +13,7 @@ static void make_maps(sv_sync *sync, uint32_t number)
         const sv_parameters *table = &setup->tables[id];
         worker->maps[id] = plan->copies > 0 ? sync->copies.maps[plan->copies > 1 ? number : 0][id]
                                             : sv_row_map_direct(table->rows, setup->shape);
+        worker->maps[id].peak = &worker->peaks.of[table->kind];
         if (shares_rows)
             sv_hot_rows_add(&worker->maps[id], table, plan->chunk_share, &sync->memory);
     }
@@ -43,6 +44,11 @@ void sv_sync_destroy(sv_sync *sync)
 const sv_row_map *sv_sync_maps(const sv_sync *sync, uint32_t worker)
 {
     return sync->workers[worker].maps;
+}
+
+sv_peaks *sv_sync_peaks(const sv_sync *sync, uint32_t worker)
+{
+    return &sync->workers[worker].peaks;
 }
 
 sv_status sv_sync_run(sv_sync *sync, const sv_sync_job *job, sv_position *position, sv_error *error)

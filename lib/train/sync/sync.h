@@ -29,6 +29,9 @@ void sv_sync_destroy(sv_sync *sync);
 /* A worker's map for each table. */
 const sv_row_map *sv_sync_maps(const sv_sync *sync, uint32_t worker);
 
+/* Where those maps note how large the worker's values have grown. */
+sv_peaks *sv_sync_peaks(const sv_sync *sync, uint32_t worker);
+
 /* How far a run has come. */
 typedef struct sv_position {
     uint64_t steps_done;
@@ -51,13 +54,14 @@ typedef struct sv_sync_job {
      * A copy's cache is filled when it starts from the model, and flushed before it is all merged.
      */
     void (*fill_cache)(void *context, uint32_t worker);
-    void (*flush_cache)(void *context, uint32_t worker, float rate);
+    void (*flush_cache)(void *context, uint32_t worker, uint64_t round);
     /* Runs on the calling thread, between steps. */
     sv_stop (*poll)(void *context, const sv_position *position);
 } sv_sync_job;
 
 /*
- * Trains to the end of the epoch, unless it fails or is asked to stop, which is SV_ERROR_CANCELLED.
+ * Trains on, at most to the end of the epoch. It pauses soon after any worker's peaks are cramped,
+ * or after it is asked to stop, which is SV_ERROR_CANCELLED.
  * Whenever it returns with no `failure`, the tables hold the whole state of the run.
  */
 sv_status sv_sync_run(sv_sync *sync, const sv_sync_job *job, sv_position *position,
