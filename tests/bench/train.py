@@ -55,6 +55,21 @@ class TrainingBench(Bench):
                 self.compare(f"{flags} {shape}")
         self.compare("cbow -dim 300 -minn 5 -maxn 5 -neg 10")
 
+    def wide(self) -> None:
+        for flags in MODES.values():
+            self.compare(f"{flags} -dim 300")
+
+    def short_lines(self) -> None:
+        draw = random.Random(1)
+        words = self.head(12_000_000).read_bytes().split()
+        path = self.folder / "short-lines.txt"
+        with path.open("wb") as lines:
+            while words:
+                length = min(draw.randint(2, 12), len(words))
+                lines.write(b" ".join(reversed([words.pop() for _ in range(length)])) + b"\n")
+        for flags in MODES.values():
+            self.compare(f"{flags} -ws 80 -epoch 2", corpus=path)
+
     def hierarchical(self) -> None:
         for flags in self.settings.shaped:
             self.compare(f"{flags} -loss hs")
@@ -107,7 +122,7 @@ class TrainingBench(Bench):
 
 def main() -> None:
     suites = "modes kernels shapes hierarchical softmax exact sizes million threads"
-    suites += " deterministic ranks workers"
+    suites += " deterministic ranks workers wide short_lines"
     parser = make_parser(__doc__)
     parser.add_argument("--suites", nargs="+", choices=suites.split(), default=["modes"])
     parser.add_argument("--seeds", type=int, default=3, help="runs of subvec to average")

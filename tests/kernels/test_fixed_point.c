@@ -92,11 +92,11 @@ static void scale_weights(bench *b, float factor)
 
 static double largest_share(const bench *b)
 {
-    double largest = 0;
+    size_t largest = 0;
     for (size_t j = 0; j < b->panel.count; j++)
         for (size_t d = 0; d < STRIDE; d++)
-            largest = fmax(largest, abs(b->rows[j][d]));
-    return largest / SV_FIXED_RANGE;
+            largest = sv_max(largest, (size_t)abs(b->rows[j][d]));
+    return (double)largest / SV_FIXED_RANGE;
 }
 
 /* ---- Single rows ---- */

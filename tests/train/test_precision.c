@@ -10,6 +10,10 @@ enum {
 
 static const planting GARDEN = {.topics = 10, .words_per_topic = 30, .sentences = 4000};
 
+/* In CBOW, common n-grams shoot far past the range of 4 that these give them. */
+static const sv_units CRAMPING_UNITS = {
+    .of = {[SV_INPUTS] = 0x1p-11F, [SV_OUTPUTS] = 0x1p-12F, [SV_BAG_ROWS] = 0x1p-13F}};
+
 static sv_corpus *garden(void)
 {
     sv_kernels kernels;
@@ -84,19 +88,18 @@ TEST(floats_remain_where_they_are_needed_or_asked_for)
     sv_corpus_destroy(corpus);
 }
 
-/* Common n-grams shoot far past the finest unit's range of 16, so it is doubled several times. */
 TEST(values_that_outgrow_their_range_are_given_more)
 {
     static const char *const kinds[] = {"model cbow", "model cbow thread 3",
                                         "model cbow thread 3 deterministic true"};
     sv_corpus *corpus = garden();
     sv_model *floats = run_out(trainer_for(corpus, "model cbow floatRows true"), false);
-    assert_true(largest_input(floats) > 20);
+    assert_true(largest_input(floats) > 10);
     for (size_t i = 0; i < SV_COUNT_OF(kinds); i++) {
         sv_trainer *trainer = trainer_for(corpus, kinds[i]);
-        OK(change_units(trainer, SV_FINEST_UNITS, &error));
+        OK(change_units(trainer, CRAMPING_UNITS, &error));
         sv_model *model = run_out(trainer, true);
-        assert_true(largest_input(model) > 17);
+        assert_true(largest_input(model) > 8);
         NEAR(planted_score(model, GARDEN), planted_score(floats, GARDEN), 0.02);
         sv_model_destroy(model);
     }
@@ -134,7 +137,7 @@ TEST(a_checkpoint_keeps_its_units_and_also_resumes_in_floats)
     sv_corpus *corpus = garden();
     sv_trainer *trainer = trainer_for(corpus, settings);
     sv_model *models[4];
-    OK(change_units(trainer, SV_FINEST_UNITS, &error));
+    OK(change_units(trainer, CRAMPING_UNITS, &error));
     OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
     OK(sv_trainer_save(trainer, "checkpoint", &error));
     OK(sv_trainer_snapshot(trainer, &models[0], &error));
@@ -196,7 +199,7 @@ static sv_status take_part(const sv_cluster *cluster, void *user, sv_error *outc
     SV_TRY(sv_corpus_finish(*corpus, NULL, outcome));
     SV_TRY(sv_trainer_create(*corpus, NULL, options, trainer, outcome));
     if (is_fixed(*trainer))
-        SV_TRY(change_units(*trainer, SV_FINEST_UNITS, outcome));
+        SV_TRY(change_units(*trainer, CRAMPING_UNITS, outcome));
     SV_TRY(sv_trainer_run(*trainer, NULL, NULL, outcome));
     return sv_trainer_snapshot(*trainer, &job->models[cluster->rank], outcome);
 }
@@ -216,7 +219,7 @@ TEST(ranks_change_their_units_together_and_agree_on_floats)
         assert_string_equal(outcomes[0].message, "");
         assert_string_equal(outcomes[1].message, "");
         assert_true(same_matrix(job.models[0], job.models[1], SV_MATRIX_WORDS));
-        assert_true(largest_input(job.models[0]) > 17);
+        assert_true(largest_input(job.models[0]) > 8);
         for (size_t rank = 0; rank < 2; rank++) {
             assert_int_equal(is_fixed(job.trainers[rank]), !one_wants_floats);
             sv_model_destroy(job.models[rank]);

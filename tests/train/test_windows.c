@@ -45,11 +45,10 @@ TEST(a_wide_window_costs_nothing_on_short_lines)
         spy.calls = spy.most_outputs = spy.most_inputs = 0;
         trainer->loss.shape.rows = trainer->input.shape.rows = &spying;
         OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
-        /* Four centres touch two lines, and there are 12 negatives, or 9 with a baseline. No step
-         * is split. */
+        /* Four centres touch two lines, and there are 12 negatives. No step is split. */
         assert_int_equal(spy.calls, 3 * lines / SV_QUAD);
         assert_int_equal(spy.most_inputs, cbow ? 6 : 4);
-        assert_int_equal(spy.most_outputs, cbow ? 4 + 12 : 6 + 9);
+        assert_int_equal(spy.most_outputs, (cbow ? 4 : 6) + 12);
         sv_trainer_destroy(trainer);
     }
     sv_corpus_destroy(corpus);
