@@ -12,7 +12,7 @@
  * bits are added before the shift (dither), and each step is kept in expectation.
  *
  * Only a row's own values, and the scores, can outgrow their range. The kernels note how near each
- * has come, in sv_peaks, and the trainer makes room long before one gets there.
+ * has come, in sv_peaks, and the trainer makes room before one gets there.
  */
 #ifndef SV_KERNELS_FIXED_VALUES_H
 #define SV_KERNELS_FIXED_VALUES_H

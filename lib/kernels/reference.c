@@ -120,6 +120,16 @@ static void scatter(const sv_tile *tile, const sv_panel *contexts)
         spread_example(gradient_of(tile, i), tile, contexts, i);
 }
 
+static void apply_baseline(const sv_tile *tile, const sv_panel *outputs, size_t i)
+{
+    for (size_t j = 0; j < outputs->count; j++) {
+        const float taken_off =
+            tile->rate * outputs->baseline * fminf(outputs->weights[j * tile->height + i], 0);
+        add_scaled(gradient_of(tile, i), -taken_off, outputs->rows[j], tile->width);
+        add_scaled(gradient_of(tile, i), taken_off, outputs->stand_in, tile->width);
+    }
+}
+
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 {
     const sv_panel steps = {
@@ -136,12 +146,8 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
     }
     for (size_t i = 0; i < tile->height; i++)
         gather_example(gradient_of(tile, i), tile, &steps, i);
-    for (size_t at = 0; outputs->stand_in && at < outputs->count * tile->height; at++) {
-        const float taken_off = tile->rate * outputs->baseline * fminf(outputs->weights[at], 0);
-        float *gradient = gradient_of(tile, at % tile->height);
-        add_scaled(gradient, -taken_off, outputs->rows[at / tile->height], tile->width);
-        add_scaled(gradient, taken_off, outputs->stand_in, tile->width);
-    }
+    for (size_t i = 0; outputs->stand_in && i < tile->height; i++)
+        apply_baseline(tile, outputs, i);
     for (size_t i = 0; i < tile->height; i++)
         spread_example(tile->hidden[i], tile, &steps, i);
     return loss;

@@ -62,7 +62,7 @@ typedef struct split {
     size_t shared_at; /* where the shared rows' weights start */
     size_t length;    /* of all the weights, made up to whole vectors */
     const float *weights;
-    float *room; /* for four arrays like them, of which the last may be they */
+    float *room; /* for four such arrays; the last holds `weights` if they had to be packed */
 } split;
 
 INLINE float *room_in(const split *split, size_t index)

@@ -132,8 +132,7 @@ void sv_precision_convert(sv_trainer *trainer, sv_row_shape shape)
 
 /* ---- Choosing units ---- */
 
-/* Doubles `unit` until a table of floats is not cramped in it. False if a value is out of all
- * range. */
+/* Doubles `unit` until a table of floats has room in it. Returns false if none would do. */
 static bool fit_unit(const sv_trainer *trainer, size_t id, float *unit)
 {
     const sv_row_shape shape = trainer->input.shape;

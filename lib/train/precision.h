@@ -1,11 +1,10 @@
 /*
  * Whether a trainer's rows are floats or fixed point, and in what units.
  *
- * A run starts in fixed point if it can. When a table's values pass half of their range, training
- * pauses and the table's unit is doubled. If the unit would become too coarse, or a score or a
- * single step nears its limit, the run goes on in floats. The tables always have room for floats,
- * so every change is made in place. The pages that only floats would need are not touched until
- * then.
+ * A run starts in fixed point if it can. When rows pass half of their range, training pauses and
+ * their unit is doubled. If the unit would become too coarse, or a score or a single step nears its
+ * limit, the run goes on in floats. The tables always have room for floats, so every change is made
+ * in place. The pages that only floats would need are not touched until then.
  */
 #ifndef SV_TRAIN_PRECISION_H
 #define SV_TRAIN_PRECISION_H
@@ -14,11 +13,10 @@
 
 sv_row_shape sv_float_shape(const sv_trainer *trainer);
 
-/* For a run from nothing. */
+/* What a run starts in, unless that would round a parent. */
 sv_row_shape sv_first_shape(const sv_trainer *trainer);
 
-/* Sets the trainer's `allows_fixed` and `dither`, once it has a loss. All ranks get the same
- * answer. */
+/* Sets `allows_fixed`, on which all ranks agree, and `dither`. The loss must have been made. */
 sv_status sv_precision_choose(sv_trainer *trainer, sv_error *error);
 
 /* These three leave the workers out of date: see sv_trainer_restart. */
@@ -30,9 +28,8 @@ void sv_precision_declare(sv_trainer *trainer, sv_row_shape shape);
 void sv_precision_convert(sv_trainer *trainer, sv_row_shape shape);
 
 /*
- * Turns floats into fixed point, in the finest units that suit them, but no finer than
- * `finest`. It does so only if that is allowed and
- * would lose nothing: what a parent or a checkpoint had learnt must be kept to the bit.
+ * Turns floats into fixed point, in the `finest` units or else the first that give room. It does
+ * nothing if a value would be rounded: what a parent or a checkpoint has learnt is kept to the bit.
  */
 void sv_precision_narrow_if_exact(sv_trainer *trainer, sv_units finest);
 

@@ -16,6 +16,7 @@ typedef struct run {
     double start_time;
     double report_time;
     uint64_t steps_at_start;
+    uint64_t steps_reported;
 } run;
 
 /* It depends only on the seed and on `chunk`, so any thread can take any chunk. */
@@ -67,7 +68,8 @@ static sv_stop report(run *run, const sv_position *position)
     if (!run->progress)
         return SV_CONTINUE;
     run->report_time = sv_seconds();
-    const uint64_t done = position->steps_done;
+    /* Steps that are trained again must not make progress seem to go back. */
+    const uint64_t done = run->steps_reported = sv_max(run->steps_reported, position->steps_done);
     const uint64_t steps = sv_plan_steps(&trainer->plan);
     const double steps_per_second =
         (double)(done - run->steps_at_start) / fmax(run->report_time - run->start_time, 1e-9);
@@ -180,10 +182,11 @@ static sv_status finish_epoch(run *run, sv_error *error)
     const uint64_t per_epoch = trainer->plan.steps_per_epoch;
     if (position->steps_done % per_epoch == 0)
         position->epoch_loss = (sv_loss_total){0};
+    const uint64_t epoch_end = (position->steps_done / per_epoch + 1) * per_epoch;
     sv_status status = SV_OK;
     do
         status = train_until_pause(run, error);
-    while (status == SV_OK && position->steps_done % per_epoch != 0);
+    while (status == SV_OK && position->steps_done < epoch_end);
     if (position->failure != SV_OK)
         return status;
     SV_TRY(check_outcome(trainer, error));

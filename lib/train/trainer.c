@@ -182,15 +182,16 @@ static sv_status make_input(sv_trainer *trainer, sv_error *error)
     SV_TRY(sv_input_init(&trainer->input, &setup, trainer->tables, error));
     /* A parent's rows are taken as floats, and may turn out to fit in fixed point. */
     const bool has_parent = trainer->parent.model != NULL;
+    const sv_row_shape first_shape = sv_first_shape(trainer);
     if (!has_parent)
-        sv_precision_declare(trainer, sv_first_shape(trainer));
+        sv_precision_declare(trainer, first_shape);
     SV_TRY(sv_start_rows(trainer->model, rows->count, &trainer->input, &trainer->parent,
                          trainer->plan.threads, error));
     rows->rows = trainer->model->input.owned;
     take_output_table(trainer);
     SV_TRY(sv_trainer_fill_cache(trainer, error));
-    if (has_parent)
-        sv_precision_narrow_if_exact(trainer, SV_FINEST_UNITS);
+    if (has_parent && sv_shape_is_fixed(first_shape))
+        sv_precision_narrow_if_exact(trainer, first_shape.units);
     return SV_OK;
 }
 

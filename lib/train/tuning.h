@@ -67,8 +67,8 @@ static const sv_units SV_COARSEST_UNITS = {
 #define SV_NGRAM_RANGE 8000
 
 /*
- * As shares of the range. Past the first, the unit is doubled at the next pause. Past the second,
- * a worker does not wait for the end of its chunk.
+ * As shares of the range. Past the first, the unit is doubled at the next pause. Past the second, a
+ * worker breaks off its chunk, which is trained again after that pause.
  */
 #define SV_CRAMPED_PEAK 0.5F
 #define SV_CRITICAL_PEAK 0.75F
@@ -86,6 +86,9 @@ static const sv_units SV_COARSEST_UNITS = {
 
 /* With a baseline, this share of them gives the same scores. At 0.65 they fall a little. */
 #define SV_NEGATIVES_WITH_BASELINE 0.75
+
+/* Among fewer words, every row moves in every tile, and a running mean of them lags too far. */
+#define SV_LEAST_VARIETY_FOR_BASELINE 100
 
 /* The mean sigmoid of a negative is about this times a prediction's loss, over `neg`. */
 #define SV_BASELINE_FOR_A_LOSS 0.28

@@ -34,7 +34,7 @@ typedef struct sv_task {
     float rate_fall; /* by its end */
 } sv_task;
 
-/* Adds to `loss`. Leaves the rest of the chunk untrained if the peaks become critical. */
+/* Adds to `loss`. Breaks off if the peaks become critical. */
 sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, sv_error *error);
 
 #endif

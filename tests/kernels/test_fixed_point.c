@@ -214,11 +214,12 @@ static double expect_steps(const bench *b, double *steps)
 {
     double loss = 0;
     for (size_t at = 0; at < b->panel.count * SV_QUAD; at++) {
+        const int16_t *row = b->before[at / SV_QUAD];
         double score = 0;
         for (size_t d = 0; d < b->tile.width; d++)
-            score += (double)b->before[at / SV_QUAD][d] * b->before[MOST_ROWS + at % SV_QUAD][d];
+            score += (double)row[d] * b->before[MOST_ROWS + at % SV_QUAD][d];
         const double margin =
-            copysign(UNITS.of[SV_INPUTS] * UNITS.of[SV_OUTPUTS], b->weights[at]) * score;
+            copysignf(UNITS.of[SV_INPUTS] * UNITS.of[SV_OUTPUTS], b->weights[at]) * score;
         steps[at] = (double)b->tile.rate * b->weights[at] / (1 + exp(margin));
         loss += fabsf(b->weights[at]) * log1p(exp(-margin));
     }

@@ -107,6 +107,27 @@ TEST(values_that_outgrow_their_range_are_given_more)
     sv_corpus_destroy(corpus);
 }
 
+/* Every example makes a known number of predictions, so the total shows what was trained. */
+TEST(a_chunk_that_is_broken_off_is_trained_again)
+{
+    static const char *const kinds[] = {"model cbow maxn 0",
+                                        "model cbow maxn 0 thread 3 deterministic true"};
+    sv_corpus *corpus = garden();
+    for (size_t i = 0; i < SV_COUNT_OF(kinds); i++) {
+        double predictions[2];
+        for (size_t is_critical = 0; is_critical < 2; is_critical++) {
+            sv_trainer *trainer = trainer_for(corpus, kinds[i]);
+            sv_sync_peaks(trainer->sync, 0)->of[SV_INPUTS] = is_critical ? 0.9F : 0;
+            OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+            assert_int_equal(sv_trainer_epochs_left(trainer), 2);
+            predictions[is_critical] = trainer->position.epoch_loss.predictions;
+            sv_trainer_destroy(trainer);
+        }
+        assert_true(predictions[1] >= predictions[0] && predictions[1] < 1.1 * predictions[0]);
+    }
+    sv_corpus_destroy(corpus);
+}
+
 TEST(scores_that_near_their_limit_send_a_run_on_in_floats)
 {
     sv_corpus *corpus = garden();
@@ -153,7 +174,7 @@ TEST(a_checkpoint_keeps_its_units_and_also_resumes_in_floats)
     OK(sv_trainer_snapshot(trainer, &models[3], &error));
     assert_true(same_matrix(models[0], models[3], SV_MATRIX_WORDS));
     sv_model_destroy(run_out(trainer, false));
-    for (size_t i = 0; i < SV_COUNT_OF(models); i++)
+    for (size_t i = 0; i < 4; i++)
         sv_model_destroy(models[i]);
     sv_corpus_destroy(corpus);
 }
@@ -231,6 +252,7 @@ TEST(ranks_change_their_units_together_and_agree_on_floats)
 
 RUN_TESTS(T(floats_remain_where_they_are_needed_or_asked_for),
           T(values_that_outgrow_their_range_are_given_more),
+          T(a_chunk_that_is_broken_off_is_trained_again),
           T(scores_that_near_their_limit_send_a_run_on_in_floats),
           T(a_value_too_large_for_any_unit_is_carried_on_in_floats),
           T(a_checkpoint_keeps_its_units_and_also_resumes_in_floats), T(a_parent_is_never_rounded),

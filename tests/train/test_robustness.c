@@ -73,6 +73,25 @@ TEST(the_gain_of_a_row_of_dashes_is_limited)
     assert_reaches((floors){.cbow_subwords = 0.87}, arranged(RULED), "loss hs lr 0.25");
 }
 
+/* With words drawn at random, the best loss is that of guessing 1 in 21 for every pair. */
+TEST(a_few_words_get_no_baseline)
+{
+    sv_buffer text = {0};
+    sv_random random = {1};
+    for (int i = 1; i <= 40000; i++)
+        append(&text, "%s%c", sv_random_below(&random, 2) ? "yes" : "no", i % 40 ? ' ' : '\n');
+    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    sv_trainer *trainer = NULL;
+    OK(sv_trainer_create(corpus, NULL,
+                         options_of("t 0 maxn 0 dim 32 epoch 3 thread 1 neg 20 lr 0.3"), &trainer,
+                         &error));
+    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    NEAR(sv_loss_total_mean(trainer->position.epoch_loss), log(21) + 20 * log(21.0 / 20), 0.05);
+    sv_trainer_destroy(trainer);
+    sv_corpus_destroy(corpus);
+    free(text.bytes);
+}
+
 TEST(the_root_of_the_tree_is_stepped_in_passes)
 {
     assert_reaches((floors){.skipgram_words = 0.9, .skipgram_subwords = 0.9}, USUAL,
@@ -159,8 +178,9 @@ TEST(no_thread_runs_far_ahead_of_one_that_has_lost_its_processor)
 }
 
 RUN_TESTS(T(both_schedules_reach_the_same_floors), T(a_large_step_is_taken_in_passes),
-          T(the_gain_of_a_row_of_dashes_is_limited), T(the_root_of_the_tree_is_stepped_in_passes),
-          T(cbows_steps_are_limited), T(the_softmax_takes_few_examples_at_once_at_a_high_rate),
+          T(the_gain_of_a_row_of_dashes_is_limited), T(a_few_words_get_no_baseline),
+          T(the_root_of_the_tree_is_stepped_in_passes), T(cbows_steps_are_limited),
+          T(the_softmax_takes_few_examples_at_once_at_a_high_rate),
 
           T(the_cache_holds_back_what_other_words_have_done),
           T(hot_rows_hold_back_what_other_threads_have_done),

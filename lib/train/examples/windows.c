@@ -21,10 +21,9 @@
 
 typedef struct cursor {
     bool has_batch;
-    size_t centre; /* the next tile's first */
-    size_t reach;  /* the last tile's */
-    uint32_t
-        credit; /* the targets' chances so far, of 2^32; one is taken each time that it wraps */
+    size_t centre;     /* the next tile's first */
+    size_t reach;      /* the last tile's */
+    uint32_t credit;   /* the sum of the targets' chances; one is taken whenever it wraps */
     uint32_t *targets; /* those that are taken */
 } cursor;
 

@@ -67,11 +67,14 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
     const sv_options *options = &setup->model->options;
     sampling *self = loss->state = sv_arena_take(&loss->memory, 1, sizeof *self);
     SV_TRY(sv_check_memory(self, "the table of negatives", error));
+    SV_TRY(sv_sampler_init(&self->sampler, setup->word_counts, (uint32_t)loss->table.count,
+                           options->negative_power, error));
     self->shared = self->fresh = (size_t)options->negatives;
     if (options->schedule == SV_SCHEDULE_TILED) {
         const double wanted = (double)options->negatives * setup->predictions;
         loss->height = setup->shape.rows->tile_height;
-        self->has_baseline = options->model == SV_SKIPGRAM && loss->height == SV_QUAD;
+        self->has_baseline = options->model == SV_SKIPGRAM && loss->height == SV_QUAD &&
+                             self->sampler.variety >= SV_LEAST_VARIETY_FOR_BASELINE;
         const double share = self->has_baseline ? SV_NEGATIVES_WITH_BASELINE : 1;
         const size_t for_a_quad =
             sv_clamp(share * (SV_NEGATIVES_BASE + SV_NEGATIVES_SLOPE * sqrt(wanted)),
@@ -90,8 +93,7 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
     loss->row_load =
         self->weight * (double)loss->height * (1 + (double)self->shared * setup->top_share);
     loss->untrained_loss = log(2) * (1 + loss->negatives);
-    return sv_sampler_init(&self->sampler, setup->word_counts, (uint32_t)loss->table.count,
-                           options->negative_power, error);
+    return SV_OK;
 }
 
 static void release(sv_loss *loss)

@@ -37,8 +37,12 @@ sv_status sv_sampler_init(sv_sampler *sampler, const uint64_t *counts, uint32_t 
         double total = 0;
         for (uint32_t word = 0; word < count; word++)
             total += shares[word] = counts[word] ? pow((double)counts[word], power) : 0;
-        for (uint32_t word = 0; word < count; word++)
+        double squares = 0;
+        for (uint32_t word = 0; word < count; word++) {
+            squares += shares[word] * shares[word];
             shares[word] *= count / total;
+        }
+        sampler->variety = total * total / squares;
         pair_slots(sampler, shares, queue);
     }
     free(shares);

@@ -13,6 +13,7 @@ typedef struct sv_alias {
 typedef struct sv_sampler {
     sv_alias *slots;
     uint32_t count;
+    double variety; /* how many equally likely words would repeat as often as these do */
 } sv_sampler;
 
 /* A word with a count of 0 is never drawn. */

@@ -15,8 +15,9 @@ typedef struct hogwild {
     sv_sync *sync;
     const sv_sync_job *job;
     uint64_t first_chunk;
-    pthread_mutex_t lock; /* guards the position */
+    pthread_mutex_t lock; /* guards the next two */
     sv_position *position;
+    uint64_t first_broken_off;
     bool is_cancelled;
 } hogwild;
 
@@ -54,6 +55,8 @@ static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t wo
         self->position->steps_done++;
     else
         self->position->failure = status;
+    if (sv_peaks_exceed(&sync->workers[worker].peaks, SV_CRITICAL_PEAK))
+        self->first_broken_off = sv_min(self->first_broken_off, chunk);
     const sv_position reached = *self->position;
     pthread_mutex_unlock(&self->lock);
     SV_TRY(status);
@@ -75,11 +78,13 @@ sv_status sv_hogwild_run(sv_sync *sync, const sv_sync_job *job, sv_position *pos
                     .job = job,
                     .first_chunk = position->steps_done,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .position = position};
+                    .position = position,
+                    .first_broken_off = UINT64_MAX};
     const size_t left = plan->steps_per_epoch - position->steps_done % plan->steps_per_epoch;
     sv_error cause = {.size = sizeof cause};
     const sv_status status = sv_parallel_for(plan->threads, left, 1, take_chunk, &self, &cause);
     pthread_mutex_destroy(&self.lock);
+    position->steps_done = sv_min(position->steps_done, self.first_broken_off);
     if (status != SV_OK && status != SV_ERROR_CANCELLED)
         return sv_fail(error, status, "%s", cause.message);
     return self.is_cancelled ? sv_fail(error, SV_ERROR_CANCELLED, "training was cancelled") : SV_OK;

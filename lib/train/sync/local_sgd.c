@@ -15,12 +15,14 @@ typedef struct cycle {
     const sv_sync_job *job;
     sv_position *position;
     uint64_t first_round;
+    uint64_t first_broken_off; /* a round */
     pthread_barrier_t barrier;
     sv_error *error;
 
     /* Each is set between two barriers and read after the second, so that all threads act alike. */
     _Atomic sv_status train_status;
     atomic_bool is_cramped;
+    atomic_bool is_critical;
     sv_status merge_status;
     uint64_t rounds; /* which cramped peaks, or a request to stop soon, cut short */
     sv_stop stop;
@@ -48,17 +50,24 @@ static void train_round(cycle *cycle, uint32_t worker, uint64_t round)
         sv_error_set(cycle->error, status, "%s", error.message);
     if (sv_peaks_exceed(&sync->workers[worker].peaks, SV_CRAMPED_PEAK))
         atomic_store(&cycle->is_cramped, true);
+    if (sv_peaks_exceed(&sync->workers[worker].peaks, SV_CRITICAL_PEAK))
+        atomic_store(&cycle->is_critical, true);
 }
 
 /* Gives every rank the same loss, and the same reasons to stop. */
 static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 {
-    double sums[] = {loss->loss, loss->predictions, cycle->stop != SV_CONTINUE,
-                     cycle->stop == SV_STOP_SOON, atomic_load(&cycle->is_cramped)};
+    double sums[] = {loss->loss,
+                     loss->predictions,
+                     cycle->stop != SV_CONTINUE,
+                     cycle->stop == SV_STOP_SOON,
+                     atomic_load(&cycle->is_cramped),
+                     atomic_load(&cycle->is_critical)};
     SV_TRY(sv_comm_sum(cycle->sync->setup.comm, sums, SV_COUNT_OF(sums), cycle->error));
     *loss = (sv_loss_total){.loss = sums[0], .predictions = sums[1]};
     cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_CONTINUE;
     atomic_store(&cycle->is_cramped, sums[4] > 0);
+    atomic_store(&cycle->is_critical, sums[5] > 0);
     return SV_OK;
 }
 
@@ -75,6 +84,8 @@ static sv_status lead_round(cycle *cycle, sv_merge merge)
         SV_TRY(sv_copies_merge_ranks(&sync->copies, merge, cycle->error));
         SV_TRY(reduce_across_ranks(cycle, &loss));
     }
+    if (atomic_load(&cycle->is_critical))
+        cycle->first_broken_off = sv_min(cycle->first_broken_off, cycle->position->steps_done);
     const uint64_t rounds_done = ++cycle->position->steps_done - cycle->first_round;
     sv_loss_total_add(&cycle->position->epoch_loss, loss);
     if (cycle->stop == SV_STOP_SOON || atomic_load(&cycle->is_cramped))
@@ -136,6 +147,7 @@ static sv_status run_cycle(cycle *cycle, sv_error *error)
     const sv_status started = sv_parallel_run(threads, run_worker, cycle, error);
     pthread_barrier_destroy(&cycle->barrier);
     SV_TRY(started);
+    cycle->position->steps_done = sv_min(cycle->position->steps_done, cycle->first_broken_off);
     cycle->position->failure =
         cycle->merge_status != SV_OK ? cycle->merge_status : atomic_load(&cycle->train_status);
     SV_TRY(cycle->position->failure);
@@ -153,6 +165,7 @@ sv_status sv_local_sgd_run(sv_sync *sync, const sv_sync_job *job, sv_position *p
                    .job = job,
                    .position = position,
                    .first_round = position->steps_done,
+                   .first_broken_off = UINT64_MAX,
                    .error = error,
                    .rounds = sv_min(left, sync->copies.cadence.cycle_rounds)};
     return run_cycle(&cycle, error);

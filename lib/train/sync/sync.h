@@ -60,9 +60,10 @@ typedef struct sv_sync_job {
 } sv_sync_job;
 
 /*
- * Trains on, at most to the end of the epoch. It pauses soon after any worker's peaks are cramped,
- * or after it is asked to stop, which is SV_ERROR_CANCELLED.
- * Whenever it returns with no `failure`, the tables hold the whole state of the run.
+ * Trains on, at most to the end of the epoch. It pauses soon after it is asked to stop, which is
+ * SV_ERROR_CANCELLED, or after any worker's peaks are cramped. If they were critical, the position
+ * goes back to the first step that a worker broke off. Whenever it returns with no `failure`, the
+ * tables hold the whole state of the run.
  */
 sv_status sv_sync_run(sv_sync *sync, const sv_sync_job *job, sv_position *position,
                       sv_error *error);
