@@ -42,6 +42,7 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--baseline", help="another build's subvec, such as the last release's")
     parser.add_argument("--gensim", default=sys.executable, help="a Python that has gensim")
     parser.add_argument("--score", help="a command that prints sim=, semantic= and syntactic=")
+    parser.add_argument("--flags", default="", help="more flags for subvec and the baseline")
     parser.add_argument("--threads", type=int, default=2)
     return parser
 
@@ -99,6 +100,8 @@ class Bench:
         output = self.vectors.with_suffix("") if name == "fasttext" else self.vectors
         command = [*launcher.split(), *start, mode, "-input", str(corpus or self.settings.corpus)]
         command += ["-output", str(output), "-thread", str(self.settings.threads), *rest]
+        if name not in ("gensim", "fasttext"):
+            command += self.settings.flags.split()
         result = measure(command + ([] if name == "gensim" else ["-verbose", "0"]))
         result.scores = () if corpus else self.score()
         return result
