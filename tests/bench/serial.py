@@ -2,7 +2,9 @@
 """Estimate the share of a training run that only one thread can do, on a machine of any size.
 
 The run is given many threads. All serial work is the first thread's, so whatever processor time
-that uses beyond an even part of the rest is the serial share.
+that uses beyond an even part of the rest is serial. Where threads outnumber cores, the first also
+takes more than its part of the training. So the serial time comes from runs of one epoch, which
+have the same serial work, and is the least of a few, since fresh pages cost more at some moments.
 """
 
 import argparse
@@ -40,9 +42,14 @@ def main() -> None:
             with tempfile.TemporaryDirectory() as folder:
                 command = [settings.subvec, *flags.split(), "-input", settings.corpus]
                 command += ["-output", f"{folder}/model.{extension}"]
-                first, total = measure([*command, "-thread", str(threads), "-verbose", "0"])
-            serial = (first - total / threads) / (1 - 1 / threads)
-            figures = f"{total:.1f} | {serial:.2f} | {serial / total:.1%} | {total / first:.0f}×"
+                command += ["-thread", str(threads), "-verbose", "0"]
+                _, total = measure(command)
+                short_runs = [measure([*command, "-epoch", "1"]) for _ in range(3)]
+            serial = min(
+                (first - whole / threads) / (1 - 1 / threads) for first, whole in short_runs
+            )
+            speed_up = total / (serial + (total - serial) / threads)
+            figures = f"{total:.1f} | {serial:.2f} | {serial / total:.1%} | {speed_up:.0f}×"
             print(f"| {name} | .{extension} | {figures} |", flush=True)
 
 
