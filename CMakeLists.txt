@@ -1,6 +1,12 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(subvec VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Learns word vectors with character n-grams, and serves them")
+
+if((CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "libsubvec needs GCC 16 or Clang 22, and ${CMAKE_C_COMPILER} is "
+                      "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+endif()
 
 option(SUBVEC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SUBVEC_BUILD_PROGRAM "Build the subvec program" ${PROJECT_IS_TOP_LEVEL})
@@ -13,11 +19,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 # All of these end with this directory, so a parent project's targets are untouched.
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_definitions(_XOPEN_SOURCE=700)
-add_compile_options(-Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+add_compile_options(-Wall -Wextra -Wconversion -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${SUBVEC_WERROR}>:-Werror>)
 if(SUBVEC_SANITIZE)
   add_compile_options(-fsanitize=${SUBVEC_SANITIZE} -fno-sanitize-recover=all -g)

@@ -1,16 +1,17 @@
 # Sourced by the set-up scripts: the system packages that each needs, and how to get them.
+# GCC 16 and CMake 4.4 must be there already, since Debian 12 has only older ones.
 
-build_packages="gcc libc6-dev make cmake pkg-config libopenblas-dev libarchive-dev libutf8proc-dev
+build_packages="libc6-dev make pkg-config libopenblas-dev libarchive-dev libutf8proc-dev
     libxxhash-dev libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev"
 corpus_packages="python3 dict-gcide dict-wn"
 test_packages="libcmocka-dev python3 python3-numpy fasttext libopenblas0-pthread libopenblas0-openmp
-    libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang
-    libclang-rt-dev g++ git golang-go libsqlite3-dev python3-pip python3-setuptools python3-wheel
+    libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang-22
+    libclang-rt-22-dev git golang-go libsqlite3-dev python3-pip python3-setuptools python3-wheel
     dpkg-dev file procps groff-base abigail-tools"
 if [ "$(uname -m)" = x86_64 ]; then
     test_packages="$test_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 fi
-lint_packages="clang-format clang-tidy"
+lint_packages="clang-format-22 clang-tidy-22"
 
 # Installs those of its arguments that are missing. Without apt, it can only name them.
 need_packages() {

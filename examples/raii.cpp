@@ -1,9 +1,10 @@
 // Handles as unique_ptrs, and statuses as exceptions. Trains, and prints a word's neighbours:
-// c++ -std=c++17 raii.cpp $(pkg-config --cflags --libs subvec)
+// c++ -std=c++23 raii.cpp $(pkg-config --cflags --libs subvec)
 #include <subvec.h>
 
-#include <iostream>
+#include <cstdio>
 #include <memory>
+#include <print>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,7 @@ namespace
 template <typename Handle> using Owned = std::unique_ptr<Handle, void (*)(Handle *)>;
 
 // Every call that can fail takes an sv_error last.
-template <typename Function, typename... Arguments>
-void call(Function function, Arguments... arguments)
+void call(auto function, auto &&...arguments)
 {
     sv_error error{sizeof error, SV_OK, ""};
     if (function(arguments..., &error) != SV_OK)
@@ -24,22 +24,20 @@ void call(Function function, Arguments... arguments)
 
 Owned<sv_corpus> read_corpus(const char *path)
 {
-    sv_corpus *made = nullptr;
-    call(sv_corpus_create, nullptr, &made);
-    Owned<sv_corpus> corpus(made, sv_corpus_destroy);
+    Owned<sv_corpus> corpus(nullptr, sv_corpus_destroy);
+    call(sv_corpus_create, nullptr, std::out_ptr(corpus));
     call(sv_corpus_add_file, corpus.get(), path);
     return corpus;
 }
 
 Owned<sv_model> train(const sv_corpus &corpus)
 {
-    sv_trainer *made = nullptr;
-    call(sv_trainer_create, &corpus, nullptr, nullptr, &made);
-    const Owned<sv_trainer> trainer(made, sv_trainer_destroy);
+    Owned<sv_trainer> trainer(nullptr, sv_trainer_destroy);
+    call(sv_trainer_create, &corpus, nullptr, nullptr, std::out_ptr(trainer));
     call(sv_trainer_run, trainer.get(), nullptr, nullptr);
-    sv_model *model = nullptr;
-    call(sv_trainer_finish, trainer.get(), &model);
-    return {model, sv_model_destroy};
+    Owned<sv_model> model(nullptr, sv_model_destroy);
+    call(sv_trainer_finish, trainer.get(), std::out_ptr(model));
+    return model;
 }
 
 void print_neighbours(const sv_model &model, std::string_view word)
@@ -56,7 +54,7 @@ void print_neighbours(const sv_model &model, std::string_view word)
         const char *text = nullptr;
         size_t length = 0;
         call(sv_vocab_word, sv_model_vocab(&model), id, &text, &length);
-        std::cout << std::string_view(text, length) << ' ' << score << '\n';
+        std::println("{} {}", std::string_view(text, length), score);
     }
 }
 
@@ -70,7 +68,7 @@ int main(int argc, char **argv)
         const auto model = train(*read_corpus(argv[1]));
         print_neighbours(*model, argv[2]);
     } catch (const std::exception &failure) {
-        std::cerr << failure.what() << '\n';
+        std::println(stderr, "{}", failure.what());
         return 1;
     }
 }

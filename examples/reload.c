@@ -9,7 +9,7 @@
 #include <subvec.h>
 
 /* Calls a function by name, with the type that the header gives it. */
-#define CALL(name, ...) ((__typeof__(&(name)))find(library, #name))(__VA_ARGS__)
+#define CALL(name, ...) ((typeof(&(name)))find(library, #name))(__VA_ARGS__)
 
 static void *find(void *library, const char *name)
 {
@@ -24,15 +24,15 @@ static void *find(void *library, const char *name)
 static int train(void *library, const char *path, const char *a, const char *b)
 {
     sv_error error = {.size = sizeof error};
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
     float cosine = 0;
     const int failed =
-        CALL(sv_corpus_create, NULL, &corpus, &error) ||
+        CALL(sv_corpus_create, nullptr, &corpus, &error) ||
         CALL(sv_corpus_add_file, corpus, path, &error) ||
-        CALL(sv_trainer_create, corpus, NULL, NULL, &trainer, &error) ||
-        CALL(sv_trainer_run, trainer, NULL, NULL, &error) ||
+        CALL(sv_trainer_create, corpus, nullptr, nullptr, &trainer, &error) ||
+        CALL(sv_trainer_run, trainer, nullptr, nullptr, &error) ||
         CALL(sv_trainer_finish, trainer, &model, &error) ||
         CALL(sv_model_similarity, model, a, strlen(a), b, strlen(b), &cosine, &error);
     if (failed)

@@ -25,7 +25,7 @@ static int64_t read_rows(void *user, void *buffer, size_t capacity)
         rows->unread_length = (size_t)sqlite3_column_bytes(rows->query, 0);
     }
     if (rows->unread_length == 0) {
-        rows->unread = NULL;
+        rows->unread = nullptr;
         *(char *)buffer = '\n';
         return 1;
     }
@@ -40,21 +40,21 @@ int main(int argc, char **argv)
 {
     if (argc != 4)
         return fputs("usage: sqlite DATABASE QUERY MODEL\n", stderr), 2;
-    sqlite3 *database = NULL;
-    cursor rows = {0};
+    sqlite3 *database = nullptr;
+    cursor rows = {};
     sv_error error = {.size = sizeof error};
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
 
-    const int failed = sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY, NULL) ||
-                       sqlite3_prepare_v2(database, argv[2], -1, &rows.query, NULL) ||
-                       sv_corpus_create(NULL, &corpus, &error) ||
+    const int failed = sqlite3_open_v2(argv[1], &database, SQLITE_OPEN_READONLY, nullptr) ||
+                       sqlite3_prepare_v2(database, argv[2], -1, &rows.query, nullptr) ||
+                       sv_corpus_create(nullptr, &corpus, &error) ||
                        sv_corpus_add_stream(corpus, read_rows, &rows, &error) ||
-                       sv_trainer_create(corpus, NULL, NULL, &trainer, &error) ||
-                       sv_trainer_run(trainer, NULL, NULL, &error) ||
+                       sv_trainer_create(corpus, nullptr, nullptr, &trainer, &error) ||
+                       sv_trainer_run(trainer, nullptr, nullptr, &error) ||
                        sv_trainer_finish(trainer, &model, &error) ||
-                       sv_model_save(model, argv[3], NULL, &error);
+                       sv_model_save(model, argv[3], nullptr, &error);
     if (failed) {
         const int in_database = error.status == SV_OK || error.status == SV_ERROR_CALLBACK;
         fprintf(stderr, "%s\n", in_database ? sqlite3_errmsg(database) : error.message);

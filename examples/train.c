@@ -13,10 +13,10 @@ int main(int argc, char **argv)
     if (argc < 3 || argc % 2 == 0)
         return fputs("usage: train TEXT MODEL [OPTION VALUE]...\n", stderr), 2;
     sv_error error = {.size = sizeof error};
-    sv_options *options = NULL;
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
+    sv_options *options = nullptr;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
 
     sv_status status = sv_options_create(&options, &error);
     for (int i = 3; status == SV_OK && i < argc; i += 2)
@@ -24,8 +24,8 @@ int main(int argc, char **argv)
     const int failed = status || sv_options_check_save(options, argv[2], &error) ||
                        sv_corpus_create(options, &corpus, &error) ||
                        sv_corpus_add_file(corpus, argv[1], &error) ||
-                       sv_corpus_finish(corpus, NULL, &error) ||
-                       sv_trainer_create(corpus, NULL, options, &trainer, &error) ||
+                       sv_corpus_finish(corpus, nullptr, &error) ||
+                       sv_trainer_create(corpus, nullptr, options, &trainer, &error) ||
                        sv_trainer_run(trainer, show_progress, stdout, &error) ||
                        sv_trainer_finish(trainer, &model, &error) ||
                        sv_model_save(model, argv[2], options, &error);

@@ -4,7 +4,6 @@
 
 #include <subvec.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -75,11 +74,11 @@ typedef struct command {
 /* program.c */
 int run_program(int argc, char **argv, const sv_cluster *cluster, long seconds_to_stop);
 
-__attribute__((format(printf, 2, 3))) void set_message(session *session, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void set_message(session *session, const char *format, ...);
 #define fail(session, status, ...) (set_message((session), __VA_ARGS__), (status))
 
 /* Prints on standard error, unless -verbose is 0. */
-__attribute__((format(printf, 2, 3))) void remark(const session *session, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void remark(const session *session, const char *format, ...);
 
 /* Resizes one of the session's scratch arrays, and stores its address. */
 sv_status reserve(session *session, size_t slot, size_t count, size_t size, void *array_address);

@@ -35,7 +35,7 @@ sv_status run_quantize(session *session)
                                              &bar, &session->model, &outcome, error);
     progress_bar_erase(&bar);
     TRY(status);
-    session->mapped = NULL; /* The new model stands alone. */
+    session->mapped = nullptr; /* The new model stands alone. */
     TRY(sv_model_save(session->model, output_path(output), session->options, error));
 
     sv_model_info info = {.size = sizeof info};

@@ -28,18 +28,18 @@ typedef struct flag {
 } flag;
 
 #define OWN(flag_name, its_scopes, its_kind, field, default_text, help_text)                       \
-    {                                                                                              \
-        {.name = (flag_name),                                                                      \
-         .help = (help_text),                                                                      \
-         .default_value = (default_text),                                                          \
-         .type = (its_kind) == SWITCH || (its_kind) == IGNORED_SWITCH ? SV_OPTION_SWITCH           \
-                                                                      : SV_OPTION_TEXT,            \
-         .scopes = (its_scopes)},                                                                  \
-            (its_kind), offsetof(session, field)                                                   \
-    }
+    {{.name = (flag_name),                                                                         \
+      .help = (help_text),                                                                         \
+      .default_value = (default_text),                                                             \
+      .type = (its_kind) == SWITCH || (its_kind) == IGNORED_SWITCH ? SV_OPTION_SWITCH              \
+                                                                   : SV_OPTION_TEXT,               \
+      .scopes = (its_scopes)},                                                                     \
+     (its_kind),                                                                                   \
+     offsetof(session, field)}
 
 /* fastText's training commands take these and do nothing with them, so scripts may pass them. */
-#define FASTTEXTS(flag_name, its_kind) OWN(flag_name, SV_SCOPE_TRAIN, its_kind, command, "", NULL)
+#define FASTTEXTS(flag_name, its_kind)                                                             \
+    OWN(flag_name, SV_SCOPE_TRAIN, its_kind, command, "", nullptr)
 
 static const flag OWN_FLAGS[] = {
     OWN("input", SV_SCOPE_TRAIN, INPUT, inputs, "",
@@ -90,7 +90,7 @@ static size_t list_flags(const command *command, flag flags[MOST_FLAGS])
         flag next = {.info.size = sizeof next.info};
         if (i < COUNT_OF(OWN_FLAGS))
             next = OWN_FLAGS[i];
-        else if (sv_option_describe(i - COUNT_OF(OWN_FLAGS), &next.info, NULL) != SV_OK)
+        else if (sv_option_describe(i - COUNT_OF(OWN_FLAGS), &next.info, nullptr) != SV_OK)
             continue;
         if (takes(command, &next.info))
             flags[count++] = next;
@@ -117,7 +117,7 @@ void print_flags(const command *command)
 sv_status parse_number(session *session, const char *name, const char *text, double least,
                        double *number)
 {
-    char *end = NULL;
+    char *end = nullptr;
     *number = strtod(text, &end);
     if (end == text || *end != '\0' || !(*number >= least && *number <= INT32_MAX))
         return fail(session, SV_ERROR_OPTION, "%s takes a number from %g to %d, not '%s'", name,
@@ -140,7 +140,7 @@ static sv_status take(session *session, const flag *flag, const char *value)
         break;
     case PATH:
         /* fastText's own default for -pretrainedVectors is the empty string. */
-        *(const char **)field = value[0] || field == &session->output ? value : NULL;
+        *(const char **)field = value[0] || field == &session->output ? value : nullptr;
         break;
     case SWITCH:
         *(bool *)field = true;
@@ -159,7 +159,7 @@ static sv_status take(session *session, const flag *flag, const char *value)
 sv_status parse_flags(session *session, int argc, char **argv)
 {
     flag flags[MOST_FLAGS];
-    struct option table[MOST_FLAGS + 1] = {0};
+    struct option table[MOST_FLAGS + 1] = {};
     for (size_t i = 0, count = list_flags(session->command, flags); i < count; i++) {
         table[i] = (struct option){
             .name = flags[i].info.name,
@@ -173,7 +173,7 @@ sv_status parse_flags(session *session, int argc, char **argv)
     if (!session->inputs)
         return fail(session, SV_ERROR_MEMORY, "out of memory");
 
-    for (int found; (found = getopt_long_only(argc, argv, ":", table, NULL)) != -1;) {
+    for (int found; (found = getopt_long_only(argc, argv, ":", table, nullptr)) != -1;) {
         if (found == ':')
             return fail(session, SV_ERROR_OPTION, "option %s needs a value", argv[optind - 1]);
         if (found < FIRST_FLAG)

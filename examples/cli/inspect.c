@@ -52,13 +52,13 @@ static void dump_arguments(session *session)
                   : option_is(options, "model", "skipgram") ? "sg"
                                                             : "sup");
     print_options(session, AFTER, COUNT_OF(AFTER));
-    (void)fprintf(session->results, "t %g\n", strtod(value_of(options, "t").text, NULL));
+    (void)fprintf(session->results, "t %g\n", strtod(value_of(options, "t").text, nullptr));
 }
 
 static sv_status dump_entries(session *session, const sv_vocab *vocab, const char *type)
 {
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t length = 0;
         uint64_t count = 0;
         TRY(sv_vocab_word(vocab, id, &word, &length, &session->error));
@@ -87,7 +87,7 @@ sv_status run_dump(session *session)
     const sv_model *model = session->model;
     const uint32_t words = sv_vocab_size(sv_model_vocab(model));
     const uint32_t buckets =
-        (uint32_t)strtoul(value_of(sv_model_options(model), "bucket").text, NULL, 10);
+        (uint32_t)strtoul(value_of(sv_model_options(model), "bucket").text, nullptr, 10);
     if (strcmp(part, "args") == 0) {
         dump_arguments(session);
         return SV_OK;
@@ -112,10 +112,9 @@ sv_status run_dump(session *session)
     return dump_rows(session, SV_MATRIX_OUTPUT, words);
 }
 
-static int32_t print_ngram(void *user, const char *ngram, size_t length, uint32_t bucket,
+static int32_t print_ngram(void *user, const char *ngram, size_t length, uint32_t,
                            const float *vector)
 {
-    (void)bucket;
     session *session = user;
     print_word(session, ngram, length);
     (void)fputc(' ', session->results);

@@ -2,5 +2,5 @@
 
 int main(int argc, char **argv)
 {
-    return run_program(argc, argv, NULL, NO_DEADLINE);
+    return run_program(argc, argv, nullptr, NO_DEADLINE);
 }

@@ -140,8 +140,8 @@ static bool rescue_in(session *session, const char *parent, char path[PATH_MAX])
     if (check_apart_from_text(session, folder) != SV_OK || !mkdtemp(folder))
         return false;
     (void)snprintf(path, PATH_MAX, "%s/%s", folder, session->model ? "model.sv" : "checkpoint.sv");
-    const sv_status status = session->model ? sv_model_save(session->model, path, NULL, NULL)
-                                            : sv_trainer_save(session->trainer, path, NULL);
+    const sv_status status = session->model ? sv_model_save(session->model, path, nullptr, nullptr)
+                                            : sv_trainer_save(session->trainer, path, nullptr);
     if (status != SV_OK)
         (void)rmdir(folder);
     return status == SV_OK;
@@ -181,7 +181,7 @@ sv_status save_outputs(session *session)
 {
     const sv_status status = write_outputs(session);
     sv_transaction_destroy(session->transaction); /* Its drafts may be what fills the disk. */
-    session->transaction = NULL;
+    session->transaction = nullptr;
     return status == SV_OK ? SV_OK : rescue(session, status);
 }
 

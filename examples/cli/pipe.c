@@ -213,9 +213,8 @@ static sv_status take_input(collector *self, size_t old_length)
     return answer_finished(self);
 }
 
-int64_t read_standard_input(void *user, void *bytes, size_t capacity)
+int64_t read_standard_input(void *, void *bytes, size_t capacity)
 {
-    (void)user;
     ssize_t got = 0;
     /* The descriptor may have been set not to block. */
     while ((got = read(STDIN_FILENO, bytes, capacity)) < 0 && errno == EAGAIN)
@@ -242,7 +241,7 @@ static sv_status collect(collector *self)
             (void)fputs(self->form.prompt, stderr);
         TRY(make_room(self, input, CHUNK));
         const size_t old_length = input->length;
-        const int64_t got = read_standard_input(NULL, input->bytes + old_length, CHUNK);
+        const int64_t got = read_standard_input(nullptr, input->bytes + old_length, CHUNK);
         if (got < 0)
             return fail(self->session, SV_ERROR_IO, "cannot read standard input: %s",
                         strerror(errno));

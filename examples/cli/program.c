@@ -152,7 +152,7 @@ sv_status open_model_undecoded(session *session, const char *path, sv_model **mo
 option_value value_of(const sv_options *options, const char *name)
 {
     option_value value = {""};
-    (void)sv_options_get(options, name, value.text, sizeof value.text, NULL);
+    (void)sv_options_get(options, name, value.text, sizeof value.text, nullptr);
     return value;
 }
 

@@ -74,9 +74,8 @@ static uint32_t projector_words(const session *session)
     return most < all ? most : all;
 }
 
-static sv_status write_vectors(session *session, const map *map, FILE *file)
+static sv_status write_vectors(session *session, const map *, FILE *file)
 {
-    (void)map;
     const uint32_t dim = sv_model_dim(session->model);
     for (uint32_t id = 0; id < projector_words(session); id++) {
         float vector[MOST_DIM];
@@ -89,11 +88,10 @@ static sv_status write_vectors(session *session, const map *map, FILE *file)
 }
 
 /* With one column, the projector wants no header. */
-static sv_status write_labels(session *session, const map *map, FILE *file)
+static sv_status write_labels(session *session, const map *, FILE *file)
 {
-    (void)map;
     for (uint32_t id = 0; id < projector_words(session); id++) {
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t length = 0;
         TRY(sv_vocab_word(sv_model_vocab(session->model), id, &word, &length, &session->error));
         write_text(file, word, length, false);
@@ -102,9 +100,8 @@ static sv_status write_labels(session *session, const map *map, FILE *file)
     return SV_OK;
 }
 
-static sv_status write_map(session *session, const map *map, FILE *file)
+static sv_status write_map(session *, const map *map, FILE *file)
 {
-    (void)session;
     float low[] = {0, 0};
     float high[] = {0, 0};
     for (size_t i = 0; i < 2 * map->words.count; i++) {
@@ -141,7 +138,7 @@ static sv_status write_file(session *session, const char *suffix, const map *map
     char path[PATH_MAX + 16];
     (void)snprintf(path, sizeof path, "%s%s", session->operands[1], suffix);
     TRY(check_apart(session, path, session->operands[0]));
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
     FILE *file = open_memstream(&text, &length);
     sv_status status = file ? write(session, map, file) : SV_OK;
@@ -160,8 +157,8 @@ static sv_status choose_words(session *session, batch *words)
     const size_t named = (size_t)session->operand_count - 2;
     const size_t frequent =
         projector_words(session) < MAP_WORDS ? projector_words(session) : MAP_WORDS;
-    char *text = NULL;
-    size_t *offsets = NULL;
+    char *text = nullptr;
+    size_t *offsets = nullptr;
     words->count = named > 0 ? named : frequent;
     TRY(reserve(session, 0, words->count + 1, sizeof *offsets, &offsets));
     offsets[0] = 0;
@@ -181,7 +178,7 @@ static sv_status choose_words(session *session, batch *words)
 
 sv_status run_project(session *session)
 {
-    map map = {0};
+    map map = {};
     if (is_dash(session->operands[1]))
         return fail(session, SV_ERROR_ARGUMENT, "project writes three files, so it needs a prefix");
     if (!setlocale(LC_CTYPE, "C.UTF-8"))

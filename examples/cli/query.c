@@ -10,7 +10,7 @@ static sv_status answer_words(session *session, batch batch)
         float vector[MOST_DIM];
         const char *word = batch.text + batch.offsets[i];
         const size_t length = batch.offsets[i + 1] - batch.offsets[i];
-        TRY(sv_model_word_vector(session->model, word, length, vector, MOST_DIM, NULL,
+        TRY(sv_model_word_vector(session->model, word, length, vector, MOST_DIM, nullptr,
                                  &session->error));
         print_word(session, word, length);
         (void)fputc(session->tabs ? '\t' : ' ', session->results);
@@ -71,7 +71,7 @@ static sv_status describe_search(session *session, sv_search *search)
 static sv_status answer_by_search(session *session, batch batch, size_t strings_each, search_fn run)
 {
     sv_search search;
-    sv_match *matches = NULL;
+    sv_match *matches = nullptr;
     TRY(describe_search(session, &search));
     TRY(reserve(session, 0, batch.count * search.k, sizeof *matches, &matches));
     TRY(run(session->model, batch.text, batch.offsets, batch.count, &search, matches,
@@ -80,7 +80,7 @@ static sv_status answer_by_search(session *session, batch batch, size_t strings_
         if (matches[0].id == SV_NO_WORD)
             TRY(explain(session, batch, query * strings_each, strings_each));
         for (size_t i = 0; i < search.k && matches[i].id != SV_NO_WORD; i++) {
-            const char *word = NULL;
+            const char *word = nullptr;
             size_t length = 0;
             TRY(sv_vocab_word(sv_model_vocab(session->model), matches[i].id, &word, &length,
                               &session->error));
@@ -105,8 +105,8 @@ static sv_status answer_contexts(session *session, batch batch)
 /* fastText asks for A - B + C, which is "B is to A as C is to what?" */
 static sv_status answer_analogies(session *session, batch given)
 {
-    char *text = NULL;
-    size_t *offsets = NULL;
+    char *text = nullptr;
+    size_t *offsets = nullptr;
     TRY(reserve(session, 1, given.offsets[3 * given.count], 1, &text));
     TRY(reserve(session, 2, 3 * given.count + 1, sizeof *offsets, &offsets));
     offsets[0] = 0;
@@ -143,7 +143,7 @@ static sv_status serve(session *session, query_form form)
         return fail(session, SV_ERROR_ARGUMENT,
                     "standard input is for the queries, so the model must be a file");
     TRY(open_model(session, session->operands[0], &session->model));
-    TRY(describe_search(session, &(sv_search){0}));
+    TRY(describe_search(session, &(sv_search){}));
     return answer_input(session, form);
 }
 

@@ -34,7 +34,7 @@ static void report_lost_mapping(int signal_number)
 
 void guard_mapping(void)
 {
-    (void)sigaction(SIGBUS, &(struct sigaction){.sa_handler = report_lost_mapping}, NULL);
+    (void)sigaction(SIGBUS, &(struct sigaction){.sa_handler = report_lost_mapping}, nullptr);
 }
 
 sv_status check_mapping(session *session)

@@ -22,7 +22,7 @@ static sv_status read_corpus(session *session)
         TRY(sv_corpus_share(session->corpus, session->cluster, error));
     for (size_t i = 0; i < session->input_count; i++) {
         if (is_dash(session->inputs[i]))
-            TRY(sv_corpus_add_stream(session->corpus, read_standard_input, NULL, error));
+            TRY(sv_corpus_add_stream(session->corpus, read_standard_input, nullptr, error));
         else
             TRY(sv_corpus_add_file(session->corpus, session->inputs[i], error));
     }
@@ -59,7 +59,7 @@ typedef struct watcher {
 
 static double now(void)
 {
-    struct timespec time = {0};
+    struct timespec time = {};
     (void)clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
@@ -78,8 +78,8 @@ static void catch_signals(void (*handler)(int))
 {
     const struct sigaction action = {.sa_handler = handler,
                                      .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    (void)sigaction(SIGINT, &action, NULL);
-    (void)sigaction(SIGTERM, &action, NULL);
+    (void)sigaction(SIGINT, &action, nullptr);
+    (void)sigaction(SIGTERM, &action, nullptr);
 }
 
 /*
@@ -178,11 +178,11 @@ sv_status run_training(session *session)
     if (is_leader(session))
         TRY(check_outputs(session));
     TRY(read_corpus(session));
-    TRY(session->source
-            ? sv_trainer_create_from(session->corpus, session->source, session->options,
-                                     &session->trainer, error)
-            : sv_trainer_create(session->corpus, NULL, session->options, &session->trainer, error));
-    session->mapped = NULL; /* The trainer has its own copy. */
+    TRY(session->source ? sv_trainer_create_from(session->corpus, session->source, session->options,
+                                                 &session->trainer, error)
+                        : sv_trainer_create(session->corpus, nullptr, session->options,
+                                            &session->trainer, error));
+    session->mapped = nullptr; /* The trainer has its own copy. */
     if (is_leader(session))
         TRY(check_outputs_hold_words(session));
 

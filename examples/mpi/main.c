@@ -49,7 +49,7 @@ static int32_t exchange(void *user, const void *const *outgoing, const size_t *o
 static long setting(const char *name, long otherwise)
 {
     const char *value = getenv(name);
-    return value ? strtol(value, NULL, 10) : otherwise;
+    return value ? strtol(value, nullptr, 10) : otherwise;
 }
 
 /* The launcher starts each rank as a process group, whose leader may be a script around us. */
@@ -61,7 +61,7 @@ static pid_t find_launcher(void)
     pid_t launcher = getppid();
     while (status && fgets(line, sizeof line, status))
         if (strncmp(line, "PPid:", 5) == 0)
-            launcher = (pid_t)strtol(line + 5, NULL, 10);
+            launcher = (pid_t)strtol(line + 5, nullptr, 10);
     if (status)
         (void)fclose(status);
     return launcher;
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 {
     int rank = 0;
     int threading = 0;
-    network network = {0};
+    network network = {};
     share_processors();
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -2,10 +2,10 @@
 
 static void *take(sv_arena *arena, void *(*allocate)(size_t, size_t), size_t count, size_t size)
 {
-    void *block = NULL;
+    void *block = nullptr;
     if (sv_reserve(&arena->blocks, &arena->capacity, arena->count + 1, sizeof *arena->blocks))
         block = arena->blocks[arena->count++] = allocate(count, size);
-    arena->failed |= block == NULL;
+    arena->failed |= block == nullptr;
     return block;
 }
 
@@ -24,5 +24,5 @@ void sv_arena_release(sv_arena *arena)
     for (size_t i = 0; i < arena->count; i++)
         free(arena->blocks[i]);
     free(arena->blocks);
-    *arena = (sv_arena){0};
+    *arena = (sv_arena){};
 }

@@ -4,7 +4,7 @@
 
 #include "subvec.h"
 
-#include <stdbool.h>
+#include <stdckdint.h>
 
 /* Passes a failure up. Only for functions that have nothing of their own to release. */
 #define SV_TRY(call)                                                                               \
@@ -31,12 +31,11 @@
                ? SV_OK                                                                             \
                : sv_fail(error, SV_ERROR_ARGUMENT, "%s: %s is null", __func__, #pointer))
 
-__attribute__((format(printf, 3, 4))) void sv_error_set(sv_error *error, sv_status status,
-                                                        const char *format, ...);
+[[gnu::format(printf, 3, 4)]] void sv_error_set(sv_error *error, sv_status status,
+                                                const char *format, ...);
 
 /* Puts "place: " before the message that a callee left. */
-__attribute__((format(printf, 2, 3))) void sv_error_locate(sv_error *error, const char *format,
-                                                           ...);
+[[gnu::format(printf, 2, 3)]] void sv_error_locate(sv_error *error, const char *format, ...);
 
 /* Keeps the message that a callee left, under another status, and returns that. */
 static inline sv_status sv_error_recast(sv_error *error, sv_status status)
@@ -77,8 +76,7 @@ static inline sv_status sv_check_capacity(size_t capacity, size_t needed, sv_err
 static inline sv_status sv_check_batch(size_t capacity, size_t count, size_t each, sv_error *error)
 {
     size_t needed = 0;
-    return sv_check_capacity(
-        capacity, __builtin_mul_overflow(count, each, &needed) ? SIZE_MAX : needed, error);
+    return sv_check_capacity(capacity, ckd_mul(&needed, count, each) ? SIZE_MAX : needed, error);
 }
 
 /* Fills a caller's struct that starts with its size, as far as both sides know its fields. */

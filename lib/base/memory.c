@@ -1,6 +1,7 @@
 #define _DEFAULT_SOURCE /* madvise */
 #include "base/memory.h"
 
+#include <stdckdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,8 +17,8 @@ void *sv_allocate(size_t count, size_t size)
 void *sv_allocate_aligned(size_t count, size_t size)
 {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(sv_max(count, 1), size, &bytes) || bytes > PTRDIFF_MAX)
-        return NULL;
+    if (ckd_mul(&bytes, sv_max(count, 1), size) || bytes > PTRDIFF_MAX)
+        return nullptr;
     const size_t alignment = bytes >= HUGE_PAGE / 4 ? HUGE_PAGE : SV_CACHE_LINE;
     bytes = sv_round_up(bytes, alignment);
     void *memory = aligned_alloc(alignment, bytes);
@@ -32,7 +33,7 @@ void *sv_allocate_aligned(size_t count, size_t size)
 void *sv_allocate_private(size_t count, size_t size)
 {
     void *memory = sv_allocate_aligned(count, size);
-    return memory ? memset(memory, 0, count * size) : NULL;
+    return memory ? memset(memory, 0, count * size) : nullptr;
 }
 
 void *sv_duplicate(const void *array, size_t count, size_t size)
@@ -46,7 +47,7 @@ bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size)
     const size_t grown = sv_max(sv_max(needed, 16), *capacity + *capacity / 2);
     if (grown > PTRDIFF_MAX / size)
         return false;
-    void *array = NULL;
+    void *array = nullptr;
     memcpy(&array, array_address, sizeof array);
     array = realloc(array, grown * size);
     if (!array)

@@ -139,7 +139,7 @@ void sv_format_double(char text[SV_FLOAT_ROOM], double value)
 {
     for (int digits = 15; digits <= 17; digits++) {
         (void)snprintf(text, SV_FLOAT_ROOM, "%.*g", digits, value);
-        if (strtod(text, NULL) == value)
+        if (strtod(text, nullptr) == value)
             break;
     }
     restore_point(text);
@@ -192,7 +192,7 @@ const char *sv_parse_double(const char *text, const char *end, double *value)
         has_digits |= next > fraction;
     }
     if (!has_digits)
-        return NULL;
+        return nullptr;
     next = read_exponent(next, end, &exponent);
 
     double magnitude = 0;
@@ -201,10 +201,10 @@ const char *sv_parse_double(const char *text, const char *end, double *value)
     } else { /* Spelt without a point, the number means the same in every locale. */
         char plain[48];
         (void)snprintf(plain, sizeof plain, "%llue%ld", (unsigned long long)mantissa, exponent);
-        magnitude = strtod(plain, NULL);
+        magnitude = strtod(plain, nullptr);
     }
     *value = negative ? -magnitude : magnitude;
-    return isfinite(magnitude) ? next : NULL;
+    return isfinite(magnitude) ? next : nullptr;
 }
 
 /* The value of eight digits, one in each byte, the first in the lowest. */
@@ -226,7 +226,7 @@ static const char *parse_short(const char *text, float *value)
     const uint64_t others = (eight | (eight + 0x7676767676767676U)) & 0x8080808080808080U;
     const int count = others ? __builtin_ctzll(others) / 8 : 8;
     if (!is_digit(text[0]) || text[1] != '.' || count == 0 || (unsigned char)text[2 + count] > ' ')
-        return NULL;
+        return nullptr;
     const double whole = (text[0] - '0') * TENS[count] + join_digits(eight << (64 - 8 * count));
     *value = (float)(whole / TENS[count]) * (float)(1 - 2 * negative);
     return text + 2 + count;
@@ -234,7 +234,7 @@ static const char *parse_short(const char *text, float *value)
 
 const char *sv_parse_float(const char *text, const char *end, float *value)
 {
-    const char *stop = end - text >= 12 ? parse_short(text, value) : NULL;
+    const char *stop = end - text >= 12 ? parse_short(text, value) : nullptr;
     if (stop)
         return stop;
     double precise = 0;

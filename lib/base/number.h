@@ -2,7 +2,6 @@
 #ifndef SV_BASE_NUMBER_H
 #define SV_BASE_NUMBER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {

@@ -27,7 +27,7 @@ static void *run_member(void *argument)
     pthread_mutex_unlock(&self->crew->gate);
     if (self->crew->complete)
         self->crew->work(self->crew->context, self->worker);
-    return NULL;
+    return nullptr;
 }
 
 /* Returns how many workers there are now, the caller included. */
@@ -43,10 +43,10 @@ static uint32_t start_members(crew *crew, member *members, uint32_t threads)
     uint32_t started = 1;
     for (; started < threads; started++) {
         members[started] = (member){.crew = crew, .worker = started};
-        if (pthread_create(&members[started].thread, NULL, run_member, &members[started]) != 0)
+        if (pthread_create(&members[started].thread, nullptr, run_member, &members[started]) != 0)
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
     return started;
 }
 
@@ -68,7 +68,7 @@ sv_status sv_parallel_run(uint32_t threads, sv_worker_fn work, void *context, sv
     if (crew.complete)
         work(context, 0);
     for (uint32_t worker = 1; worker < started; worker++)
-        pthread_join(members[worker].thread, NULL);
+        pthread_join(members[worker].thread, nullptr);
     pthread_mutex_destroy(&crew.gate);
     free(members);
 

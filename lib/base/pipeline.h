@@ -7,8 +7,6 @@
 
 #include "subvec.h"
 
-#include <stdbool.h>
-
 /*
  * A job is `job_size` bytes that start as zero and are reused, with what they own, until the
  * end.

@@ -13,7 +13,7 @@
 
 double sv_seconds(void)
 {
-    struct timespec now = {0};
+    struct timespec now = {};
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
@@ -35,15 +35,15 @@ static void read_setting(const char *folder, const char *name, char *text, size_
 static uint32_t quota_of_folder(const char *folder)
 {
     char text[64];
-    char *period_text = NULL;
+    char *period_text = nullptr;
     read_setting(folder, "/cpu.max", text, sizeof text);
     long long quota = strtoll(text, &period_text, 10);
     if (text[0] == '\0') { /* cgroup v1 has a file for each number */
         read_setting(folder, "/cpu.cfs_quota_us", text, sizeof text);
-        quota = strtoll(text, NULL, 10);
+        quota = strtoll(text, nullptr, 10);
         read_setting(folder, "/cpu.cfs_period_us", text, sizeof text);
     }
-    const long long period = strtoll(period_text, NULL, 10);
+    const long long period = strtoll(period_text, nullptr, 10);
     if (quota <= 0 || period <= 0)
         return UINT32_MAX;
     return (uint32_t)sv_min(sv_divide_up((size_t)quota, (size_t)period), UINT32_MAX);
@@ -67,11 +67,11 @@ uint32_t sv_cgroup_cpu_quota(const char *membership, const char *mount)
     char text[4096];
     read_setting(membership, "", text, sizeof text);
     size_t quota = UINT32_MAX;
-    char *rest = NULL;
+    char *rest = nullptr;
     /* A line is "number:controllers:/group", with no controllers under cgroup v2. */
-    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(nullptr, "\n", &rest)) {
         char *controllers = strchr(line, ':');
-        char *group = controllers ? strchr(++controllers, ':') : NULL;
+        char *group = controllers ? strchr(++controllers, ':') : nullptr;
         if (!group)
             continue;
         *group++ = '\0';

@@ -8,7 +8,7 @@
 sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_error *error)
 {
     SV_REQUIRE(corpus, error);
-    *corpus = NULL;
+    *corpus = nullptr;
     const sv_options values = sv_options_or_defaults(options);
     sv_text_rules rules;
     SV_TRY(sv_text_rules_of(&values, &rules, error));
@@ -62,7 +62,7 @@ sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
 static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *phrases, uint64_t *passes,
                               sv_error *error)
 {
-    corpus->has_parents_phrases = phrases != NULL;
+    corpus->has_parents_phrases = phrases != nullptr;
     if (!phrases)
         return sv_vocab_create_empty(&corpus->phrases, error);
     SV_TRY(sv_vocab_copy(phrases, SIZE_MAX, &corpus->phrases, error));
@@ -79,7 +79,7 @@ sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *
     SV_TRY(sv_corpus_share_counts(corpus, error));
     uint64_t taken_passes = 0;
     if (corpus->options.phrase_passes > 0)
-        SV_TRY(take_phrases(corpus, parent ? parent->phrases : NULL, &taken_passes, error));
+        SV_TRY(take_phrases(corpus, parent ? parent->phrases : nullptr, &taken_passes, error));
     for (int pass = 0; pass < corpus->options.phrase_passes; pass++) {
         SV_TRY(sv_corpus_join_phrases(corpus, pass, taken_passes >> pass == 0, error));
         SV_TRY(sv_corpus_share_counts(corpus, error));
@@ -131,7 +131,7 @@ sv_status sv_block_prepare(sv_block *block, sv_error *error)
  * Finding a word reads its slot, then its offset, and then its text, and each is likely to miss the
  * cache. Only one thread can count, so each is prefetched in turn as the word draws nearer.
  */
-static inline __attribute__((always_inline)) void
+[[gnu::always_inline]] static inline void
 prefetch_ahead(const sv_tally *tally, const sv_block_word *word, size_t words_left)
 {
     enum {

@@ -62,7 +62,7 @@ static sv_status is_plain(const sv_corpus *corpus, sv_file_source *file, bool *p
     const sv_status status =
         sv_decoder_open(&decoder, &start.source, corpus->options.encoding, error);
     *plain = status == SV_OK && sv_packing_of(head, length) == SV_PACKING_NONE &&
-             !decoder.declared && sv_decoder_check_text(&decoder, NULL) == SV_OK;
+             !decoder.declared && sv_decoder_check_text(&decoder, nullptr) == SV_OK;
     sv_decoder_close(&decoder);
     return status;
 }

@@ -89,8 +89,8 @@ static sv_status split_text(const void *context, void *argument, sv_error *error
 
 static sv_status take_sentence(intake *intake, sv_tokens *tokens, sv_error *error)
 {
-    const char *text = NULL;
-    const size_t *offsets = NULL;
+    const char *text = nullptr;
+    const size_t *offsets = nullptr;
     size_t count = 0;
     const int32_t result = intake->next_sentence(intake->user, &text, &offsets, &count);
     if (result < 0)
@@ -98,7 +98,7 @@ static sv_status take_sentence(intake *intake, sv_tokens *tokens, sv_error *erro
                        "the sentence callback returned %d at sentence %" PRIu64, result,
                        intake->sentences_taken + 1);
     if (result == 0) {
-        intake->next_sentence = NULL;
+        intake->next_sentence = nullptr;
         return SV_OK;
     }
     SV_TRY(sv_packed_check(text, offsets, count, error));
@@ -122,9 +122,8 @@ static sv_status read_sentences(void *context, void *argument, bool *ended, sv_e
     return SV_OK;
 }
 
-static sv_status prepare_sentences(const void *context, void *argument, sv_error *error)
+static sv_status prepare_sentences(const void *, void *argument, sv_error *error)
 {
-    (void)context;
     return sv_block_prepare(&((job *)argument)->block, error);
 }
 

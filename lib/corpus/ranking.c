@@ -35,7 +35,7 @@ static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
 {
     if (status != SV_OK) {
         sv_vocab_destroy(*vocab);
-        *vocab = NULL;
+        *vocab = nullptr;
     }
     return status;
 }
@@ -97,10 +97,10 @@ sv_status sv_vocab_create(const sv_corpus *corpus, const sv_options *options, sv
                           sv_error *error)
 {
     SV_REQUIRE(vocab, error);
-    *vocab = NULL;
+    *vocab = nullptr;
     SV_REQUIRE(corpus, error);
     const sv_options values = sv_options_or_defaults(options);
-    return sv_corpus_rank(corpus, &values, NULL, vocab, error);
+    return sv_corpus_rank(corpus, &values, nullptr, vocab, error);
 }
 
 static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candidate *candidates,
@@ -158,11 +158,11 @@ sv_status sv_vocab_create_from_words(const char *text, const size_t *offsets,
                                      const sv_options *options, sv_vocab **vocab, sv_error *error)
 {
     SV_REQUIRE(vocab, error);
-    *vocab = NULL;
+    *vocab = nullptr;
     SV_TRY(sv_packed_check(text, offsets, count, error));
     SV_TRY(sv_vocab_create_empty(vocab, error));
     const sv_options values = sv_options_or_defaults(options);
-    sv_normaliser normaliser = {0};
+    sv_normaliser normaliser = {};
     sv_status status = sv_text_rules_of(&values, &(*vocab)->rules, error);
     for (size_t i = 0; status == SV_OK && i < count; i++)
         status = add_listed(*vocab, &normaliser, sv_packed_at(text, offsets, i),

@@ -56,7 +56,7 @@ sv_status sv_tally_share(const sv_tally *own, sv_comm *comm, uint64_t least, sv_
                          sv_error *error)
 {
     sv_tally sums = sv_tally_make(0);
-    sv_buffer frequent = {0};
+    sv_buffer frequent = {};
     const sv_status status = add_up(own, comm, least, &sums, &frequent, error);
     sv_tally_release(&sums);
     free(frequent.bytes);

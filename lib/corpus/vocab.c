@@ -39,7 +39,7 @@ sv_status sv_vocab_copy_wording(sv_vocab *vocab, sv_text_rules rules, const sv_v
                                 sv_error *error)
 {
     sv_vocab_destroy(vocab->phrases);
-    vocab->phrases = NULL;
+    vocab->phrases = nullptr;
     vocab->rules = rules;
     return phrases ? sv_vocab_copy(phrases, SIZE_MAX, &vocab->phrases, error) : SV_OK;
 }

@@ -123,7 +123,7 @@ sv_status sv_wording_take_clause(sv_wording *wording, const sv_vocab *vocab, sv_
                                  sv_clause *clause, sv_error *error)
 {
     sv_word words = {sentence->bytes, 0};
-    *clause = (sv_clause){0};
+    *clause = (sv_clause){};
     while (sentence->length > 0 && clause->key.length == 0) {
         const char *tab = memchr(sentence->bytes, '\t', sentence->length);
         const size_t length = tab ? (size_t)(tab + 1 - sentence->bytes) : sentence->length;
@@ -171,7 +171,7 @@ sv_status sv_vocab_find(const sv_vocab *vocab, const char *word, size_t length, 
     SV_REQUIRE(vocab, error);
     SV_REQUIRE(word, error);
     SV_REQUIRE(id, error);
-    sv_wording wording = {0};
+    sv_wording wording = {};
     sv_term term;
     const sv_status status =
         sv_wording_of_word(&wording, vocab, (sv_word){word, length}, &term, error);

@@ -27,7 +27,7 @@ sv_status sv_bare_read_heading(sv_word head, sv_heading *heading, sv_error *erro
     sv_word line = {head.bytes, end};
     uint64_t rows = 0;
     uint64_t dim = 0;
-    *heading = (sv_heading){0};
+    *heading = (sv_heading){};
     if (!parse_count(sv_take_token(&line), &rows) || !parse_count(sv_take_token(&line), &dim) ||
         sv_take_token(&line).length > 0)
         return SV_OK;

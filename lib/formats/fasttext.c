@@ -18,13 +18,13 @@ typedef struct arguments {
     double subsampling;
 } arguments;
 
-typedef struct __attribute__((packed)) dictionary {
+typedef struct [[gnu::packed]] dictionary {
     int32_t entries, words, labels;
     int64_t tokens;
     int64_t kept_buckets;
 } dictionary;
 
-typedef struct __attribute__((packed)) header {
+typedef struct [[gnu::packed]] header {
     int32_t magic, version;
     arguments arguments;
     dictionary dictionary;
@@ -55,7 +55,7 @@ static bool has_known_codes(const arguments *arguments)
 
 sv_status sv_fasttext_refuse_ancient(sv_word head, sv_error *error)
 {
-    arguments first = {0};
+    arguments first = {};
     if (head.length >= sizeof first)
         memcpy(&first, head.bytes, sizeof first);
     if (first.dim < 1 || first.dim > UINT16_MAX || !has_known_codes(&first))
@@ -85,7 +85,7 @@ static sv_status skip(cursor *cursor, int64_t count, size_t size, const char **i
 
 static sv_status take(cursor *cursor, void *value, size_t size, const char *what, sv_error *error)
 {
-    const char *bytes = NULL;
+    const char *bytes = nullptr;
     SV_TRY(skip(cursor, 1, size, &bytes, what, error));
     memcpy(value, bytes, size);
     return SV_OK;
@@ -109,7 +109,7 @@ static bool adds_up(dictionary dictionary)
 static bool is_florets(const sv_image *image, const header *head)
 {
     const size_t shifted = offsetof(header, dictionary) + 2 * sizeof(int32_t);
-    dictionary later = {0};
+    dictionary later = {};
     if (image->size >= shifted + sizeof later)
         memcpy(&later, image->bytes + shifted, sizeof later);
     return !adds_up(head->dictionary) && adds_up(later) &&
@@ -198,7 +198,7 @@ static sv_status read_kept_buckets(cursor *cursor, sv_model *model, int64_t coun
         return sv_fail(error, SV_ERROR_LIMIT, "byte 40: a pruned model may have at most %d buckets",
                        MOST_PRUNED_BUCKETS);
     sv_buckets *buckets = &model->buckets;
-    const char *pairs = NULL;
+    const char *pairs = nullptr;
     uint32_t pair[2];
     SV_TRY(skip(cursor, count, sizeof pair, &pairs, "the list of kept buckets", error));
     SV_TRY(sv_buckets_allocate(buckets, (size_t)model->options.buckets, error));
@@ -236,10 +236,10 @@ static sv_status read_quantised(cursor *cursor, bool has_norms, sv_rows *rows, s
 {
     int32_t code_count = 0;
     quantiser shape;
-    const char *codes = NULL;
-    const char *centroids = NULL;
-    const char *norm_codes = NULL;
-    const char *norms = NULL;
+    const char *codes = nullptr;
+    const char *centroids = nullptr;
+    const char *norm_codes = nullptr;
+    const char *norms = nullptr;
     SV_TRY(take(cursor, &code_count, sizeof code_count, "a matrix", error));
     SV_TRY(skip(cursor, code_count, 1, &codes, "a matrix", error));
     SV_TRY(read_quantiser(cursor, rows->dim, &shape, &centroids, error));
@@ -390,7 +390,7 @@ static sv_status write_shape(size_t count, size_t dim, sv_output *output, sv_err
 static sv_status write_rows(const sv_model *model, sv_matrix matrix, size_t count,
                             sv_output *output, sv_error *error)
 {
-    float row[SV_MOST_DIM] = {0};
+    float row[SV_MOST_DIM] = {};
     for (size_t i = 0; i < count; i++) {
         if (matrix != SV_MATRIX_OUTPUT || model->output.bytes)
             SV_TRY(sv_model_read(model, matrix, i, 1, row, error));
@@ -429,10 +429,9 @@ static header header_of(const sv_model *model)
     return (header){.magic = MAGIC, .version = VERSION, .arguments = given, .dictionary = sizes};
 }
 
-sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
+sv_status sv_fasttext_write(const sv_model *model, const sv_options *, sv_output *output,
                             sv_error *error)
 {
-    (void)options;
     const header head = header_of(model);
     const size_t words = sv_vocab_size(model->vocab);
     const size_t buckets = (size_t)model->options.buckets;

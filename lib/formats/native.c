@@ -53,9 +53,9 @@ static sv_status add_common(sv_layout *layout, const sv_model *model, bool for_t
     layout->facts[FLAGS] =
         (own_rows ? HAS_OWN_ROWS : 0) | (model->skips_missing ? SKIPS_MISSING : 0);
     sv_layout_add(layout, SV_SECTION_OPTIONS, layout->options.bytes, layout->options.length, 1,
-                  NULL);
+                  nullptr);
     sv_layout_add(layout, SV_SECTION_FACTS, layout->facts, SV_COUNT_OF(layout->facts),
-                  sizeof(uint64_t), NULL);
+                  sizeof(uint64_t), nullptr);
     add_vocab(layout, SV_SECTION_VOCAB, model->vocab, for_training);
     add_vocab(layout, SV_SECTION_PHRASES, model->vocab->phrases, true);
     if (for_training || model->options.model == SV_CLASSIFIER)
@@ -109,8 +109,8 @@ static sv_status compose_word(const void *model, size_t word, float *vector, sv_
 
 static void add_composed_words(sv_layout *layout, const sv_model *model)
 {
-    sv_part *part = sv_layout_add(layout, SV_SECTION_WORDS, NULL, sv_vocab_size(model->vocab),
-                                  sv_model_dim(model) * sizeof(float), NULL);
+    sv_part *part = sv_layout_add(layout, SV_SECTION_WORDS, nullptr, sv_vocab_size(model->vocab),
+                                  sv_model_dim(model) * sizeof(float), nullptr);
     part->make_row = compose_word;
     part->source = model;
 }
@@ -127,7 +127,7 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
     else if (subwords)
         add_composed_words(layout, model);
     if (subwords) {
-        const sv_fingerprints *seen = NULL;
+        const sv_fingerprints *seen = nullptr;
         SV_TRY(sv_model_fingerprints(model, &seen, error));
         sv_layout_add(layout, SV_SECTION_FINGERPRINTS, seen->slots, seen->count,
                       sizeof *seen->slots, seen->image);
@@ -159,8 +159,8 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
 static sv_status write_or_measure(const sv_model *model, bool query_only, sv_output *output,
                                   uint64_t *size, sv_error *error)
 {
-    sv_layout layout = {0};
-    sv_selection selection = {0};
+    sv_layout layout = {};
+    sv_selection selection = {};
     sv_status status = lay_out(model, query_only, &layout, &selection, error);
     *size = sv_layout_settle(&layout);
     if (status == SV_OK && output)
@@ -178,7 +178,7 @@ sv_status sv_native_write(const sv_model *model, const sv_options *options, sv_o
 
 sv_status sv_native_size(const sv_model *model, uint64_t *size, sv_error *error)
 {
-    return write_or_measure(model, false, NULL, size, error);
+    return write_or_measure(model, false, nullptr, size, error);
 }
 
 /* ---- Reading ---- */
@@ -212,8 +212,8 @@ static sv_status find_vocab(const sv_image *image, uint32_t type, sv_vocab **fou
 static sv_status read_facts(sv_model *model, sv_error *error)
 {
     const sv_image *image = &model->image;
-    const char *text = NULL;
-    const uint64_t *facts = NULL;
+    const char *text = nullptr;
+    const uint64_t *facts = nullptr;
     size_t length = 0;
     size_t count = 0;
     SV_TRY(sv_sections_find(image, SV_SECTION_OPTIONS, 1, &text, &length, error));

@@ -15,7 +15,7 @@ static image_reader find_image_reader(sv_word head)
 {
     if (sv_sections_recognise(head.bytes, head.length))
         return sv_native_read;
-    return sv_fasttext_recognise(head) ? sv_fasttext_read : NULL;
+    return sv_fasttext_recognise(head) ? sv_fasttext_read : nullptr;
 }
 
 static sv_status read_decoded(sv_model *model, sv_peek_source *source, sv_error *error)
@@ -29,7 +29,7 @@ static sv_status read_decoded(sv_model *model, sv_peek_source *source, sv_error 
 static sv_status read_text(sv_model *model, sv_source *source, sv_error *error)
 {
     sv_decoder decoder;
-    sv_peek_source decoded = {0};
+    sv_peek_source decoded = {};
     sv_status status = sv_decoder_open(&decoder, source, model->options.encoding, error);
     if (status == SV_OK)
         status = sv_peek_source_open(&decoded, decoder.text, SV_HEAD_BYTES, error);
@@ -69,10 +69,8 @@ static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *
     return read_image(model, error);
 }
 
-static sv_status read_contents(void *context, sv_source *contents, const char *name,
-                               sv_error *error)
+static sv_status read_contents(void *context, sv_source *contents, const char *, sv_error *error)
 {
-    (void)name;
     sv_model *model = context;
     if (model->vocab)
         return sv_fail(error, SV_ERROR_DATA,
@@ -125,7 +123,7 @@ static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_erro
 static sv_status start(const sv_options *options, sv_model **model, sv_error *error)
 {
     const sv_options given = sv_options_or_defaults(options);
-    sv_options blank = sv_options_or_defaults(NULL);
+    sv_options blank = sv_options_or_defaults(nullptr);
     blank.kernels = given.kernels;
     blank.threads = given.threads;
     blank.map = given.map;
@@ -165,7 +163,7 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
                         sv_error *error)
 {
     SV_REQUIRE(model, error);
-    *model = NULL;
+    *model = nullptr;
     SV_REQUIRE(path, error);
     sv_file_source file;
     SV_TRY(sv_file_source_open(&file, path, error));
@@ -180,7 +178,7 @@ sv_status sv_model_open_memory(const void *bytes, size_t length, const sv_option
                                sv_model **model, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    *model = NULL;
+    *model = nullptr;
     SV_REQUIRE(bytes, error);
     SV_TRY(start(options, model, error));
     sv_memory_source memory = sv_memory_source_make(bytes, length);
@@ -191,7 +189,7 @@ sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *op
                                sv_model **model, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    *model = NULL;
+    *model = nullptr;
     SV_REQUIRE(read, error);
     SV_TRY(start(options, model, error));
     sv_callback_source callback = sv_callback_source_make(read, user);

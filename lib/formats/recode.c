@@ -24,7 +24,7 @@ static sv_status decode_all(const sv_vocab *raw, sv_decoder *decoder, sv_buffer 
 static sv_status decode_vocab(sv_vocab **vocab, sv_decoder *decoder, sv_error *error)
 {
     sv_vocab *raw = *vocab;
-    sv_buffer text = {0};
+    sv_buffer text = {};
     sv_status status = sv_vocab_create_empty(vocab, error);
     if (status == SV_OK)
         status = decode_all(raw, decoder, &text, *vocab, error);

@@ -12,7 +12,7 @@ typedef struct extension {
 
 static const extension COMPRESSIONS[] = {
     {".gz", SV_PACKING_GZIP},  {".bz2", SV_PACKING_BZIP2}, {".xz", SV_PACKING_XZ},
-    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {NULL, SV_PACKING_NONE},
+    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {nullptr, SV_PACKING_NONE},
 };
 
 static const extension FORMAT_EXTENSIONS[] = {
@@ -27,7 +27,7 @@ static const extension FORMAT_EXTENSIONS[] = {
     {".zip", SV_AUTO},
     {".tar", SV_AUTO},
     {".tgz", SV_AUTO},
-    {NULL, SV_AUTO},
+    {nullptr, SV_AUTO},
 };
 
 static bool ends_with(sv_word name, const char *ending)
@@ -72,7 +72,7 @@ static const struct {
     sv_status (*check)(const sv_model *, const sv_options *, sv_error *); /* NULL holds anything */
     sv_status (*write)(const sv_model *, const sv_options *, sv_output *, sv_error *);
 } FORMATS[] = {
-    [SV_FORMAT_NATIVE] = {NULL, sv_native_write},
+    [SV_FORMAT_NATIVE] = {nullptr, sv_native_write},
     [SV_FORMAT_FASTTEXT] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
     [SV_FORMAT_TEXT] = {.check = sv_bare_check, .write = sv_text_write},
     [SV_FORMAT_BINARY] = {.check = sv_bare_check, .write = sv_binary_write},
@@ -225,7 +225,7 @@ sv_status sv_model_save(const sv_model *model, const char *path, const sv_option
 {
     SV_REQUIRE(model, error);
     SV_REQUIRE(path, error);
-    sv_transaction transaction = {0};
+    sv_transaction transaction = {};
     sv_status status = sv_transaction_add_model(&transaction, path, model, options, error);
     if (status == SV_OK)
         status = sv_transaction_commit(&transaction, error);

@@ -11,7 +11,7 @@ enum {
 };
 
 /* Like PNG's, it does not survive being sent as text. */
-static const char MAGIC[8] = "\x89SUBVEC\n";
+[[gnu::nonstring]] static const char MAGIC[8] = "\x89SUBVEC\n";
 
 typedef struct header {
     char magic[8];
@@ -43,7 +43,7 @@ sv_part *sv_layout_add_rows(sv_layout *layout, uint32_t type, const sv_rows *row
 {
     if (rows->storage == SV_STORAGE_PRODUCT)
         sv_layout_add(layout, type + 1, rows->codebook, sv_rows_codebook_size(rows), sizeof(float),
-                      NULL);
+                      nullptr);
     sv_part *part =
         sv_layout_add(layout, type, rows->bytes, rows->count, sv_rows_row_size(rows), rows->image);
     part->section.storage = (uint16_t)rows->storage;
@@ -213,7 +213,7 @@ static const sv_section *find(const sv_image *image, uint32_t type)
     for (uint32_t i = 0; i < head->section_count; i++)
         if (table[i].type == type)
             return &table[i];
-    return NULL;
+    return nullptr;
 }
 
 sv_status sv_sections_find(const sv_image *image, uint32_t type, size_t item_size,
@@ -222,7 +222,7 @@ sv_status sv_sections_find(const sv_image *image, uint32_t type, size_t item_siz
     const sv_section *section = find(image, type);
     if (section && section->item_size != item_size)
         return sv_sections_fail(type, error);
-    const void *items = section ? image->bytes + section->offset : NULL;
+    const void *items = section ? image->bytes + section->offset : nullptr;
     memcpy(items_address, &items, sizeof items);
     *count = section ? section->count : 0;
     return SV_OK;
@@ -232,7 +232,7 @@ sv_status sv_sections_find_rows(const sv_image *image, uint32_t type, size_t dim
                                 sv_error *error)
 {
     const sv_section *section = find(image, type);
-    *rows = (sv_rows){0};
+    *rows = (sv_rows){};
     if (!section)
         return SV_OK;
     if (section->storage > SV_STORAGE_PRODUCT || section->count >= SV_NO_ROW ||

@@ -107,9 +107,8 @@ sv_status sv_binary_read(sv_bare *bare, sv_peek_source *source, sv_error *error)
 
 /* ---- Writing ---- */
 
-static bool append_row(sv_buffer *text, sv_word word, const float *vector, size_t dim, int digits)
+static bool append_row(sv_buffer *text, sv_word word, const float *vector, size_t dim, int)
 {
-    (void)digits;
     return sv_buffer_append(text, word.bytes, word.length) && sv_buffer_append(text, " ", 1) &&
            sv_buffer_append(text, vector, dim * sizeof *vector) && sv_buffer_append(text, "\n", 1);
 }

@@ -37,7 +37,7 @@ static const char *parse_numbers(const char *text, const char *end, size_t dim, 
         while (text < end && is_blank(*text))
             text++;
         if (d < dim)
-            text = text > start ? sv_parse_float(text, end, &vector[d]) : NULL;
+            text = text > start ? sv_parse_float(text, end, &vector[d]) : nullptr;
     }
     return text;
 }
@@ -118,7 +118,7 @@ static sv_status parse_odd_row(sv_word line, layout layout, sv_word *word, float
 {
     const bool indented = line.length > 0 && is_blank(line.bytes[0]);
     sv_word rest = *word = trim(line);
-    if (indented && take_numbers(word, layout.dim, true, vector, NULL) == SV_OK &&
+    if (indented && take_numbers(word, layout.dim, true, vector, nullptr) == SV_OK &&
         word->length == 0)
         return SV_OK;
     if (layout.tab_ends_word && split_at_tab(rest, word, &rest)) {
@@ -148,7 +148,7 @@ static sv_status parse_row(const char **text, const char *end, layout layout, sv
         next++;
     *word = (sv_word){*text, (size_t)(next - *text)};
     const bool is_whole_word = !layout.tab_ends_word || (next < end && *next == '\t');
-    next = is_whole_word ? parse_numbers(next, end, layout.dim, vector) : NULL;
+    next = is_whole_word ? parse_numbers(next, end, layout.dim, vector) : nullptr;
     if (!next || (next < end && !is_line_end(*next))) {
         const sv_word line = first_line(*text, end);
         SV_TRY(parse_odd_row(line, layout, word, vector, error));
@@ -167,10 +167,10 @@ bool sv_text_is_row(sv_word text, size_t dim)
 {
     float vector[SV_MOST_DIM];
     const sv_word line = first_line(text.bytes, text.bytes + text.length);
-    return parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){0}, vector,
-                         NULL) == SV_OK ||
-           parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){0}, vector,
-                         NULL) == SV_OK;
+    return parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){}, vector,
+                         nullptr) == SV_OK ||
+           parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){}, vector,
+                         nullptr) == SV_OK;
 }
 
 typedef struct reader {
@@ -196,9 +196,8 @@ typedef struct job {
     sv_error fault; /* after the rows, and no matter if those were the last ones wanted */
 } job;
 
-static size_t find_cut(const void *context, const sv_buffer *block, size_t from)
+static size_t find_cut(const void *, const sv_buffer *block, size_t from)
 {
-    (void)context;
     /* Never between a carriage return and its line feed. */
     for (size_t end = block->length; end > from; end--)
         if (block->bytes[end - 1] == '\n' || (block->bytes[end - 1] == '\r' && end < block->length))
@@ -327,8 +326,8 @@ static bool has_numbers_before_tabs(sv_word rows)
         if (!is_number(last) || word.length == 0 || sv_word_equals(word, previous) ||
             memchr(numbers.bytes, ' ', numbers.length))
             return false;
-        has_fraction_before |= memchr(last.bytes, '.', last.length) != NULL;
-        has_fraction_after |= memchr(numbers.bytes, '.', numbers.length) != NULL;
+        has_fraction_before |= memchr(last.bytes, '.', last.length) != nullptr;
+        has_fraction_after |= memchr(numbers.bytes, '.', numbers.length) != nullptr;
         previous = word;
     }
     return previous.length > 0 && (has_fraction_before || !has_fraction_after);
@@ -369,7 +368,7 @@ sv_status sv_text_read(sv_bare *bare, sv_peek_source *source, sv_error *error)
                                          .end = collect_block,
                                          .release = release_job};
     bare->model->format = bare->heading.length > 0 ? "vec" : "glove";
-    reader reader = {.bare = bare, .cutter = {&source->source, find_cut, NULL, LONGEST_LINE}};
+    reader reader = {.bare = bare, .cutter = {&source->source, find_cut, nullptr, LONGEST_LINE}};
     const size_t heading_length = bare->heading.length;
     const sv_word rows = {source->head + heading_length, source->length - heading_length};
     SV_TRY(find_layout(rows, &bare->heading.dim, &reader.layout.tab_ends_word, error));

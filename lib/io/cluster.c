@@ -32,7 +32,7 @@ void sv_comm_release(sv_comm *comm)
     free(comm->sources);
     free(comm->destinations);
     free(comm->sizes);
-    *comm = (sv_comm){0};
+    *comm = (sv_comm){};
 }
 
 static sv_status call_host(sv_comm *comm, size_t *outgoing_sizes, size_t *incoming_sizes,
@@ -81,7 +81,7 @@ static sv_status deliver(sv_comm *comm, const void *common, size_t common_length
 
 sv_status sv_comm_all_to_all(sv_comm *comm, sv_error *error)
 {
-    return deliver(comm, NULL, 0, error);
+    return deliver(comm, nullptr, 0, error);
 }
 
 sv_status sv_comm_all_gather(sv_comm *comm, const void *bytes, size_t length, sv_error *error)

@@ -29,12 +29,12 @@ typedef struct gzip_reader {
 
 typedef struct gzip_writer {
     struct isal_zstream stream;
-    _Alignas(uint64_t) uint8_t scratch[ISAL_DEF_LVL1_DEFAULT];
+    alignas(uint64_t) uint8_t scratch[ISAL_DEF_LVL1_DEFAULT];
 } gzip_writer;
 
 static void *create_gzip(bool compressing)
 {
-    gzip_writer *writer = compressing ? sv_allocate(1, sizeof *writer) : NULL;
+    gzip_writer *writer = compressing ? sv_allocate(1, sizeof *writer) : nullptr;
     if (writer) {
         isal_deflate_init(&writer->stream);
         writer->stream.gzip_flag = IGZIP_GZIP;
@@ -43,7 +43,7 @@ static void *create_gzip(bool compressing)
         writer->stream.level_buf_size = sizeof writer->scratch;
         return writer;
     }
-    gzip_reader *reader = compressing ? NULL : sv_allocate(1, sizeof *reader);
+    gzip_reader *reader = compressing ? nullptr : sv_allocate(1, sizeof *reader);
     if (reader) {
         isal_inflate_init(&reader->stream);
         isal_gzip_header_init(&reader->header);
@@ -90,9 +90,8 @@ static sv_status run_gzip(void *state, bool compressing, sv_codec_buffers *buffe
     return compressing ? deflate_gzip(state, buffers) : inflate_gzip(state, buffers);
 }
 
-static void destroy_gzip(void *state, bool compressing)
+static void destroy_gzip(void *state, bool)
 {
-    (void)compressing;
     free(state);
 }
 
@@ -108,7 +107,7 @@ static void *create_bzip2(bool compressing)
                                : BZ2_bzDecompressInit(stream, 0, 0)) == BZ_OK)
         return stream;
     free(stream);
-    return NULL;
+    return nullptr;
 }
 
 static sv_status run_bzip2(void *state, bool compressing, sv_codec_buffers *buffers)
@@ -142,7 +141,7 @@ static void *create_xz(bool compressing)
                                : lzma_stream_decoder(stream, UINT64_MAX, 0)) == LZMA_OK)
         return stream;
     free(stream);
-    return NULL;
+    return nullptr;
 }
 
 static sv_status run_xz(void *state, bool compressing, sv_codec_buffers *buffers)
@@ -160,9 +159,8 @@ static sv_status run_xz(void *state, bool compressing, sv_codec_buffers *buffers
     return result == LZMA_MEM_ERROR ? SV_ERROR_MEMORY : SV_ERROR_DATA;
 }
 
-static void destroy_xz(void *state, bool compressing)
+static void destroy_xz(void *state, bool)
 {
-    (void)compressing;
     lzma_end(state);
     free(state);
 }
@@ -171,13 +169,13 @@ static void destroy_xz(void *state, bool compressing)
 
 static void *create_zstd(bool compressing)
 {
-    ZSTD_CCtx *writer = compressing ? ZSTD_createCCtx() : NULL;
+    ZSTD_CCtx *writer = compressing ? ZSTD_createCCtx() : nullptr;
     if (writer) {
         (void)ZSTD_CCtx_setParameter(writer, ZSTD_c_compressionLevel, 1);
         (void)ZSTD_CCtx_setParameter(writer, ZSTD_c_checksumFlag, 1);
         return writer;
     }
-    ZSTD_DCtx *reader = compressing ? NULL : ZSTD_createDCtx();
+    ZSTD_DCtx *reader = compressing ? nullptr : ZSTD_createDCtx();
     if (reader) /* Large dumps are made with --long=31. The window's pages are touched as used. */
         (void)ZSTD_DCtx_setParameter(reader, ZSTD_d_windowLogMax,
                                      ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
@@ -212,5 +210,5 @@ const sv_codec *sv_codec_of(sv_packing packing)
         [SV_PACKING_XZ] = {"xz", create_xz, run_xz, destroy_xz},
         [SV_PACKING_ZSTD] = {"zstd", create_zstd, run_zstd, destroy_zstd},
     };
-    return sv_packing_is_compression(packing) ? &CODECS[packing] : NULL;
+    return sv_packing_is_compression(packing) ? &CODECS[packing] : nullptr;
 }

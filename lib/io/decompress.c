@@ -74,7 +74,7 @@ static void end_stream(decompressor *self)
 {
     if (self->stream)
         self->codec->destroy(self->stream, false);
-    self->stream = NULL;
+    self->stream = nullptr;
 }
 
 static sv_status run_codec(decompressor *self, sv_error *error)
@@ -120,7 +120,7 @@ sv_source *sv_decompressor_create(sv_source *compressed)
 {
     decompressor *self = sv_allocate(1, sizeof *self);
     if (!self)
-        return NULL;
+        return nullptr;
     self->source.read = read_decompressed;
     self->compressed = compressed;
     self->buffers.input = self->input;

@@ -42,9 +42,9 @@ bool sv_file_write(int file, const void *bytes, size_t length)
     const int cause = errno;
     if (!written && (cause == EPIPE || cause == EFBIG)) {
         sigdelset(&fatal, cause == EPIPE ? SIGXFSZ : SIGPIPE);
-        (void)sigtimedwait(&fatal, NULL, &(struct timespec){0});
+        (void)sigtimedwait(&fatal, nullptr, &(struct timespec){0});
     }
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
+    pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
     errno = cause;
     return written;
 }
@@ -95,14 +95,14 @@ const char *sv_file_pinned_by(const char *path)
 #ifdef STATX_ATTR_MOUNT_ROOT
     struct statx facts;
     if (statx(AT_FDCWD, path, 0, 0, &facts) != 0)
-        return NULL;
+        return nullptr;
     if (facts.stx_attributes & STATX_ATTR_MOUNT_ROOT)
         return "it is a mount point; mount its folder instead";
     if (facts.stx_attributes & STATX_ATTR_APPEND)
         return "it is append-only";
 #endif
     (void)path;
-    return NULL;
+    return nullptr;
 }
 
 int sv_file_open_nameless(const char *folder)

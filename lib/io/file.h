@@ -4,7 +4,6 @@
 
 #include "subvec.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>

@@ -46,7 +46,7 @@ static sv_status walk(const char *path, const ancestor *parent, sv_path_fn visit
         return SV_OK;
     SV_TRY(visit(context, path, &self.status, error));
 
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     const int count = scandir(path, &entries, is_visible, by_bytes);
     sv_status status = count >= 0 ? SV_OK : sv_fail_system(error, "list", path);
     const char *slash = strchr(path, '\0')[-1] == '/' ? "" : "/";
@@ -63,5 +63,5 @@ static sv_status walk(const char *path, const ancestor *parent, sv_path_fn visit
 
 sv_status sv_walk_folder(const char *path, sv_path_fn visit, void *context, sv_error *error)
 {
-    return walk(path, NULL, visit, context, error);
+    return walk(path, nullptr, visit, context, error);
 }

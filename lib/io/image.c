@@ -9,7 +9,7 @@
 
 static sv_status map_file(sv_image *image, const sv_file_source *file, sv_error *error)
 {
-    void *bytes = mmap(NULL, file->stamp.size, PROT_READ, MAP_SHARED, file->file, 0);
+    void *bytes = mmap(nullptr, file->stamp.size, PROT_READ, MAP_SHARED, file->file, 0);
     if (bytes == MAP_FAILED)
         return sv_fail_system(error, "map", file->path);
     *image = (sv_image){.bytes = bytes,
@@ -34,7 +34,7 @@ sv_status sv_image_load(sv_image *image, const sv_file_source *file, bool map, s
 
 sv_status sv_image_drain(sv_image *image, sv_source *source, sv_error *error)
 {
-    sv_buffer contents = {0};
+    sv_buffer contents = {};
     const sv_status status = sv_source_drain(source, &contents, error);
     *image = (sv_image){.bytes = contents.bytes, .size = contents.length};
     return status;
@@ -49,7 +49,7 @@ void sv_image_release(sv_image *image)
     if (image->mapped && image->file >= 0)
         (void)close(image->file);
     free(image->verified);
-    *image = (sv_image){0};
+    *image = (sv_image){};
 }
 
 sv_status sv_image_check_unchanged(const sv_image *image, sv_error *error)

@@ -35,9 +35,8 @@ static sv_status read_input(reader *self, size_t *length, sv_error *error)
     return sv_zip_read(self->zip, self->position, self->buffer, *length, error);
 }
 
-static la_ssize_t feed(struct archive *archive, void *user, const void **bytes)
+static la_ssize_t feed(struct archive *, void *user, const void **bytes)
 {
-    (void)archive;
     reader *self = user;
     size_t length = 0;
     *bytes = self->buffer;
@@ -47,9 +46,8 @@ static la_ssize_t feed(struct archive *archive, void *user, const void **bytes)
     return self->input_error.status == SV_OK ? (la_ssize_t)length : ARCHIVE_FATAL;
 }
 
-static la_int64_t seek(struct archive *archive, void *user, la_int64_t offset, int whence)
+static la_int64_t seek(struct archive *, void *user, la_int64_t offset, int whence)
 {
-    (void)archive;
     reader *self = user;
     const uint64_t origin = whence == SEEK_END   ? self->zip->size
                             : whence == SEEK_CUR ? self->position
@@ -102,7 +100,7 @@ static bool open_archive(reader *self)
         ready = archive_read_support_format_tar(archive) == ARCHIVE_OK &&
                 archive_read_set_options(archive, "tar:read_concatenated_archives") == ARCHIVE_OK &&
                 archive_read_support_format_raw(archive) == ARCHIVE_OK;
-    return ready && archive_read_open(archive, self, NULL, feed, NULL) == ARCHIVE_OK;
+    return ready && archive_read_open(archive, self, nullptr, feed, nullptr) == ARCHIVE_OK;
 }
 
 typedef struct member {
@@ -115,7 +113,7 @@ typedef struct member {
 static sv_status next_member(reader *self, member *next, sv_error *error)
 {
     const locale_t hosts_locale = uselocale(self->utf8);
-    struct archive_entry *entry = NULL;
+    struct archive_entry *entry = nullptr;
     const int result = archive_read_next_header(self->archive, &entry);
     /* A tar warns of names in other encodings and the like. A zip warns of damage. */
     const bool found = result == ARCHIVE_OK || (result == ARCHIVE_WARN && !self->zip);
@@ -161,7 +159,7 @@ static sv_status visit_all(reader *self, sv_member_fn visit, void *context, sv_e
         if (!next.entry)
             return check_ending(self, count, error);
         if (archive_format(self->archive) == ARCHIVE_FORMAT_RAW)
-            return visit(context, &self->member, NULL, error);
+            return visit(context, &self->member, nullptr, error);
         if (archive_entry_filetype(next.entry) == AE_IFREG)
             SV_TRY(visit(context, &self->member, next.path, error));
         else
@@ -193,11 +191,11 @@ sv_status sv_visit_members(sv_peek_source *source, sv_packing packing, sv_member
                            void *context, sv_error *error)
 {
     if (packing != SV_PACKING_ZIP)
-        return read_archive(&source->source, NULL, visit, context, error);
+        return read_archive(&source->source, nullptr, visit, context, error);
     sv_zip zip;
     sv_status status = sv_zip_open(&zip, source, error);
     if (status == SV_OK && zip.member_count > 0)
-        status = read_archive(NULL, &zip, visit, context, error);
+        status = read_archive(nullptr, &zip, visit, context, error);
     sv_zip_close(&zip);
     return status;
 }

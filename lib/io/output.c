@@ -54,7 +54,7 @@ static bool open_new(sv_output *output)
 /* A file may be writable, and yet the system would refuse to rename another over it. */
 static sv_status check_replaceable(const sv_output *output, const struct stat *old, sv_error *error)
 {
-    struct stat folder = {0};
+    struct stat folder = {};
     SV_TRY(check_system(access(output->target.text, W_OK) == 0 &&
                             stat(sv_path_folder(output->target.text).text, &folder) == 0,
                         output, error));

@@ -2,7 +2,6 @@
 #ifndef SV_IO_PACKING_H
 #define SV_IO_PACKING_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum sv_packing {

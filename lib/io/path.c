@@ -38,7 +38,7 @@ static int descriptor_named(const char *path)
     for (size_t i = 0; i < SV_COUNT_OF(FOLDERS); i++)
         if (strstr(path, FOLDERS[i]) == path && name == path + strlen(FOLDERS[i]) && digits > 0 &&
             digits < 10 && name[digits] == '\0')
-            return (int)strtol(name, NULL, 10);
+            return (int)strtol(name, nullptr, 10);
     return -1;
 }
 
@@ -83,10 +83,9 @@ typedef struct overlap {
     struct stat folders[2]; /* in which the output will be visible: its own, and its link's */
 } overlap;
 
-static sv_status refuse_overlap(void *context, const char *path, const struct stat *found,
+static sv_status refuse_overlap(void *context, const char *, const struct stat *found,
                                 sv_error *error)
 {
-    (void)path;
     const overlap *self = context;
     if (sv_file_is_same(found, &self->file))
         return sv_fail(error, SV_ERROR_ARGUMENT,

@@ -3,7 +3,6 @@
 #define SV_IO_PATH_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct sv_path {
     char text[PATH_MAX];

@@ -27,7 +27,7 @@ static sv_status read_callback(sv_source *source, char *buffer, size_t capacity,
                        "the read callback returned %" PRId64 " after byte %" PRIu64, got,
                        self->offset);
     if (got == 0)
-        self->read = NULL; /* The host is promised no call after the end. */
+        self->read = nullptr; /* The host is promised no call after the end. */
     self->offset += (uint64_t)got;
     *length = (size_t)got;
     return SV_OK;
@@ -39,9 +39,8 @@ sv_callback_source sv_callback_source_make(sv_read_fn read, void *user)
 }
 
 static sv_status read_memory(sv_source *source, char *buffer, size_t capacity, size_t *length,
-                             sv_error *error)
+                             sv_error *)
 {
-    (void)error;
     sv_memory_source *self = (sv_memory_source *)source;
     *length = sv_min(capacity, self->left);
     if (*length > 0) {
@@ -134,5 +133,5 @@ void sv_file_source_close(sv_file_source *source)
 const sv_file_source *sv_source_as_regular_file(const sv_source *source)
 {
     const sv_file_source *file = (const sv_file_source *)source;
-    return source->read == read_file && file->is_regular ? file : NULL;
+    return source->read == read_file && file->is_regular ? file : nullptr;
 }

@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "io/file.h"
 
-#include <stdbool.h>
-
 /* The first member of each kind of source. */
 typedef struct sv_source {
     /* Stores between 1 and `capacity` bytes, or none at the end. */

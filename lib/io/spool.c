@@ -65,7 +65,7 @@ static bool add_chunk(sv_spool *spool)
     char *chunk = sv_allocate_aligned(sv_min(CHUNK_SIZE, spool->budget - spool->size), 1);
     if (chunk)
         spool->chunks[spool->chunk_count++] = chunk;
-    return chunk != NULL;
+    return chunk != nullptr;
 }
 
 sv_status sv_spool_append(sv_spool *spool, const void *bytes, size_t length, sv_error *error)

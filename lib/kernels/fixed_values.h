@@ -182,9 +182,8 @@ INLINE values dither_at(const stepping *stepping, size_t d)
 }
 
 /* A row's step starts from this, has its weighted terms added, and is then given to end_step. */
-INLINE values begin_step(values row, values dither)
+INLINE values begin_step(values, values dither)
 {
-    (void)row;
     return dither;
 }
 

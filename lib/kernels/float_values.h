@@ -25,9 +25,8 @@ INLINE floats load_as_floats(const value *address)
     return load(address);
 }
 
-INLINE values load_scaled(const float *array, size_t d, float scale, const float *dither)
+INLINE values load_scaled(const float *array, size_t d, float scale, const float *)
 {
-    (void)dither;
     return scale * load(array + d);
 }
 
@@ -52,32 +51,27 @@ INLINE values weigh(values row, factor weight)
     return row * weight;
 }
 
-INLINE values add_watching(values row, values step, values *peak)
+INLINE values add_watching(values row, values step, values *)
 {
-    (void)peak;
     return row + step;
 }
 
-INLINE void note_peak(values peak, const float *noted)
+INLINE void note_peak(values, const float *)
 {
-    (void)peak, (void)noted;
 }
 
-INLINE void note_score_peak(const sv_tile *tile, floats peak)
+INLINE void note_score_peak(const sv_tile *, floats)
 {
-    (void)tile, (void)peak;
 }
 
-INLINE const factor *factors_for_average(const float *weights, size_t count, const float *room)
+INLINE const factor *factors_for_average(const float *weights, size_t, const float *)
 {
-    (void)count, (void)room;
     return weights;
 }
 
-INLINE const factor *factors_for_gradient(const sv_tile *tile, const float *steps, size_t count,
-                                          floats totals, const float *room)
+INLINE const factor *factors_for_gradient(const sv_tile *, const float *steps, size_t, floats,
+                                          const float *)
 {
-    (void)tile, (void)count, (void)totals, (void)room;
     return steps;
 }
 
@@ -86,28 +80,24 @@ typedef struct stepping {
     size_t repeats;
 } stepping;
 
-INLINE stepping plan_steps(const sv_tile *tile, const float *weights, size_t count, floats heaviest,
-                           float gain, const float *room)
+INLINE stepping plan_steps(const sv_tile *, const float *weights, size_t, floats, float,
+                           const float *)
 {
-    (void)tile, (void)count, (void)heaviest, (void)gain, (void)room;
     return (stepping){.factors = weights, .repeats = 1};
 }
 
-INLINE values dither_at(const stepping *stepping, size_t d)
+INLINE values dither_at(const stepping *, size_t)
 {
-    (void)stepping, (void)d;
     return (values){0};
 }
 
-INLINE values begin_step(values row, values dither)
+INLINE values begin_step(values row, values)
 {
-    (void)dither;
     return row;
 }
 
-INLINE values end_step(const stepping *stepping, values row, values sum, values *peak)
+INLINE values end_step(const stepping *, values, values sum, values *)
 {
-    (void)stepping, (void)row, (void)peak;
     return sum;
 }
 

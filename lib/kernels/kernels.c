@@ -23,7 +23,7 @@ static provider_fn vector_provider(int64_t choice)
         return sv_kernels_use_neon;
 #endif
     (void)any;
-    return NULL;
+    return nullptr;
 }
 
 sv_status sv_kernels_select(int64_t choice, sv_kernels *kernels, sv_error *error)

@@ -9,8 +9,6 @@
 #include "kernels/rows.h"
 #include "subvec.h"
 
-#include <stdbool.h>
-
 /* A row-major matrix inside a larger array, or the transpose of one. */
 typedef struct sv_operand {
     const float *values;

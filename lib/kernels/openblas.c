@@ -27,7 +27,7 @@ static void prepare_callers(void)
 {
     open_to_callers();
     /* The threads that were inside at a fork do not exist in the child. */
-    pthread_atfork(NULL, NULL, open_to_callers);
+    pthread_atfork(nullptr, nullptr, open_to_callers);
 }
 
 static const float *corner(const sv_operand *matrix, size_t row, size_t column)
@@ -48,8 +48,8 @@ void ssyev_(const char *job, const char *triangle, const int *order, float *matr
             size_t job_length, size_t triangle_length);
 
 /* Present only under the OpenMP build. The limit that they set belongs to the calling thread. */
-__attribute__((weak)) int omp_get_max_threads(void);
-__attribute__((weak)) void omp_set_num_threads(int count);
+[[gnu::weak]] int omp_get_max_threads(void);
+[[gnu::weak]] void omp_set_num_threads(int count);
 
 bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
 {
@@ -126,9 +126,8 @@ static void sum_rows(float *sum, const sv_row *const *rows, const float *weights
 }
 
 static void add_to_rows(sv_row *const *rows, const float *weights, size_t count, const float *step,
-                        const float *dither, size_t width, float *peak)
+                        const float *, size_t width, float *)
 {
-    (void)dither, (void)peak;
     for (size_t j = 0; j < count; j++)
         cblas_saxpy((int)width, weights[j], step, 1, rows[j], 1);
 }
@@ -207,7 +206,7 @@ static void scatter(const sv_tile *tile, const sv_panel *contexts)
 /* Turns the scores of a panel into their steps, and returns the loss. */
 static float logistic_steps(const sv_tile *tile, const sv_panel *outputs, float *scores)
 {
-    floats loss = {0};
+    floats loss = {};
     for (size_t at = 0; at < outputs->count * tile->height; at += LANES)
         store(scores + at,
               tile->rate * logistic_step(load(scores + at), 1, load(outputs->weights + at), &loss));

@@ -27,16 +27,14 @@ static void sum_rows(float *sum, const sv_row *const *rows, const float *weights
 }
 
 static void add_to_rows(sv_row *const *rows, const float *weights, size_t count, const float *step,
-                        const float *dither, size_t width, float *peak)
+                        const float *, size_t width, float *)
 {
-    (void)dither, (void)peak;
     for (size_t j = 0; j < count; j++)
         add_scaled(rows[j], weights[j], step, width);
 }
 
-static void write_row(sv_row *row, const float *values, size_t width, float *peak)
+static void write_row(sv_row *row, const float *values, size_t width, float *)
 {
-    (void)peak;
     memcpy(row, values, width * sizeof *values);
 }
 

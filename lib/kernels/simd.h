@@ -32,7 +32,7 @@ enum {
 #endif
 
 /* Block sizes reach the kernels as constants only by inlining, and only then stay in registers. */
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 #ifdef __clang__ /* Given a count, it would unroll the loop before it knew the block's size. */
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else

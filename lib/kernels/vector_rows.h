@@ -12,7 +12,7 @@
 INLINE void sum_block(size_t size, float *sum, size_t d, const sv_row *const *rows,
                       const float *weights, size_t count)
 {
-    floats sums[ROW_BLOCK] = {0};
+    floats sums[ROW_BLOCK] = {};
     for (size_t j = 0; j < count; j++) {
         UNROLLED for (size_t v = 0; v < size; v++) sums[v] +=
             weights[j] * load_as_floats((const value *)rows[j] + d + v * LANES);
@@ -24,9 +24,9 @@ static void sum_rows(float *sum, const sv_row *const *rows, const float *weights
                      size_t dim)
 {
     if (dim < LANES) {
-        floats total = {0};
+        floats total = {};
         for (size_t j = 0; j < count; j++) {
-            value padded[LANES] = {0};
+            value padded[LANES] = {};
             total += weights[j] * load_as_floats(memcpy(padded, rows[j], dim * sizeof(value)));
         }
         memcpy(sum, &total, dim * sizeof *sum);
@@ -60,7 +60,7 @@ INLINE void add_block(size_t size, sv_row *const *rows, const float *weights, si
 static void add_to_rows(sv_row *const *rows, const float *weights, size_t count, const float *step,
                         const float *dither, size_t width, float *noted_peak)
 {
-    values peak = {0};
+    values peak = {};
     for (size_t d = 0, size; d < width; d += size * ROW_LANES) {
         size = sv_min((width - d) / ROW_LANES, ROW_BLOCK);
         WITH_BLOCK(size, ROW_BLOCK, add_block, rows, weights, count, step, dither, d, &peak);
@@ -70,9 +70,9 @@ static void add_to_rows(sv_row *const *rows, const float *weights, size_t count,
 
 static void write_row(sv_row *row, const float *written, size_t width, float *noted_peak)
 {
-    values peak = {0};
+    values peak = {};
     for (size_t d = 0; d < width; d += ROW_LANES)
-        store_values(row, d, add_watching((values){0}, load_scaled(written, d, 1, NULL), &peak));
+        store_values(row, d, add_watching((values){0}, load_scaled(written, d, 1, nullptr), &peak));
     note_peak(peak, noted_peak);
 }
 

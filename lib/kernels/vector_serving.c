@@ -41,7 +41,7 @@ static void dot_rows(float *products, const float *const *rows, size_t count, co
     const floats tail = only_tail(vector, dim);
     for (size_t j = 0; j < count; j += SV_QUAD) {
         const float *four[SV_QUAD];
-        floats sums[SV_QUAD] = {0};
+        floats sums[SV_QUAD] = {};
         UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
         {
             four[i] = rows[sv_min(j + i, count - 1)];
@@ -59,7 +59,7 @@ INLINE floats load_last_bytes(const int8_t *row, size_t dim)
 {
     if (dim >= LANES)
         return load_bytes(row + dim - LANES);
-    int8_t padded[LANES] = {0};
+    int8_t padded[LANES] = {};
     return load_bytes(memcpy(padded, row, dim));
 }
 
@@ -84,7 +84,7 @@ static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t
 
 INLINE void widen(float *values, const char *codes, size_t code_size, float scale, size_t dim)
 {
-    char padded[2 * LANES] = {0};
+    char padded[2 * LANES] = {};
     if (dim < LANES) {
         memcpy(padded, codes, dim * code_size);
         const floats all = scale * (code_size == 1 ? load_bytes(padded) : load_halves(padded));
@@ -135,7 +135,7 @@ enum {
 INLINE void multiply_block(size_t size, const sv_product *product, size_t row, size_t column)
 {
     const float *left[ROWS_AT_ONCE];
-    floats sums[ROWS_AT_ONCE][BLOCK] = {0};
+    floats sums[ROWS_AT_ONCE][BLOCK] = {};
     UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++) left[i] =
         product->left.values + sv_min(row + i, product->rows - 1) * product->left.stride;
     const float *right = product->right.values + column;

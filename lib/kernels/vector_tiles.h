@@ -22,7 +22,7 @@
 /* Scores are stored as they are summed, as `products`. */
 INLINE void score_own(float *scores, sv_row *const *hidden, sv_row *const *rows, size_t width)
 {
-    products sums[SV_QUAD] = {0};
+    products sums[SV_QUAD] = {};
     for (size_t d = 0; d < width; d += ROW_LANES) {
         UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] =
             add_products(sums[i], load_values(hidden[i], d), load_values(rows[i], d));
@@ -33,7 +33,7 @@ INLINE void score_own(float *scores, sv_row *const *hidden, sv_row *const *rows,
 INLINE void score_block(size_t size, float *scores, size_t height, sv_row *const *hidden,
                         sv_row *const *rows, size_t width)
 {
-    products sums[TILE_BLOCK][SV_QUAD] = {0};
+    products sums[TILE_BLOCK][SV_QUAD] = {};
     for (size_t d = 0; d < width; d += ROW_LANES) {
         values row[TILE_BLOCK];
         UNROLLED for (size_t j = 0; j < size; j++) row[j] = load_values(rows[j], d);
@@ -72,7 +72,7 @@ INLINE void score(const sv_tile *tile, const split *split, float *scores, fetche
 INLINE void gather_block(size_t size, sv_row *const *examples, size_t d, const split *split,
                          const factor *factors)
 {
-    values sums[SV_QUAD][TILE_BLOCK] = {0};
+    values sums[SV_QUAD][TILE_BLOCK] = {};
     if (split->stand_in) {
         UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
             sums[i][v] =
@@ -157,7 +157,7 @@ INLINE void spread(const sv_tile *tile, side side, const split *split, stepping 
                    float *noted_peak, fetcher *fetcher)
 {
     const size_t width = tile->width;
-    values peak = {0};
+    values peak = {};
     for (size_t repeat = 0; repeat < stepping.repeats; repeat++) {
         for (size_t first = 0; first < split->height; first += SV_QUAD) {
             sv_row *examples[SV_QUAD];
@@ -179,18 +179,18 @@ static void average(const sv_tile *tile, const sv_panel *inputs)
 {
     const split split = split_panel(tile, inputs);
     gather(tile, HIDDEN, &split, factors_for_average(split.weights, split.length, split.room),
-           NULL);
+           nullptr);
 }
 
 static void scatter(const sv_tile *tile, const sv_panel *inputs)
 {
     const split split = split_panel(tile, inputs);
-    floats heaviest = {0};
+    floats heaviest = {};
     for (size_t at = 0; at < split.length; at += LANES)
         heaviest = greater(heaviest, row_totals(&split, at, load(split.weights + at)));
     spread(tile, GRADIENT, &split,
            plan_steps(tile, split.weights, split.length, heaviest, 1, split.room),
-           &tile->peaks->of[SV_INPUTS], NULL);
+           &tile->peaks->of[SV_INPUTS], nullptr);
 }
 
 /* What turning scores into steps finds on the way, lane by lane. */
@@ -206,9 +206,9 @@ INLINE survey find_steps(const sv_tile *tile, const split *split, float baseline
 {
     const float unit = tile->units.of[SV_INPUTS] * tile->units.of[SV_OUTPUTS];
     const float rate = tile->rate;
-    survey found = {0};
-    floats peak = {0};
-    floats stand_in = {0};
+    survey found = {};
+    floats peak = {};
+    floats stand_in = {};
     for (size_t at = 0; at < split->length; at += LANES) {
         const floats score = products_as_floats((products)load(scores + at));
         const floats weight = load(split->weights + at);
@@ -255,7 +255,7 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 static void square_gradient(const sv_tile *tile, float *squares)
 {
     for (size_t first = 0; first < tile->height; first += SV_QUAD) {
-        floats sums[SV_QUAD] = {0};
+        floats sums[SV_QUAD] = {};
         for (size_t d = 0; d < tile->width; d += ROW_LANES) {
             UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
             {

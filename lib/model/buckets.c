@@ -28,7 +28,7 @@ void sv_buckets_release(sv_buckets *buckets)
         free(buckets->groups);
         free(buckets->rows);
     }
-    *buckets = (sv_buckets){0};
+    *buckets = (sv_buckets){};
 }
 
 sv_status sv_buckets_find_within(const sv_buckets *buckets, uint32_t bucket, size_t row_count,

@@ -190,8 +190,8 @@ sv_status sv_model_visit_ngrams(const sv_model *model, const char *word, size_t 
     SV_REQUIRE(model, error);
     SV_REQUIRE(word, error);
     SV_REQUIRE(visit, error);
-    sv_wording wording = {0};
-    sv_buffer wrapped = {0};
+    sv_wording wording = {};
+    sv_buffer wrapped = {};
     sv_term term;
     sv_status status =
         sv_wording_of_word(&wording, model->vocab, (sv_word){word, length}, &term, error);

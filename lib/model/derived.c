@@ -27,7 +27,7 @@ static void release_index(sv_search_index *index)
 {
     sv_rows_release(&index->words);
     free(index->inverse_norms);
-    index->inverse_norms = NULL;
+    index->inverse_norms = nullptr;
 }
 
 void sv_derived_destroy(sv_derived *derived)
@@ -56,10 +56,8 @@ static sv_status make_once(const sv_model *model, atomic_bool *made, maker make,
     return status;
 }
 
-static sv_status index_words(void *context, size_t first, size_t end, uint32_t worker,
-                             sv_error *error)
+static sv_status index_words(void *context, size_t first, size_t end, uint32_t, sv_error *error)
 {
-    (void)worker;
     const sv_model *model = *(const sv_model **)context;
     const sv_search_index *index = &model->derived->index;
     float scratch[SV_MOST_DIM];
@@ -95,9 +93,8 @@ sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
     return make_once(model, &model->derived->has_index, make_index, threads, error);
 }
 
-static sv_status make_fingerprints(const sv_model *model, uint32_t threads, sv_error *error)
+static sv_status make_fingerprints(const sv_model *model, uint32_t, sv_error *error)
 {
-    (void)threads;
     return sv_fingerprints_make(&model->derived->fingerprints, model, model->vocab, error);
 }
 
@@ -110,9 +107,8 @@ sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **s
                : make_once(model, &model->derived->has_fingerprints, make_fingerprints, 1, error);
 }
 
-static sv_status make_tree(const sv_model *model, uint32_t threads, sv_error *error)
+static sv_status make_tree(const sv_model *model, uint32_t, sv_error *error)
 {
-    (void)threads;
     return sv_tree_make(&model->derived->tree, model->vocab, error);
 }
 

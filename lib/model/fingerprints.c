@@ -106,7 +106,7 @@ static sv_status settle(sv_fingerprints *set, const draft *draft, sv_error *erro
 sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, const sv_vocab *vocab,
                                sv_error *error)
 {
-    draft draft = {0};
+    draft draft = {};
     sv_status status = collect(&draft, model, vocab, error);
     if (status == SV_OK)
         status = settle(set, &draft, error);
@@ -118,7 +118,7 @@ void sv_fingerprints_release(sv_fingerprints *set)
 {
     if (!set->image)
         free(set->slots);
-    *set = (sv_fingerprints){0};
+    *set = (sv_fingerprints){};
 }
 
 sv_status sv_fingerprints_hold_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,

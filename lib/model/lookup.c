@@ -10,7 +10,7 @@ static sv_status read_term(const sv_model *model, sv_word form, uint32_t id, flo
     if (id != SV_NO_WORD)
         return sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error);
     if (origin && sv_options_have_subwords(&model->options)) {
-        const sv_fingerprints *seen = NULL;
+        const sv_fingerprints *seen = nullptr;
         bool found = false;
         SV_TRY(sv_model_fingerprints(model, &seen, error));
         SV_TRY(sv_fingerprints_hold_any(
@@ -78,12 +78,12 @@ sv_status sv_model_word_vectors(const sv_model *model, const char *text, const s
     SV_REQUIRE_ARRAY(vectors, count, error);
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
-    sv_wording wording = {0};
+    sv_wording wording = {};
     sv_status status = SV_OK;
     for (size_t i = 0; status == SV_OK && i < count; i++)
         status = sv_model_look_up(model, &wording, sv_packed_at(text, offsets, i),
                                   vectors + i * sv_model_dim(model), &(uint32_t){0},
-                                  origins ? origins + i : NULL, error);
+                                  origins ? origins + i : nullptr, error);
     sv_wording_release(&wording);
     return status;
 }
@@ -121,7 +121,7 @@ static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float
             SV_TRY(sv_rows_view(&model->words, &model->kernels, terms[i].id, 1, scratch + i * dim,
                                 &view, error));
         else
-            SV_TRY(read_term(model, terms[i].form, terms[i].id, scratch + i * dim, NULL, error));
+            SV_TRY(read_term(model, terms[i].form, terms[i].id, scratch + i * dim, nullptr, error));
         rows[i] = view.values;
         weights[i] = sv_inverse_norm(&model->kernels, view.values, dim);
         *added += weights[i] > 0;
@@ -156,7 +156,7 @@ sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, con
     SV_REQUIRE_ARRAY(vectors, count, error);
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
-    sv_wording wording = {0};
+    sv_wording wording = {};
     sv_status status = SV_OK;
     for (size_t i = 0; status == SV_OK && i < count; i++)
         status = read_sentence(model, &wording, sv_packed_at(text, offsets, i),

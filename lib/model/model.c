@@ -33,7 +33,7 @@ sv_status sv_model_keep_if_whole(sv_status status, sv_model **model)
 {
     if (status != SV_OK) {
         sv_model_destroy(*model);
-        *model = NULL;
+        *model = nullptr;
     }
     return status;
 }
@@ -53,17 +53,17 @@ uint32_t sv_model_dim(const sv_model *model)
 
 const sv_vocab *sv_model_vocab(const sv_model *model)
 {
-    return model ? model->vocab : NULL;
+    return model ? model->vocab : nullptr;
 }
 
 const sv_vocab *sv_model_labels(const sv_model *model)
 {
-    return model && sv_vocab_size(model->labels) > 0 ? model->labels : NULL;
+    return model && sv_vocab_size(model->labels) > 0 ? model->labels : nullptr;
 }
 
 const sv_options *sv_model_options(const sv_model *model)
 {
-    return model ? &model->options : NULL;
+    return model ? &model->options : nullptr;
 }
 
 sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error *error)

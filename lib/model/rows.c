@@ -53,13 +53,13 @@ void sv_rows_release(sv_rows *rows)
 {
     free(rows->owned);
     free(rows->owned_codebook);
-    *rows = (sv_rows){0};
+    *rows = (sv_rows){};
 }
 
 sv_rows sv_rows_borrow(const sv_rows *rows)
 {
     sv_rows view = *rows;
-    view.owned = view.owned_codebook = NULL;
+    view.owned = view.owned_codebook = nullptr;
     return view;
 }
 

@@ -41,5 +41,5 @@ sv_status sv_tree_make(sv_tree *tree, const sv_vocab *vocab, sv_error *error)
 void sv_tree_release(sv_tree *tree)
 {
     free(tree->links);
-    *tree = (sv_tree){0};
+    *tree = (sv_tree){};
 }

@@ -24,7 +24,7 @@ typedef struct spelling {
 static spelling spell(const sv_options *options, size_t index)
 {
     spelling value = {""};
-    (void)sv_options_get(options, sv_option_table[index].name, value.text, sizeof value, NULL);
+    (void)sv_options_get(options, sv_option_table[index].name, value.text, sizeof value, nullptr);
     return value;
 }
 
@@ -99,7 +99,7 @@ static sv_status read_line(sv_options *options, const char *text, size_t length,
     if (length < sizeof line) {
         memcpy(line, name, length - is_marked);
         line[name_length] = '\0';
-        if (sv_options_record(options, line, line + name_length + 1, NULL) == SV_OK)
+        if (sv_options_record(options, line, line + name_length + 1, nullptr) == SV_OK)
             return SV_OK;
     }
     if (!is_marked && !shapes_answers(name, name_length))
@@ -125,7 +125,7 @@ sv_status sv_options_agree(const sv_options *options, sv_comm *comm, sv_error *e
 {
     sv_options ours = *options;
     sv_options_adopt(&ours, &ours, SV_ROLE_STORED);
-    sv_buffer text = {0};
+    sv_buffer text = {};
     sv_status status = sv_options_write(&ours, &text, error);
     if (status == SV_OK)
         status = sv_comm_all_gather(comm, text.bytes, text.length, error);
@@ -133,7 +133,7 @@ sv_status sv_options_agree(const sv_options *options, sv_comm *comm, sv_error *e
     SV_TRY(status);
 
     for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
-        sv_options theirs = {0};
+        sv_options theirs = {};
         char whose[32];
         (void)snprintf(whose, sizeof whose, "rank %u", rank);
         SV_TRY(sv_options_read(&theirs, comm->incoming[rank].bytes, comm->incoming[rank].length,

@@ -20,7 +20,7 @@ enum {
 #define WITH_BAR(value, spelling) "|" #spelling
 #define CHOICE_ENTRY(value, spelling) {#spelling, value},
 #define CHOICES(LIST)                                                                              \
-    .choices = (const sv_choice[]){LIST(CHOICE_ENTRY){NULL, 0}},                                   \
+    .choices = (const sv_choice[]){LIST(CHOICE_ENTRY){nullptr, 0}},                                \
     .choice_names = &(LIST(WITH_BAR))[1]
 #define RANGE(lowest, highest) .minimum = (lowest), .maximum = (highest)
 

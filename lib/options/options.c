@@ -27,7 +27,7 @@ const char *sv_choice_spelling(const sv_option_entry *entry, int64_t value)
     for (const sv_choice *choice = entry->choices; choice && choice->spelling; choice++)
         if (choice->value == value)
             return choice->spelling;
-    return NULL;
+    return nullptr;
 }
 
 static sv_status parse_choice(const sv_option_entry *entry, const char *text, double *value,
@@ -48,8 +48,8 @@ static double strip_unit(const char *text, const char **end)
     static const char PREFIXES[] = "kKmMgG";
     if (*end > text && ((*end)[-1] | ' ') == 'b')
         --*end;
-    const char *prefix = *end > text ? strchr(PREFIXES, (*end)[-1]) : NULL;
-    *end -= prefix != NULL;
+    const char *prefix = *end > text ? strchr(PREFIXES, (*end)[-1]) : nullptr;
+    *end -= prefix != nullptr;
     const ptrdiff_t power = prefix ? 1 + (prefix - PREFIXES) / 2 : 0;
     return pow(1000, (double)power);
 }
@@ -108,7 +108,7 @@ static void spell(const sv_options *options, const sv_option_entry *entry, char 
     const bool is_auto = value == SV_AUTO && strcmp(entry->default_value, "auto") == 0;
     const char *choice = is_auto          ? "auto"
                          : entry->choices ? sv_choice_spelling(entry, (int64_t)value)
-                                          : NULL;
+                                          : nullptr;
     if (choice)
         (void)snprintf(text, SV_FLOAT_ROOM, "%s", choice);
     else
@@ -119,9 +119,9 @@ sv_options sv_options_or_defaults(const sv_options *options)
 {
     if (options)
         return *options;
-    sv_options defaults = {0};
+    sv_options defaults = {};
     for (size_t i = 0; i < sv_option_count(); i++)
-        (void)assign(&defaults, &sv_option_table[i], sv_option_table[i].default_value, NULL);
+        (void)assign(&defaults, &sv_option_table[i], sv_option_table[i].default_value, nullptr);
     return defaults;
 }
 
@@ -157,7 +157,7 @@ sv_status sv_options_create(sv_options **options, sv_error *error)
     *options = sv_allocate(1, sizeof **options);
     if (!*options)
         return sv_fail_memory(error, "options");
-    **options = sv_options_or_defaults(NULL);
+    **options = sv_options_or_defaults(nullptr);
     return SV_OK;
 }
 
@@ -169,7 +169,7 @@ void sv_options_destroy(sv_options *options)
 static sv_status set(sv_options *options, const char *name, const char *value, bool from_model,
                      sv_error *error)
 {
-    const sv_option_entry *entry = NULL;
+    const sv_option_entry *entry = nullptr;
     SV_TRY(find_entry(name, &entry, error));
     sv_option_entry rules = *entry;
     if (from_model && (rules.scopes & SV_ROLE_HISTORY)) {
@@ -216,7 +216,7 @@ sv_status sv_options_get(const sv_options *options, const char *name, char *valu
 {
     SV_REQUIRE(name, error);
     SV_REQUIRE(value, error);
-    const sv_option_entry *entry = NULL;
+    const sv_option_entry *entry = nullptr;
     SV_TRY(find_entry(name, &entry, error));
     const sv_options values = sv_options_or_defaults(options);
     char text[SV_VALUE_ROOM];

@@ -7,8 +7,6 @@
 #include "options/list.h"
 #include "subvec.h"
 
-#include <stdbool.h>
-
 #define SV_ENUMERATOR(value, spelling) value,
 enum {
     SV_MODELS(SV_ENUMERATOR)

@@ -5,7 +5,6 @@
 #include "subvec.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 static inline bool sv_match_beats(sv_match a, sv_match b)
 {

@@ -63,7 +63,7 @@ typedef struct term_counts {
 
 static term_counts count_terms(sv_word heading, const char *list)
 {
-    term_counts counts = {0};
+    term_counts counts = {};
     for (sv_word term; (term = take_term(&heading)).length > 0; counts.all++)
         counts.listed += is_among(term, list);
     return counts;

@@ -5,7 +5,7 @@
 
 double sv_pearson(const sv_point *points, size_t count)
 {
-    sv_point mean = {0};
+    sv_point mean = {};
     for (size_t i = 0; i < count; i++)
         mean = (sv_point){.x = mean.x + points[i].x, .y = mean.y + points[i].y};
     double xx = 0;

@@ -191,7 +191,7 @@ static sv_status pose_analogies(evaluation *self, answers *answers, sv_error *er
 {
     for (size_t i = 0; i < self->questions.count; i++) {
         const sv_question_item *item = &self->questions.items[i];
-        uint32_t ids[4] = {0};
+        uint32_t ids[4] = {};
         bool usable = !item->is_heading;
         for (size_t j = 0; j < SV_COUNT_OF(ids) && usable; j++) {
             SV_TRY(find(self, &(sv_word){item->words[j].bytes, item->words[j].length}, &ids[j],
@@ -245,7 +245,7 @@ static sv_status mark_analogies(evaluation *self, const answers *answers, sv_err
         }
         if (section.name && section.questions > 0)
             SV_TRY(tell(self, section, error));
-        const sv_word name = i < count ? self->questions.items[i].words[0] : (sv_word){0};
+        const sv_word name = i < count ? self->questions.items[i].words[0] : (sv_word){};
         section =
             (sv_score){.kind = SV_SCORE_SECTION, .name = name.bytes, .name_length = name.length};
     }

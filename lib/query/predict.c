@@ -61,7 +61,7 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
     const sv_searcher *searcher = &predictor->searcher;
     const sv_model *model = searcher->model;
     const size_t words = sv_vocab_size(model->vocab);
-    float hidden[SV_MOST_DIM] = {0};
+    float hidden[SV_MOST_DIM] = {};
     float weight = 0;
     for (sv_word context = sv_packed_at(predictor->text, predictor->offsets, index);
          context.length > 0;) {
@@ -85,13 +85,11 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
     return SV_OK;
 }
 
-static sv_status predict_some(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status predict_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
 {
-    (void)worker;
     const predictor *predictor = context;
     const size_t words = sv_vocab_size(predictor->searcher.model->vocab);
-    sv_wording wording = {0};
+    sv_wording wording = {};
     float *chances = sv_allocate(predictor->tree ? 3 * words : words, sizeof *chances);
     sv_status status = sv_check_memory(chances, "predicting", error);
     for (size_t i = first; status == SV_OK && i < end; i++)

@@ -7,7 +7,7 @@ static sv_status read_centred(const sv_model *model, const char *text, const siz
                               size_t count, float *vectors, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
-    float mean[SV_MOST_DIM] = {0};
+    float mean[SV_MOST_DIM] = {};
     for (size_t i = 0; i < count; i++) {
         const sv_word word = sv_packed_at(text, offsets, i);
         float *vector = vectors + i * dim;
@@ -32,7 +32,7 @@ sv_status sv_model_project(const sv_model *model, const char *text, const size_t
     SV_TRY(sv_check_batch(capacity, count, 2, error));
     SV_TRY(sv_packed_check(text, offsets, count, error));
     const size_t dim = sv_model_dim(model);
-    float *axes = NULL;
+    float *axes = nullptr;
     float *vectors = sv_allocate(count, dim * sizeof *vectors);
     SV_TRY(sv_check_memory(vectors, "a map of words", error));
     sv_status status = read_centred(model, text, offsets, count, vectors, error);

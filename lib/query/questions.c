@@ -19,7 +19,7 @@ static void read_filled(const sv_table *table, size_t row, sv_word *cells, size_
 
 static bool read_analogy(const sv_table *table, size_t row, sv_question_item *item)
 {
-    *item = (sv_question_item){0};
+    *item = (sv_question_item){};
     read_filled(table, row, item->words, SV_COUNT_OF(item->words));
     const sv_word start = table->delimiter == ' ' ? table->rows[row].line : item->words[0];
     if (start.length == 0 || start.bytes[0] != ':')
@@ -162,7 +162,7 @@ static sv_status parse(sv_questions *questions, const sv_options *options, sv_er
         return status;
     /* Such a file may be no CSV at all: a word may be a quotation mark, and a tab may be spaces. */
     questions->table.ignores_quotes = true;
-    const sv_status plain = read_table(questions, ' ', options, NULL);
+    const sv_status plain = read_table(questions, ' ', options, nullptr);
     if (plain == SV_ERROR_MEMORY)
         return sv_fail_memory(error, "the questions");
     return plain == SV_OK ? SV_OK : status;
@@ -173,9 +173,8 @@ typedef struct loader {
     const sv_options *options;
 } loader;
 
-static sv_status load(void *context, sv_source *contents, const char *name, sv_error *error)
+static sv_status load(void *context, sv_source *contents, const char *, sv_error *error)
 {
-    (void)name;
     const loader *loader = context;
     if (loader->questions->text.bytes)
         return sv_fail(error, SV_ERROR_DATA, "the archive holds more than one file");

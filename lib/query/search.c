@@ -239,7 +239,7 @@ sv_status sv_searcher_run(const sv_searcher *searcher, const sv_question *questi
     const uint32_t threads =
         (uint32_t)sv_min(searcher->search.threads, sv_divide_up(searcher->limit, ROWS_PER_TASK));
     scan scan = {.searcher = searcher,
-                 .index = NULL,
+                 .index = nullptr,
                  .questions = questions,
                  .vectors = vectors,
                  .count = count,

@@ -20,7 +20,7 @@ typedef struct sv_ngrams {
     uint32_t hash;
 } sv_ngrams;
 
-#define SV_FNV_BASIS 2166136261U
+constexpr uint32_t SV_FNV_BASIS = 2166136261U;
 
 /* FNV-1a, but with the byte sign-extended. */
 static inline uint32_t sv_fnv_add(uint32_t hash, char byte)

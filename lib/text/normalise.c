@@ -271,5 +271,5 @@ void sv_normaliser_release(sv_normaliser *normaliser)
 {
     free(normaliser->text.bytes);
     free(normaliser->points);
-    *normaliser = (sv_normaliser){0};
+    *normaliser = (sv_normaliser){};
 }

@@ -34,9 +34,8 @@ static void take_cell(void *bytes, size_t length, void *user)
     }
 }
 
-static void take_row(int terminator, void *user)
+static void take_row(int, void *user)
 {
-    (void)terminator;
     parser *self = user;
     sv_table *table = self->table;
     self->in_row = false;
@@ -58,7 +57,7 @@ static void feed(parser *self, const char *bytes, size_t length)
 
 static void feed_line(parser *self, sv_word line)
 {
-    const char *tab = NULL;
+    const char *tab = nullptr;
     while (self->table->delimiter == ' ' && (tab = memchr(line.bytes, '\t', line.length))) {
         const size_t length = (size_t)(tab - line.bytes);
         feed(self, line.bytes, length);

@@ -31,7 +31,7 @@ void sv_tokens_release(sv_tokens *tokens)
     free(tokens->codes);
     free(tokens->recent);
     free(tokens->reworks);
-    *tokens = (sv_tokens){0};
+    *tokens = (sv_tokens){};
 }
 
 void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules)
@@ -97,18 +97,18 @@ static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
     const uint32_t index = sv_word_table_add(&tokens->reworked, token, sv_word_hash(token));
     if (index == SV_NO_WORD ||
         !sv_reserve(&tokens->reworks, &tokens->rework_capacity, (size_t)index + 1, sizeof(rework)))
-        return NULL;
+        return nullptr;
     rework *result = &tokens->reworks[index];
     if (index == known) {
         const size_t first = tokens->count;
         if (!add_normalised(tokens, token, split))
-            return NULL;
+            return nullptr;
         *result = (rework){
             .first = first, .count = tokens->count - first, .invalid = tokens->normaliser.invalid};
     } else {
         for (size_t i = 0; i < result->count; i++)
             if (!add_code(tokens, tokens->codes[result->first + i]))
-                return NULL;
+                return nullptr;
     }
     if (result->invalid && tokens->invalid_count++ == 0)
         tokens->lines_before_invalid = tokens->lines;
@@ -119,7 +119,7 @@ static bool add_token(sv_tokens *tokens, sv_word token, bool split)
 {
     if (sv_text_is_plain(tokens->rules, token))
         return add_word(tokens, token);
-    return add_reworked(tokens, token, split) != NULL;
+    return add_reworked(tokens, token, split) != nullptr;
 }
 
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)

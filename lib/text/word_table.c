@@ -11,7 +11,7 @@ void sv_word_table_release(sv_word_table *table)
     free(table->text.bytes);
     free(table->offsets);
     free(table->slots);
-    *table = (sv_word_table){0};
+    *table = (sv_word_table){};
 }
 
 void sv_word_table_clear(sv_word_table *table)

@@ -45,9 +45,8 @@ typedef struct table {
     size_t id;
 } table;
 
-static sv_status read_row(const void *source, size_t row, float *values, sv_error *error)
+static sv_status read_row(const void *source, size_t row, float *values, sv_error *)
 {
-    (void)error;
     const table *table = source;
     sv_trainer_read_row(table->trainer, table->id, row, values);
     return SV_OK;
@@ -75,12 +74,12 @@ static sv_status write_file(const sv_trainer *trainer, const char *path, sv_erro
                          .steps_per_epoch = trainer->plan.steps_per_epoch,
                          .steps_done = trainer->position.steps_done,
                          .epoch_loss = trainer->position.epoch_loss};
-    sv_layout layout = {0};
-    sv_layout_add(&layout, SV_SECTION_PROGRESS, &place, 1, sizeof place, NULL);
-    sv_layout_add(&layout, SV_SECTION_PLAN_VERSION, &PLAN_VERSION, 1, sizeof PLAN_VERSION, NULL);
+    sv_layout layout = {};
+    sv_layout_add(&layout, SV_SECTION_PROGRESS, &place, 1, sizeof place, nullptr);
+    sv_layout_add(&layout, SV_SECTION_PLAN_VERSION, &PLAN_VERSION, 1, sizeof PLAN_VERSION, nullptr);
     if (sv_shape_is_fixed(trainer->input.shape))
         sv_layout_add(&layout, SV_SECTION_UNITS, &trainer->input.shape.units, 1, sizeof(sv_units),
-                      NULL);
+                      nullptr);
     for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
         const sv_rows rows = rows_of(trainer, id);
         if (trainer->tables[id].is_cache) /* The others are the model's own. */
@@ -140,7 +139,7 @@ static sv_options options_to_resume_with(const sv_trainer *trainer, const sv_opt
 static sv_status check_copies(const sv_trainer *trainer, const sv_model *saved, uint64_t copies,
                               sv_error *error)
 {
-    const uint64_t *version = NULL;
+    const uint64_t *version = nullptr;
     size_t count = 0;
     SV_TRY(sv_sections_find(&saved->image, SV_SECTION_PLAN_VERSION, sizeof *version, &version,
                             &count, error));
@@ -202,7 +201,7 @@ static sv_status find_units(const sv_model *saved, const sv_units **units, sv_er
     size_t count = 0;
     SV_TRY(sv_sections_find(&saved->image, SV_SECTION_UNITS, sizeof **units, units, &count, error));
     if (count == 0)
-        *units = NULL;
+        *units = nullptr;
     for (size_t kind = 0; *units && kind < SV_ROW_KINDS; kind++)
         if (!is_unit((*units)->of[kind], SV_FINEST_UNITS.of[kind]))
             return sv_sections_fail(SV_SECTION_UNITS, error);
@@ -228,10 +227,10 @@ static sv_status load_tables(sv_trainer *trainer, const sv_model *saved,
 
 static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *error)
 {
-    const place *place = NULL;
+    const place *place = nullptr;
     sv_rows found[SV_PARAMETERS_COUNT];
     bool has_cache = false;
-    const sv_units *units = NULL;
+    const sv_units *units = nullptr;
     SV_TRY(find_place(trainer, saved, &place, error));
     SV_TRY(find_tables(trainer, saved, found, &has_cache, error));
     SV_TRY(find_units(saved, &units, error));
@@ -254,8 +253,8 @@ sv_status sv_trainer_restore(sv_trainer *trainer, const char *path, sv_error *er
 {
     SV_REQUIRE(trainer, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
-    sv_model *saved = NULL;
-    SV_TRY(sv_model_open(path, NULL, &saved, error));
+    sv_model *saved = nullptr;
+    SV_TRY(sv_model_open(path, nullptr, &saved, error));
     const sv_status status = restore(trainer, saved, error);
     sv_model_destroy(saved);
     if (status != SV_OK)

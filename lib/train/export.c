@@ -44,10 +44,8 @@ static void compose_word(const sv_trainer *trainer, uint32_t word, float *vector
 }
 
 /* Every input row that training can change is in some word's bag, so the words vouch for those. */
-static sv_status compose_some(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status compose_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
 {
-    (void)worker;
     const composer *self = context;
     const sv_trainer *trainer = self->trainer;
     const size_t dim = sv_model_dim(trainer->model);
@@ -123,7 +121,7 @@ static sv_status copy_model(const sv_trainer *trainer, sv_model *copy, sv_error 
 sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    *model = NULL;
+    *model = nullptr;
     SV_REQUIRE(trainer, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
     SV_TRY(sv_model_create(&trainer->model->options, model, error));
@@ -133,7 +131,7 @@ sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_er
 sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error)
 {
     SV_REQUIRE(model, error);
-    *model = NULL;
+    *model = nullptr;
     SV_REQUIRE(trainer, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
     SV_TRY(compose_words(trainer, &trainer->model->words, error));
@@ -143,7 +141,7 @@ sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *err
     sv_precision_convert(trainer, sv_float_shape(trainer));
     sv_model_alias_words(trainer->model);
     *model = trainer->model;
-    trainer->model = NULL;
+    trainer->model = nullptr;
     sv_trainer_release(trainer);
     return SV_OK;
 }

@@ -46,8 +46,8 @@ static inline void sv_row_read(sv_row_shape shape, const sv_row *row, float scal
 /* For arrays of floats that are as wide as a row. */
 static inline void sv_add_scaled(sv_row_shape shape, float *sum, float scale, const float *values)
 {
-    shape.kernels->float_rows.add_to_rows((sv_row *[]){sum}, &scale, 1, values, NULL, shape.width,
-                                          NULL);
+    shape.kernels->float_rows.add_to_rows((sv_row *[]){sum}, &scale, 1, values, nullptr,
+                                          shape.width, nullptr);
 }
 
 typedef enum sv_parameters_id {

@@ -80,10 +80,8 @@ typedef struct conversion {
     size_t first_row; /* of the present wave */
 } conversion;
 
-static sv_status convert_rows(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status convert_rows(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const conversion *self = context;
     const size_t with_padding = self->to.stride / self->to.rows->value_size;
     float values[SV_MOST_DIM];
@@ -91,7 +89,7 @@ static sv_status convert_rows(void *context, size_t first, size_t end, uint32_t 
     for (size_t row = self->first_row + first; row < self->first_row + end; row++) {
         sv_row_read(self->from, sv_row_at(self->rows, row, self->from.stride), self->scale, values);
         self->to.rows->write_row(sv_row_at(self->rows, row, self->to.stride), values, with_padding,
-                                 NULL);
+                                 nullptr);
     }
     return SV_OK;
 }
@@ -110,8 +108,8 @@ static void convert_table(conversion self, size_t count, uint32_t threads)
         const size_t wave = end - self.first_row;
         /* A table cannot be left half converted, so this does without threads that do not start. */
         if (shrinks || sv_parallel_for(threads, wave, sv_rows_per_task(self.to), convert_rows,
-                                       &self, NULL) != SV_OK)
-            (void)convert_rows(&self, 0, wave, 0, NULL);
+                                       &self, nullptr) != SV_OK)
+            (void)convert_rows(&self, 0, wave, 0, nullptr);
     }
 }
 
@@ -190,7 +188,7 @@ sv_status sv_precision_make_room(sv_trainer *trainer, sv_error *error)
     };
     if (!sv_shape_is_fixed(trainer->input.shape))
         return SV_OK;
-    double alarms[SV_ROW_KINDS + 1] = {0};
+    double alarms[SV_ROW_KINDS + 1] = {};
     for (uint32_t worker = 0; worker < trainer->plan.threads; worker++) {
         const sv_peaks *peaks = sv_sync_peaks(trainer->sync, worker);
         for (size_t kind = 0; kind < SV_ROW_KINDS; kind++)

@@ -40,7 +40,7 @@ uint32_t sv_sparse_copy_take(sv_sparse_copy *copy, sv_row *shared, size_t stride
 
 static inline sv_row *sv_row_map_find(const sv_row_map *map, uint32_t row)
 {
-    if (__builtin_expect(map->sparse != NULL, 0)) {
+    if (__builtin_expect(map->sparse != nullptr, 0)) {
         uint32_t slot = map->sparse->slot_of_row[row];
         if (slot == 0)
             slot = sv_sparse_copy_take(map->sparse, map->shared, map->stride, row);

@@ -117,12 +117,12 @@ sv_status sv_trainer_sample_loss(const sv_trainer *trainer, double *loss, sv_err
         SAMPLED_CHUNKS = 8
     };
     sv_row_map maps[SV_PARAMETERS_COUNT];
-    sv_peaks peaks = {0};
+    sv_peaks peaks = {};
     sv_trainer_direct_maps(trainer, maps);
     sv_worker *worker =
         sv_worker_create(sv_trainer_layers(trainer), maps, &peaks, trainer->plan.chunk_length);
     SV_TRY(sv_check_memory(worker, "the training threads", error));
-    sv_loss_total total = {0};
+    sv_loss_total total = {};
     sv_status status = SV_OK;
     for (size_t chunk = 0;
          status == SV_OK && chunk < sv_min(SAMPLED_CHUNKS, trainer->plan.chunk_count); chunk++) {
@@ -181,7 +181,7 @@ static sv_status finish_epoch(run *run, sv_error *error)
     sv_position *position = &trainer->position;
     const uint64_t per_epoch = trainer->plan.steps_per_epoch;
     if (position->steps_done % per_epoch == 0)
-        position->epoch_loss = (sv_loss_total){0};
+        position->epoch_loss = (sv_loss_total){};
     const uint64_t epoch_end = (position->steps_done / per_epoch + 1) * per_epoch;
     sv_status status = SV_OK;
     do

@@ -13,10 +13,8 @@ typedef struct start {
 } start;
 
 /* The n-grams' rows start at zero, so that an unseen word gets no noise from them. */
-static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const sv_model *model = ((const start *)context)->model;
     const sv_row_shape shape = ((const start *)context)->input->shape;
     const sv_row_kind kind = ((const start *)context)->input->has_bags ? SV_BAG_ROWS : SV_INPUTS;
@@ -31,7 +29,7 @@ static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t 
         sv_random random = sv_random_stream(~(uint64_t)model->options.seed, row);
         for (size_t d = 0; d < shape.dim; d++)
             values[d] = sv_random_signed(&random) * spread;
-        shape.rows->write_row(input, values, shape.width, NULL);
+        shape.rows->write_row(input, values, shape.width, nullptr);
     }
     return SV_OK;
 }
@@ -89,10 +87,8 @@ static sv_status inherit_word(const start *start, uint32_t word, sv_error *error
     return SV_OK;
 }
 
-static sv_status inherit_words(void *context, size_t first, size_t end, uint32_t worker,
-                               sv_error *error)
+static sv_status inherit_words(void *context, size_t first, size_t end, uint32_t, sv_error *error)
 {
-    (void)worker;
     for (size_t word = first; word < end; word++)
         SV_TRY(inherit_word(context, (uint32_t)word, error));
     return SV_OK;
@@ -101,8 +97,8 @@ static sv_status inherit_words(void *context, size_t first, size_t end, uint32_t
 /* A node's row means something only in the very same tree. */
 static sv_status has_same_tree(const start *start, bool *same, sv_error *error)
 {
-    const sv_tree *ours = NULL;
-    const sv_tree *theirs = NULL;
+    const sv_tree *ours = nullptr;
+    const sv_tree *theirs = nullptr;
     SV_TRY(sv_model_tree(start->model, &ours, error));
     SV_TRY(sv_model_tree(start->parent->model, &theirs, error));
     *same =
@@ -149,6 +145,6 @@ sv_status sv_start_rows(sv_model *model, size_t input_count, const sv_input *inp
     SV_TRY(sv_parallel_for(threads, word_count, grain, inherit_words, &start, error));
     SV_TRY(inherit_output(&start, error));
     SV_TRY(sv_model_check_mapping(parent->model, error));
-    parent->model = NULL;
+    parent->model = nullptr;
     return SV_OK;
 }

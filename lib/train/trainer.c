@@ -67,9 +67,9 @@ static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *er
                                      error);
     }
     if (!origins.parent)
-        return sv_corpus_rank(origins.corpus, &model->options, NULL, &model->vocab, error);
+        return sv_corpus_rank(origins.corpus, &model->options, nullptr, &model->vocab, error);
     SV_TRY(check_wording(origins.corpus, origins.parent->vocab, error));
-    sv_vocab *fresh = NULL;
+    sv_vocab *fresh = nullptr;
     SV_TRY(sv_corpus_rank(origins.corpus, &model->options, origins.parent->vocab, &fresh, error));
     const sv_status status = sv_vocab_merge(origins.parent->vocab, fresh, &model->vocab, error);
     sv_vocab_destroy(fresh);
@@ -153,10 +153,8 @@ static void take_output_table(sv_trainer *trainer)
     trainer->tables[SV_OUTPUT_ROWS].rows = trainer->model->output.owned;
 }
 
-static sv_status fill_some(void *context, size_t first, size_t end, uint32_t worker,
-                           sv_error *error)
+static sv_status fill_some(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const sv_trainer *trainer = context;
     sv_row_map maps[SV_PARAMETERS_COUNT];
     sv_trainer_direct_maps(trainer, maps);
@@ -181,7 +179,7 @@ static sv_status make_input(sv_trainer *trainer, sv_error *error)
     sv_parameters *rows = &trainer->tables[SV_INPUT_ROWS];
     SV_TRY(sv_input_init(&trainer->input, &setup, trainer->tables, error));
     /* A parent's rows are taken as floats, and may turn out to fit in fixed point. */
-    const bool has_parent = trainer->parent.model != NULL;
+    const bool has_parent = trainer->parent.model != nullptr;
     const sv_row_shape first_shape = sv_first_shape(trainer);
     if (!has_parent)
         sv_precision_declare(trainer, first_shape);
@@ -223,8 +221,8 @@ static void release_workers(sv_trainer *trainer)
         sv_worker_destroy(trainer->workers[i]);
     free(trainer->workers);
     sv_sync_destroy(trainer->sync);
-    trainer->workers = NULL;
-    trainer->sync = NULL;
+    trainer->workers = nullptr;
+    trainer->sync = nullptr;
 }
 
 sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
@@ -275,7 +273,7 @@ sv_status sv_trainer_create(const sv_corpus *corpus, const sv_vocab *vocab,
                             const sv_options *options, sv_trainer **trainer, sv_error *error)
 {
     SV_REQUIRE(trainer, error);
-    *trainer = NULL;
+    *trainer = nullptr;
     return create((origins){.corpus = corpus, .given = vocab}, options, trainer, error);
 }
 
@@ -283,7 +281,7 @@ sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent
                                  const sv_options *options, sv_trainer **trainer, sv_error *error)
 {
     SV_REQUIRE(trainer, error);
-    *trainer = NULL;
+    *trainer = nullptr;
     SV_REQUIRE(parent, error);
     return create((origins){.corpus = corpus, .parent = parent}, options, trainer, error);
 }
@@ -299,7 +297,7 @@ void sv_trainer_release(sv_trainer *trainer)
     sv_replay_release(&trainer->replay);
     sv_parent_release(&trainer->parent);
     sv_model_destroy(trainer->model);
-    *trainer = (sv_trainer){0};
+    *trainer = (sv_trainer){};
 }
 
 void sv_trainer_destroy(sv_trainer *trainer)

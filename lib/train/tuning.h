@@ -26,27 +26,27 @@ static inline double sv_mode_value(const sv_mode_values *values, const sv_option
 /* ---- Defaults ---- */
 
 /* CBOW with subwords averages a hundred rows or so, and each learns slowly. */
-static const sv_mode_values SV_RATES = {
+constexpr sv_mode_values SV_RATES = {
     .skipgram_subwords = 0.055, .skipgram_words = 0.05, .cbow_subwords = 0.15, .cbow_words = 0.05};
 /* Every prediction moves the root of the tree, which cannot take CBOW's usual rates. */
-static const sv_mode_values SV_HIERARCHICAL_RATES = {
+constexpr sv_mode_values SV_HIERARCHICAL_RATES = {
     .skipgram_subwords = 0.055, .skipgram_words = 0.05, .cbow_subwords = 0.07, .cbow_words = 0.035};
 /* The textbook rule sums a bag, which lengthens a step, and shares CBOW's among the contexts. */
-static const sv_mode_values SV_TEXTBOOK_RATES = {
+constexpr sv_mode_values SV_TEXTBOOK_RATES = {
     .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
 
 /* word2vec's power is best for words. With subwords, so is the midpoint of it and fastText's. */
-#define SV_SUBWORD_NEGATIVE_POWER 0.625
-#define SV_WORD_NEGATIVE_POWER 0.75
+constexpr double SV_SUBWORD_NEGATIVE_POWER = 0.625;
+constexpr double SV_WORD_NEGATIVE_POWER = 0.75;
 
 /* Over the root of `dim`. Rows that start much smaller are slow to get away from zero. */
-#define SV_INITIAL_SPREAD 0.5F
+constexpr float SV_INITIAL_SPREAD = 0.5F;
 
 /* In a tiny corpus, option t would otherwise thin out every word. */
-#define SV_LEAST_SUBSAMPLING_TOKENS 2.0
+constexpr double SV_LEAST_SUBSAMPLING_TOKENS = 2.0;
 
 /* A loss this far above an untrained model's is ruin, and not the noise of a short run. */
-#define SV_DIVERGED_RATIO 1.25
+constexpr double SV_DIVERGED_RATIO = 1.25;
 
 /* ---- Fixed point ---- */
 
@@ -54,9 +54,9 @@ static const sv_mode_values SV_TEXTBOOK_RATES = {
  * The finest give ranges of 16, 8 and 16, and few runs use more than half of the first two. Up to
  * the coarsest, scores are the same as with floats. Past them, training goes on in floats.
  */
-static const sv_units SV_FINEST_UNITS = {
+constexpr sv_units SV_FINEST_UNITS = {
     {[SV_INPUTS] = 0x1p-11F, [SV_OUTPUTS] = 0x1p-12F, [SV_BAG_ROWS] = 0x1p-11F}};
-static const sv_units SV_COARSEST_UNITS = {
+constexpr sv_units SV_COARSEST_UNITS = {
     {[SV_INPUTS] = 0x1p-8F, [SV_OUTPUTS] = 0x1p-9F, [SV_BAG_ROWS] = 0x1p-6F}};
 
 /*
@@ -64,14 +64,14 @@ static const sv_units SV_COARSEST_UNITS = {
  * its row shoots up within a few chunks, to values of about 3500 * rate / sqrt(dim). That is too
  * sudden to wait for, so the bags' range starts at this many times rate / sqrt(dim).
  */
-#define SV_NGRAM_RANGE 8000
+constexpr int SV_NGRAM_RANGE = 8000;
 
 /*
  * As shares of the range. Past the first, the unit is doubled at the next pause. Past the second, a
  * worker breaks off its chunk, which is trained again after that pause.
  */
-#define SV_CRAMPED_PEAK 0.5F
-#define SV_CRITICAL_PEAK 0.75F
+constexpr float SV_CRAMPED_PEAK = 0.5F;
+constexpr float SV_CRITICAL_PEAK = 0.75F;
 
 /* ---- Negatives ---- */
 
@@ -79,27 +79,27 @@ static const sv_units SV_COARSEST_UNITS = {
  * Four examples that would draw n negatives each share BASE + SLOPE * sqrt(n) fresh ones. With
  * fewer, the noise in the steps costs syntactic analogies. More cost time, and gain nothing.
  */
-#define SV_NEGATIVES_BASE 2.7
-#define SV_NEGATIVES_SLOPE 0.85
-#define SV_FEWEST_FRESH_NEGATIVES 3
-#define SV_MOST_FRESH_NEGATIVES 64
+constexpr double SV_NEGATIVES_BASE = 2.7;
+constexpr double SV_NEGATIVES_SLOPE = 0.85;
+constexpr int SV_FEWEST_FRESH_NEGATIVES = 3;
+constexpr int SV_MOST_FRESH_NEGATIVES = 64;
 
 /* With a baseline, this share of them gives the same scores. At 0.65 they fall a little. */
-#define SV_NEGATIVES_WITH_BASELINE 0.75
+constexpr double SV_NEGATIVES_WITH_BASELINE = 0.75;
 
 /* Among fewer words, every row moves in every tile, and a running mean of them lags too far. */
-#define SV_LEAST_VARIETY_FOR_BASELINE 100
+constexpr int SV_LEAST_VARIETY_FOR_BASELINE = 100;
 
 /* The mean sigmoid of a negative is about this times a prediction's loss, over `neg`. */
-#define SV_BASELINE_FOR_A_LOSS 0.28
+constexpr double SV_BASELINE_FOR_A_LOSS = 0.28;
 
 /* The negatives' mean follows the text over about a hundred tiles, from a few of them. */
-#define SV_STEPS_BETWEEN_SAMPLES 8
-#define SV_SAMPLES_IN_A_MEAN 16
+constexpr int SV_STEPS_BETWEEN_SAMPLES = 8;
+constexpr int SV_SAMPLES_IN_A_MEAN = 16;
 
 /* Reuse saves fetching a row, if the uses are close enough for it to be still in the cache. */
-#define SV_USES_OF_A_NEGATIVE 3
-#define SV_TILES_BETWEEN_USES 8
+constexpr int SV_USES_OF_A_NEGATIVE = 3;
+constexpr int SV_TILES_BETWEEN_USES = 8;
 
 /* ---- Skip-gram's targets ---- */
 
@@ -108,31 +108,31 @@ static const sv_units SV_COARSEST_UNITS = {
  * saves a quarter of the targets, and adds about 5% to the variance of the steps. A tree's target
  * is a dozen rows, so it pays to take half, which is about as noisy as drawing a reach.
  */
-#define SV_SAMPLED_THINNING 0.27
-#define SV_TREE_THINNING 0.65
+constexpr double SV_SAMPLED_THINNING = 0.27;
+constexpr double SV_TREE_THINNING = 0.65;
 
 /* A target's weight is at most 4 however wide the window, so the share is of at most this many. */
-#define SV_MOST_THINNED_PREDICTIONS 6
+constexpr int SV_MOST_THINNED_PREDICTIONS = 6;
 
 /* ---- Guards on a tile's step ---- */
 
 /* The rate times the weight on one row. Past this, the row overshoots, so the step is split. */
-#define SV_LARGEST_TILE_STEP 0.75
-#define SV_MOST_PASSES 64 /* A rate that needs more diverges on the single schedule too. */
+constexpr double SV_LARGEST_TILE_STEP = 0.75;
+constexpr int SV_MOST_PASSES = 64; /* A rate that needs more diverges on the single schedule too. */
 
 /* Every example of a tile steps the root of the tree, though half of them step it each way. */
-#define SV_TREE_LOAD 2.0
+constexpr double SV_TREE_LOAD = 2.0;
 
 /* The gain of a word that repeats its n-grams is limited, but never to less than a plain word's. */
-#define SV_LEAST_GAIN_LIMIT 1.0
+constexpr double SV_LEAST_GAIN_LIMIT = 1.0;
 
 /* Healthy steps are shorter. Measuring them costs time, so that starts at rate * sqrt(neg). */
-#define SV_LONGEST_CBOW_STEP 0.3F
-#define SV_LIMIT_STEPS_ABOVE 0.12
+constexpr float SV_LONGEST_CBOW_STEP = 0.3F;
+constexpr double SV_LIMIT_STEPS_ABOVE = 0.12;
 
 /* The same kind of bound for the softmax, whose products get no faster past this height. */
-#define SV_LARGEST_SOFTMAX_STEP 0.25
-#define SV_TALLEST_SOFTMAX_TILE 64
+constexpr double SV_LARGEST_SOFTMAX_STEP = 0.25;
+constexpr int SV_TALLEST_SOFTMAX_TILE = 64;
 
 /* ---- The subword cache ---- */
 
@@ -141,41 +141,41 @@ static const sv_units SV_COARSEST_UNITS = {
  * would sync at nearly every use is not cached. With longer periods, n-grams lag behind their
  * words.
  */
-#define SV_SYNCS_PER_EPOCH 16
-#define SV_LONGEST_SYNC_PERIOD 32
-#define SV_SHORTEST_SYNC_PERIOD 2
+constexpr int SV_SYNCS_PER_EPOCH = 16;
+constexpr int SV_LONGEST_SYNC_PERIOD = 32;
+constexpr int SV_SHORTEST_SYNC_PERIOD = 2;
 
 /* ---- Chunks. Lengths are in codes, which are the corpus's words and line ends. ---- */
 
 /* Progress and cancelling stay prompt if no chunk is more than about this much arithmetic. */
-#define SV_MOST_CHUNK_MULTIPLICATIONS 2e9
+constexpr double SV_MOST_CHUNK_MULTIPLICATIONS = 2e9;
 
 /* A long chunk spreads the cost of copying hot rows, and many chunks keep the threads in step. */
-#define SV_SHORTEST_CHUNK 1024
-#define SV_LONGEST_CHUNK 8192
-#define SV_WANTED_CHUNKS 2048
+constexpr int SV_SHORTEST_CHUNK = 1024;
+constexpr int SV_LONGEST_CHUNK = 8192;
+constexpr int SV_WANTED_CHUNKS = 2048;
 
 /* With few chunks each, threads would end on the high rates that were meant for the start. */
-#define SV_CHUNKS_FOR_A_THREAD 32
+constexpr int SV_CHUNKS_FOR_A_THREAD = 32;
 
 /* The golden ratio spreads any number of chunks evenly, so sorted text trains as if shuffled. */
-#define SV_CHUNK_ORDER_STRIDE 0.6180339887
+constexpr double SV_CHUNK_ORDER_STRIDE = 0.6180339887;
 
 /*
  * An article uses its own few words over and over. Taken whole, it drags their bags, and with them
  * the n-grams of unrelated words, towards one topic. So with subwords a chunk mixes passages of
  * this many codes. Shorter ones lose more windows at their edges, and more time to the caches.
  */
-#define SV_PASSAGE_LENGTH 512
+constexpr int SV_PASSAGE_LENGTH = 512;
 
 /* ---- Hogwild ---- */
 
 /* The share of a run by which a thread may lead another. The rate hardly changes in that time. */
-#define SV_LONGEST_LEAD 0.004
+constexpr double SV_LONGEST_LEAD = 0.004;
 
 /* A copy must save more transfers between cores than it costs, and stay in a core's own cache. */
-#define SV_HOT_USES_PER_CHUNK 3
-#define SV_MOST_HOT_BYTES 262144
+constexpr int SV_HOT_USES_PER_CHUNK = 3;
+constexpr int SV_MOST_HOT_BYTES = 262144;
 
 /* ---- Local SGD ---- */
 
@@ -183,29 +183,29 @@ static const sv_units SV_COARSEST_UNITS = {
  * For two copies: the rounds in a run, and the most codes in one. Rounds and passages shrink by the
  * root of the number of other copies, which is how the noise in what a copy cannot see grows.
  */
-#define SV_WANTED_ROUNDS 256
-#define SV_LONGEST_ROUND 131072
+constexpr int SV_WANTED_ROUNDS = 256;
+constexpr int SV_LONGEST_ROUND = 131072;
 
 /* Below the first, too many windows are cut. Above the second, waiting costs nothing any more. */
-#define SV_SHORTEST_LOCAL_CHUNK 128
-#define SV_MOST_CHUNKS_IN_A_ROUND 4
+constexpr int SV_SHORTEST_LOCAL_CHUNK = 128;
+constexpr int SV_MOST_CHUNKS_IN_A_ROUND = 4;
 
 /* For two copies, and shared out among more. A rare word's first uses move it furthest. */
-#define SV_USES_BETWEEN_MERGES 64
+constexpr int SV_USES_BETWEEN_MERGES = 64;
 
 /* Copying a row at its first use costs a fifth of the speed, which pays only for more copies. */
-#define SV_MOST_WHOLE_COPIES 2
+constexpr int SV_MOST_WHOLE_COPIES = 2;
 
 /* Words that a copy trains, for each row, between merges of every row. */
-#define SV_WORDS_FOR_A_MERGED_ROW 16
+constexpr int SV_WORDS_FOR_A_MERGED_ROW = 16;
 
 /*
  * How much faster a copy's row converges than merge.h estimates, since the rows that it meets are
  * longer than 1 and are moving to meet it. Too high a factor slows learning, and too low a one
  * overshoots once for each other copy, so it grows with their number to this power.
  */
-static const sv_mode_values SV_COPY_SATURATIONS = {
+constexpr sv_mode_values SV_COPY_SATURATIONS = {
     .skipgram_subwords = 1.5, .skipgram_words = 1, .cbow_subwords = 4, .cbow_words = 1};
-#define SV_SATURATION_GROWTH 0.25
+constexpr double SV_SATURATION_GROWTH = 0.25;
 
 #endif

@@ -165,7 +165,7 @@ sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, 
     sv_examples *examples = &worker->examples;
     worker->random = task.random;
     worker->guards = sv_guards_choose(&worker->layers, task.rate);
-    worker->total = (sv_loss_total){0};
+    worker->total = (sv_loss_total){};
     SV_TRY(sv_replay_read(worker->layers.replay, task.passages, &worker->random, &examples->chunk,
                           error));
     examples->kind->start(examples, &worker->random);
@@ -213,7 +213,7 @@ sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETER
 {
     sv_worker *worker = sv_allocate_private(1, sizeof *worker);
     if (!worker)
-        return NULL;
+        return nullptr;
     const sv_loss *loss = layers.loss;
     const sv_example_shape shape = layers.examples;
     const size_t span = sv_example_span(shape, loss->height);
@@ -226,7 +226,7 @@ sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETER
         allocate_tile(worker, span, peaks))
         return worker;
     sv_worker_destroy(worker);
-    return NULL;
+    return nullptr;
 }
 
 void sv_worker_destroy(sv_worker *worker)

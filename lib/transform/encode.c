@@ -71,7 +71,7 @@ void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, con
     tabulate(coder, part, centroids);
     for (int round = 0; round < ROUNDS; round++) {
         /* Each becomes the running mean of its points. One that has none stays where it is. */
-        float members[SV_CENTROIDS] = {0};
+        float members[SV_CENTROIDS] = {};
         for (const float *point = samples; point < samples + count * rows->dim;
              point += rows->dim) {
             const size_t c = find_nearest(coder, part, point, size, 1);

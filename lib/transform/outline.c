@@ -168,7 +168,7 @@ static recipe fit_budget(const planner *planner, recipe asked, double budget)
                                     {SV_STORAGE_PRODUCT, 4, 4}};
     if (planner->options->storage != SV_AUTO || planner->options->part_dim != SV_AUTO)
         return fill_budget(planner, asked, budget);
-    recipe best = {0};
+    recipe best = {};
     for (size_t i = 0; i < SV_COUNT_OF(LADDER); i++) {
         const recipe step = {.storage = LADDER[i].storage,
                              .part_dim = LADDER[i].part_dim,
@@ -216,7 +216,7 @@ static sv_status draw(const planner *planner, recipe recipe, sv_outline *outline
     if (options.model == SV_CLASSIFIER && source->labels) /* Its sentence vectors leave them out. */
         SV_TRY(sv_vocab_copy(source->labels, SIZE_MAX, &model->labels, error));
     free(model->vocab->counts);
-    model->vocab->counts = NULL;
+    model->vocab->counts = nullptr;
     model->words = shape_of(planner, recipe.storage, recipe.part_dim, recipe.words);
     SV_TRY(sv_rows_allocate_packed(&model->words, error));
     if (recipe.rows > 0) {
@@ -279,5 +279,5 @@ void sv_outline_release(sv_outline *outline)
 {
     sv_model_destroy(outline->model);
     free(outline->source_rows);
-    *outline = (sv_outline){0};
+    *outline = (sv_outline){};
 }

@@ -142,7 +142,7 @@ static sv_status compare_words(void *context, size_t first, size_t end, uint32_t
         sv_word word;
         SV_TRY(sv_vocab_at(self->source->vocab, id, &word, error));
         SV_TRY(sv_model_read(self->source, SV_MATRIX_WORDS, id, 1, original, error));
-        SV_TRY(sv_model_look_up_form(model, word, shrunk, &(uint32_t){0}, NULL, error));
+        SV_TRY(sv_model_look_up_form(model, word, shrunk, &(uint32_t){0}, nullptr, error));
         reduce(self, original, reduced);
         const float kept = sv_norm(kernels, reduced, dim) *
                            sv_inverse_norm(kernels, original, sv_model_dim(self->source));
@@ -184,7 +184,7 @@ sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_p
                           void *user, sv_model **shrunk, sv_shrink_info *info, sv_error *error)
 {
     SV_REQUIRE(shrunk, error);
-    *shrunk = NULL;
+    *shrunk = nullptr;
     SV_REQUIRE(model, error);
     const sv_options values = sv_options_or_defaults(options);
     shrinker self = {.source = model,
@@ -197,7 +197,7 @@ sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_p
         status = sv_model_check_mapping(model, error);
     if (status == SV_OK) {
         *shrunk = self.outline.model;
-        self.outline.model = NULL;
+        self.outline.model = nullptr;
     }
     sv_outline_release(&self.outline);
     free(self.axes);

@@ -34,7 +34,7 @@ TEST(numbers_are_read_as_strtod_reads_them)
         const int length = snprintf(text, sizeof text, formats[i % 5], any_float(&random, i % 2));
         double value = 0;
         assert_ptr_equal(sv_parse_double(text, text + length, &value), text + length);
-        assert_true((float)value == (float)strtod(text, NULL));
+        assert_true((float)value == (float)strtod(text, nullptr));
     }
 }
 

@@ -16,9 +16,9 @@ enum {
     TRIALS = 40
 };
 
-static _Alignas(SV_CACHE_LINE) float values[ROWS + 2 * TALLEST][STRIDE];
-static _Alignas(SV_CACHE_LINE) float weights[ROWS * TALLEST + SV_MOST_LANES];
-static _Alignas(SV_CACHE_LINE) float scratch[(ROWS + 2 * TALLEST) * (STRIDE + 2 * TALLEST)];
+static alignas(SV_CACHE_LINE) float values[ROWS + 2 * TALLEST][STRIDE];
+static alignas(SV_CACHE_LINE) float weights[ROWS * TALLEST + SV_MOST_LANES];
+static alignas(SV_CACHE_LINE) float scratch[(ROWS + 2 * TALLEST) * (STRIDE + 2 * TALLEST)];
 
 typedef enum kernel {
     SAMPLED_GRADIENT,
@@ -56,11 +56,11 @@ static void time_rows(const char *provider, const sv_row_kernels *kernels)
     sv_row *rows[ROWS + TALLEST];
     sv_random random = {1};
     for (size_t j = 0; j < ROWS + TALLEST; j++) {
-        float row[STRIDE] = {0};
+        float row[STRIDE] = {};
         for (size_t d = 0; d < DIM; d++)
             row[d] = 0.1F * sv_random_signed(&random) / unit;
         rows[j] = sv_row_at(values, j, sv_round_up(width * kernels->value_size, SV_CACHE_LINE));
-        kernels->write_row(rows[j], row, width, NULL);
+        kernels->write_row(rows[j], row, width, nullptr);
     }
     for (size_t i = 0; i < SV_COUNT_OF(weights); i++)
         weights[i] = 1e-4F * sv_random_signed(&random);
@@ -87,7 +87,7 @@ int main(void)
 {
     for (int choice = SV_KERNELS_OPENBLAS; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
-        if (sv_kernels_select(choice, &kernels, NULL) != SV_OK)
+        if (sv_kernels_select(choice, &kernels, nullptr) != SV_OK)
             continue;
         time_rows(kernels.name, &kernels.float_rows);
         if (kernels.fixed_rows.value_size > 0)

@@ -66,7 +66,8 @@ static sv_status open_one(bench *bench)
 {
     sv_model_destroy(bench->model);
     check(sv_model_open(bench->path, bench->options, &bench->model, &error));
-    return sv_model_word_vector(bench->model, "river", 5, bench->vectors, MOST_DIM, NULL, &error);
+    return sv_model_word_vector(bench->model, "river", 5, bench->vectors, MOST_DIM, nullptr,
+                                &error);
 }
 
 static double resident_bytes(void)
@@ -75,7 +76,7 @@ static double resident_bytes(void)
     FILE *file = fopen("/proc/self/statm", "r");
     if (!file || !fgets(text, sizeof text, file) || fclose(file) != 0)
         exit(EXIT_FAILURE);
-    return 4096 * strtod(strchr(text, ' '), NULL);
+    return 4096 * strtod(strchr(text, ' '), nullptr);
 }
 
 static sv_status save_text(bench *bench)
@@ -101,7 +102,7 @@ static sv_status search_together(bench *bench)
 static sv_status compose_words(bench *bench)
 {
     return sv_model_word_vectors(bench->model, bench->text.bytes, bench->offsets, bench->count,
-                                 bench->vectors, SV_COUNT_OF(bench->vectors), NULL, &error);
+                                 bench->vectors, SV_COUNT_OF(bench->vectors), nullptr, &error);
 }
 
 static sv_status compose_sentences(bench *bench)
@@ -110,20 +111,20 @@ static sv_status compose_sentences(bench *bench)
                                      bench->vectors, SV_COUNT_OF(bench->vectors), &error);
 }
 
-static int32_t ignore(void *user, const sv_score *score)
+static int32_t ignore(void *, const sv_score *)
 {
-    (void)user, (void)score;
     return 0;
 }
 
 static sv_status evaluate(bench *bench)
 {
-    return sv_model_evaluate(bench->model, "analogies.txt", bench->options, ignore, NULL, &error);
+    return sv_model_evaluate(bench->model, "analogies.txt", bench->options, ignore, nullptr,
+                             &error);
 }
 
 static sv_status read_corpus(bench *bench)
 {
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     check(sv_corpus_create(bench->options, &corpus, &error));
     const sv_status status = sv_corpus_add_file(corpus, bench->path, &error);
     sv_corpus_destroy(corpus);
@@ -135,8 +136,8 @@ static sv_status (*const WORKS[])(bench *) = {open_one,        save_text,     se
                                               evaluate,        read_corpus};
 static const char *const NAMES[] = {"open",   "save",      "one",       "batch",
                                     "unseen", "sentences", "analogies", "corpus"};
-static const char *const QUERIES[] = {
-    NULL, NULL, "known.txt", "known.txt", "unseen.txt", "sentences.txt", NULL, NULL};
+static const char *const QUERIES[] = {nullptr,      nullptr,         "known.txt", "known.txt",
+                                      "unseen.txt", "sentences.txt", nullptr,     nullptr};
 
 int main(int argc, char **argv)
 {
@@ -153,7 +154,7 @@ int main(int argc, char **argv)
         (sv_search){sizeof bench.search, K, .threads = sv_options_threads(bench.options)};
     if (strcmp(argv[4], "corpus") != 0) {
         /* OpenBLAS's own threads spin for a moment after it is loaded. */
-        (void)nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+        (void)nanosleep(&(struct timespec){.tv_nsec = 300000000}, nullptr);
         const double before = resident_bytes();
         const double start = sv_seconds();
         check(open_one(&bench));

@@ -26,18 +26,18 @@ static void assert_train_alike(sv_corpus *a, sv_corpus *b)
 
 static sv_corpus *empty_corpus(const sv_options *options)
 {
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     OK(sv_corpus_create(options, &corpus, &error));
     return corpus;
 }
 
 TEST(line_ends_bound_sentences_and_are_not_words)
 {
-    sv_corpus *corpus = corpus_of("a b\tc\r\n\r\n  \nb c\rc", NULL);
+    sv_corpus *corpus = corpus_of("a b\tc\r\n\r\n  \nb c\rc", nullptr);
     assert_int_equal(describe(corpus).tokens, 6);
     assert_int_equal(describe(corpus).sentences, 3);
     assert_int_equal(describe(corpus).distinct_words, 3);
-    assert_train_alike(corpus, corpus_of("a b c\nb c\nc\n", NULL));
+    assert_train_alike(corpus, corpus_of("a b c\nb c\nc\n", nullptr));
 }
 
 static int64_t read_bytewise(void *user, void *buffer, size_t capacity)
@@ -64,34 +64,35 @@ TEST(every_kind_of_source_gives_the_same_corpus)
 {
     const char *const text = "one two\nthree one";
     write_file("text", S(text));
-    sv_corpus *corpus = empty_corpus(NULL);
+    sv_corpus *corpus = empty_corpus(nullptr);
     OK(sv_corpus_add_file(corpus, "text", &error));
-    assert_train_alike(corpus, corpus_of(text, NULL));
+    assert_train_alike(corpus, corpus_of(text, nullptr));
 
-    corpus = empty_corpus(NULL);
+    corpus = empty_corpus(nullptr);
     OK(sv_corpus_add_stream(corpus, read_bytewise, &(const char *){text}, &error));
-    assert_train_alike(corpus, corpus_of(text, NULL));
+    assert_train_alike(corpus, corpus_of(text, nullptr));
 
-    corpus = empty_corpus(NULL);
+    corpus = empty_corpus(nullptr);
     OK(sv_corpus_add_sentences(corpus, next_sentence, &(int){0}, &error));
-    assert_train_alike(corpus, corpus_of(text, NULL));
+    assert_train_alike(corpus, corpus_of(text, nullptr));
 
-    corpus = corpus_of("one two", NULL);
+    corpus = corpus_of("one two", nullptr);
     OK(sv_corpus_add_memory(corpus, S("three one"), &error));
-    assert_train_alike(corpus, corpus_of(text, NULL));
+    assert_train_alike(corpus, corpus_of(text, nullptr));
 }
 
 TEST(a_failed_source_spoils_the_corpus)
 {
-    sv_corpus *corpus = corpus_of("a b", NULL);
+    sv_corpus *corpus = corpus_of("a b", nullptr);
     FAILS(SV_ERROR_IO, "'missing'", sv_corpus_add_file(corpus, "missing", &error));
     FAILS(SV_ERROR_CALLBACK, "returned -7 after byte 4",
           sv_corpus_add_stream(corpus, read_bytewise, &(const char *){"c d !"}, &error));
-    sv_trainer *trainer = NULL;
-    FAILS(SV_ERROR_STATE, "incomplete", sv_trainer_create(corpus, NULL, NULL, &trainer, &error));
+    sv_trainer *trainer = nullptr;
+    FAILS(SV_ERROR_STATE, "incomplete",
+          sv_trainer_create(corpus, nullptr, nullptr, &trainer, &error));
     sv_corpus_destroy(corpus);
 
-    corpus = empty_corpus(NULL);
+    corpus = empty_corpus(nullptr);
     FAILS(SV_ERROR_CALLBACK, "sentence 1",
           sv_corpus_add_sentences(corpus, next_sentence, &(int){9}, &error));
     sv_corpus_destroy(corpus);
@@ -116,7 +117,7 @@ TEST(ids_past_the_budget_go_to_a_nameless_file)
     sv_corpus *corpus = corpus_of(text, options_of("corpusMemory 1"));
     assert_int_equal(describe(corpus).spilled_bytes, 4 * 13 * 30000 - (1 << 20));
     assert_int_equal(count_files("temporary"), 0);
-    assert_train_alike(corpus, corpus_of(text, NULL));
+    assert_train_alike(corpus, corpus_of(text, nullptr));
 
     assert_int_equal(setenv("TMPDIR", "missing", 1), 0);
     corpus = empty_corpus(options_of("corpusMemory 0"));
@@ -131,7 +132,7 @@ TEST(endless_distinct_words_are_counted_in_bounded_memory)
     enum {
         RARE = 600000
     };
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < RARE; i++)
         append(&text, "common rare%d\n", i);
     sv_corpus *corpus = corpus_of(text.bytes, options_of("vocabMemory 1"));
@@ -159,7 +160,7 @@ TEST(a_word_past_the_limit_is_refused_with_its_line)
     const size_t length = (size_t)5 * SV_MOST_WORD_BYTES;
     char *text = memset(allocate(length, 1), 'x', length);
     text[1] = text[3] = '\n';
-    sv_corpus *corpus = empty_corpus(NULL);
+    sv_corpus *corpus = empty_corpus(nullptr);
     OK(sv_corpus_add_memory(corpus, text, 4 + SV_MOST_WORD_BYTES, &error));
     FAILS(SV_ERROR_LIMIT, "line 3: a word is longer",
           sv_corpus_add_memory(corpus, text, length, &error));

@@ -19,7 +19,7 @@ sv_status digest_model(const sv_model *model, uint64_t *digest, sv_error *error)
 {
     const sv_vocab *vocab = sv_model_vocab(model);
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t length = 0;
         float row[SV_MOST_DIM];
         SV_TRY(sv_vocab_word(vocab, id, &word, &length, error));
@@ -53,12 +53,12 @@ sv_status digest_queries(const sv_model *model, uint32_t threads, uint64_t *dige
         sv_match matches[6][MATCHES];
         sv_origin origins[6];
         uint32_t id;
-    } got = {0};
+    } got = {};
     const sv_search search = {sizeof search, K, 0, threads, SV_ANALOGY_ADD, (uint32_t[]){0}, 1};
     const sv_search product = {sizeof product, K, 0, threads, SV_ANALOGY_MUL};
     SV_TRY(sv_vocab_find(sv_model_vocab(model), S("Cafe\xCC\x81,"), &got.id, error));
     SV_TRY(sv_model_word_vectors(model, WORDS, OFFSETS, 4, got.words, ROOM, got.origins, error));
-    SV_TRY(sv_model_word_vector(model, S("New York"), got.word, ROOM, NULL, error));
+    SV_TRY(sv_model_word_vector(model, S("New York"), got.word, ROOM, nullptr, error));
     SV_TRY(sv_model_sentence_vectors(model, WORDS, OFFSETS, 4, got.sentences, ROOM, error));
     SV_TRY(sv_model_sentence_vector(model, S(SMALL_TEXT), got.sentence, ROOM, error));
     SV_TRY(sv_model_similarities(model, WORDS, OFFSETS, 2, got.cosines, 2, got.origins + 4, error));
@@ -82,8 +82,8 @@ sv_status digest_queries(const sv_model *model, uint32_t threads, uint64_t *dige
 sv_status digest_run(sv_trainer *trainer, sv_progress_fn progress, uint64_t *digest,
                      sv_error *error)
 {
-    sv_model *model = NULL;
-    SV_TRY(sv_trainer_run(trainer, progress, NULL, error));
+    sv_model *model = nullptr;
+    SV_TRY(sv_trainer_run(trainer, progress, nullptr, error));
     SV_TRY(sv_trainer_finish(trainer, &model, error));
     const sv_status status = digest_model(model, digest, error);
     sv_model_destroy(model);
@@ -93,15 +93,15 @@ sv_status digest_run(sv_trainer *trainer, sv_progress_fn progress, uint64_t *dig
 sv_status digest_training(const char *text, const sv_options *options, uint64_t *digest,
                           sv_error *error)
 {
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
     sv_status status = sv_corpus_create(options, &corpus, error);
     if (status == SV_OK)
         status = sv_corpus_add_memory(corpus, S(text), error);
     if (status == SV_OK)
-        status = sv_trainer_create(corpus, NULL, options, &trainer, error);
+        status = sv_trainer_create(corpus, nullptr, options, &trainer, error);
     if (status == SV_OK)
-        status = digest_run(trainer, NULL, digest, error);
+        status = digest_run(trainer, nullptr, digest, error);
     sv_trainer_destroy(trainer);
     sv_corpus_destroy(corpus);
     return status;

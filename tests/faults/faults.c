@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Thread_local bool sheltered;
+thread_local bool sheltered;
 bool without_nameless_files;
 bool stuttering;
 
@@ -64,7 +64,7 @@ long resources_held(void)
 
 static void *hold(void *resource)
 {
-    held += resource != NULL;
+    held += resource != nullptr;
     return resource;
 }
 
@@ -76,7 +76,7 @@ static int hold_file(int file)
 
 static bool interrupts(size_t *length)
 {
-    static _Thread_local bool due;
+    static thread_local bool due;
     if (!stuttering)
         return false;
     *length -= *length / 2;
@@ -86,45 +86,45 @@ static bool interrupts(size_t *length)
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 #define WRAP(type, name, ...)                                                                      \
-    __typeof__(name) __real_##name, __wrap_##name;                                                 \
+    typeof(name) __real_##name, __wrap_##name;                                                     \
     type __wrap_##name(__VA_ARGS__)
 
 WRAP(void *, malloc, size_t size)
 {
-    return strikes(ALLOCATION) ? NULL : hold(__real_malloc(size));
+    return strikes(ALLOCATION) ? nullptr : hold(__real_malloc(size));
 }
 
 WRAP(void *, calloc, size_t count, size_t size)
 {
-    return strikes(ALLOCATION) ? NULL : hold(__real_calloc(count, size));
+    return strikes(ALLOCATION) ? nullptr : hold(__real_calloc(count, size));
 }
 
 WRAP(void *, aligned_alloc, size_t alignment, size_t size)
 {
-    return strikes(ALLOCATION) ? NULL : hold(__real_aligned_alloc(alignment, size));
+    return strikes(ALLOCATION) ? nullptr : hold(__real_aligned_alloc(alignment, size));
 }
 
 WRAP(void *, realloc, void *old, size_t size)
 {
     if (strikes(ALLOCATION))
-        return NULL;
+        return nullptr;
     return old ? __real_realloc(old, size) : hold(__real_malloc(size));
 }
 
 WRAP(void, free, void *memory)
 {
-    held -= memory != NULL;
+    held -= memory != nullptr;
     __real_free(memory);
 }
 
 WRAP(struct archive *, archive_read_new, void)
 {
-    return strikes(ALLOCATION) ? NULL : hold(__real_archive_read_new());
+    return strikes(ALLOCATION) ? nullptr : hold(__real_archive_read_new());
 }
 
 WRAP(int, archive_read_free, struct archive *archive)
 {
-    held -= archive != NULL;
+    held -= archive != nullptr;
     return __real_archive_read_free(archive);
 }
 
@@ -235,9 +235,8 @@ WRAP(ssize_t, write, int file, const void *bytes, size_t length)
 }
 
 /* Nothing here outlives a loss of power, so the disk need not be waited for. */
-WRAP(int, fsync, int file)
+WRAP(int, fsync, int)
 {
-    (void)file;
     return strikes(WRITING) ? -1 : 0;
 }
 

@@ -2,8 +2,6 @@
 #ifndef TESTS_FAULTS_H
 #define TESTS_FAULTS_H
 
-#include <stdbool.h>
-
 typedef enum fault_kind {
     ALLOCATION,
     THREAD,
@@ -33,7 +31,7 @@ bool strikes(fault_kind kind);
 long resources_held(void);
 
 /* The calls of this thread do not fail. */
-extern _Thread_local bool sheltered;
+extern thread_local bool sheltered;
 
 /* As on a file system with no O_TMPFILE. */
 extern bool without_nameless_files;

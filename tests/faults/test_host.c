@@ -15,11 +15,11 @@
 static uint64_t work(const sv_options *options)
 {
     uint64_t digest = 0;
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     char *text = planted_text((planting){5, 20, 1000}); /* long enough for two threads */
-    const bool done = digest_training(text, options, &digest, NULL) == SV_OK &&
-                      sv_model_open("model.sv", options, &model, NULL) == SV_OK &&
-                      digest_queries(model, 2, &digest, NULL) == SV_OK;
+    const bool done = digest_training(text, options, &digest, nullptr) == SV_OK &&
+                      sv_model_open("model.sv", options, &model, nullptr) == SV_OK &&
+                      digest_queries(model, 2, &digest, nullptr) == SV_OK;
     sv_model_destroy(model);
     free(text);
     return done ? digest : 0;
@@ -28,7 +28,7 @@ static uint64_t work(const sv_options *options)
 static uint64_t work_undisturbed(const sv_options *options)
 {
     sv_model *model = train_on(SMALL_TEXT, options);
-    OK(sv_model_save(model, "model.sv", NULL, &error));
+    OK(sv_model_save(model, "model.sv", nullptr, &error));
     sv_model_destroy(model);
     const uint64_t digest = work(options);
     assert_int_not_equal(digest, 0);
@@ -52,7 +52,7 @@ static void *multiply(void *wrong)
         for (size_t i = 0; i < SV_COUNT_OF(product); i++)
             *(bool *)wrong |= product[i] != SIDE;
     } while (!stopping);
-    return NULL;
+    return nullptr;
 }
 
 TEST(the_host_may_use_openblas_meanwhile)
@@ -65,11 +65,11 @@ TEST(the_host_may_use_openblas_meanwhile)
     bool hosts_wrong = false;
     bool ours_wrong = false;
     pthread_t host;
-    assert_int_equal(pthread_create(&host, NULL, multiply, &hosts_wrong), 0);
+    assert_int_equal(pthread_create(&host, nullptr, multiply, &hosts_wrong), 0);
     for (int i = 0; i < 5; i++)
         ours_wrong |= work(options) != right;
     stopping = true;
-    pthread_join(host, NULL);
+    pthread_join(host, nullptr);
     assert_false(hosts_wrong || ours_wrong);
     assert_int_equal(openblas_get_num_threads(), hosts_threads);
 }
@@ -85,15 +85,15 @@ static int carry_on(const void *context)
 {
     const inheritance *given = context;
     uint64_t answers = 0;
-    return digest_queries(given->model, 2, &answers, NULL) != SV_OK || answers != given->answers ||
-           work(given->options) != given->work;
+    return digest_queries(given->model, 2, &answers, nullptr) != SV_OK ||
+           answers != given->answers || work(given->options) != given->work;
 }
 
 TEST(a_forked_child_carries_on)
 {
     inheritance given = {options_of(BLAS)};
     given.work = work_undisturbed(given.options);
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     OK(sv_model_open("model.sv", given.options, &model, &error));
     OK(digest_queries(given.model = model, 2, &given.answers, &error));
     assert_int_equal(in_child(carry_on, &given), 0);
@@ -117,11 +117,11 @@ static uint64_t digest_numbers(void)
     sv_model *model =
         train_on(SMALL_TEXT, options_of(SMALL "thread 1 lr 0.0625 t 0.12345678901234567890123"));
     for (size_t i = 0; i < SV_COUNT_OF(PATHS); i++) {
-        sv_model *opened = NULL;
+        sv_model *opened = nullptr;
         OK(sv_model_save(model, PATHS[i], options_of("digits 9"), &error));
-        OK(sv_model_open(PATHS[i], NULL, &opened, &error));
+        OK(sv_model_open(PATHS[i], nullptr, &opened, &error));
         OK(digest_model(opened, &digest, &error));
-        OK(sv_model_evaluate(opened, "pairs", NULL, digest_score, &digest, &error));
+        OK(sv_model_evaluate(opened, "pairs", nullptr, digest_score, &digest, &error));
         OK(sv_options_get(sv_model_options(opened), "t", value, sizeof value, &error));
         digest_bytes(&digest, S(value));
         sv_buffer file = read_file(PATHS[i]);
@@ -133,16 +133,15 @@ static uint64_t digest_numbers(void)
     return digest;
 }
 
-static int compile_locale(const void *context)
+static int compile_locale(const void *)
 {
-    (void)context;
-    return execlp("localedef", "localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./comma", NULL);
+    return execlp("localedef", "localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./comma", nullptr);
 }
 
 TEST(a_decimal_comma_changes_nothing)
 {
     const uint64_t right = digest_numbers();
-    if (in_child(compile_locale, NULL) != 0)
+    if (in_child(compile_locale, nullptr) != 0)
         skip(); /* Debian has the sources in the package locales. */
     assert_int_equal(setenv("LOCPATH", ".", 1), 0);
     assert_non_null(setlocale(LC_ALL, "comma"));
@@ -154,13 +153,14 @@ TEST(a_decimal_comma_changes_nothing)
 
 static int write_past_the_limit(const void *model)
 {
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     sigset_t blocked;
-    const bool refused = setrlimit(RLIMIT_FSIZE, &(struct rlimit){50, 50}) == 0 &&
-                         sv_model_save(model, "limited.sv", NULL, NULL) == SV_ERROR_IO &&
-                         sv_corpus_create(options_of("corpusMemory 0"), &corpus, NULL) == SV_OK &&
-                         sv_corpus_add_memory(corpus, S(SMALL_TEXT), NULL) == SV_ERROR_IO;
-    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    const bool refused =
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){50, 50}) == 0 &&
+        sv_model_save(model, "limited.sv", nullptr, nullptr) == SV_ERROR_IO &&
+        sv_corpus_create(options_of("corpusMemory 0"), &corpus, nullptr) == SV_OK &&
+        sv_corpus_add_memory(corpus, S(SMALL_TEXT), nullptr) == SV_ERROR_IO;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
     return !refused || sigismember(&blocked, SIGXFSZ);
 }
 

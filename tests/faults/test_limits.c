@@ -26,7 +26,7 @@ static int try_capped(const void *context)
 {
     const trial *trial = context;
     sv_buffer use = read_file("/proc/self/statm");
-    const rlim_t used = strtoull(use.bytes, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+    const rlim_t used = strtoull(use.bytes, nullptr, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
     free(use.bytes);
     const struct rlimit memory = {used + (64 << 20), used + (64 << 20)};
     if (setrlimit(RLIMIT_CPU, &(struct rlimit){5, 5}) != 0 ||
@@ -39,12 +39,12 @@ static int try_capped(const void *context)
 
 static sv_status open_path(const void *path)
 {
-    return sv_model_open(path, options_of("thread 1"), &(sv_model *){NULL}, NULL);
+    return sv_model_open(path, options_of("thread 1"), &(sv_model *){nullptr}, nullptr);
 }
 
 static sv_status open_text(const void *text)
 {
-    return sv_model_open_memory(S(text), options_of("thread 1"), &(sv_model *){NULL}, NULL);
+    return sv_model_open_memory(S(text), options_of("thread 1"), &(sv_model *){nullptr}, nullptr);
 }
 
 static int64_t read_forever(void *pattern, void *buffer, size_t capacity)
@@ -57,19 +57,19 @@ static int64_t read_forever(void *pattern, void *buffer, size_t capacity)
 static sv_status open_endless(const void *pattern)
 {
     return sv_model_open_stream(read_forever, (void *)pattern, options_of("thread 1"),
-                                &(sv_model *){NULL}, NULL);
+                                &(sv_model *){nullptr}, nullptr);
 }
 
 static sv_status read_endless_word(const void *options)
 {
-    sv_corpus *corpus = NULL;
-    SV_TRY(sv_corpus_create(options, &corpus, NULL));
-    return sv_corpus_add_stream(corpus, read_forever, "ab", NULL);
+    sv_corpus *corpus = nullptr;
+    SV_TRY(sv_corpus_create(options, &corpus, nullptr));
+    return sv_corpus_add_stream(corpus, read_forever, "ab", nullptr);
 }
 
 static sv_status train_small_text(const void *options)
 {
-    return digest_training(SMALL_TEXT, options, &(uint64_t){0}, NULL);
+    return digest_training(SMALL_TEXT, options, &(uint64_t){0}, nullptr);
 }
 
 TEST(options_stop_at_their_limits)
@@ -79,7 +79,7 @@ TEST(options_stop_at_their_limits)
                                            {"maxVocab", "1073741824", "4294967297"},
                                            {"maxn", "64", "65"},
                                            {"thread", "1024", "1025"}};
-    sv_options options = sv_options_or_defaults(NULL);
+    sv_options options = sv_options_or_defaults(nullptr);
     for (size_t i = 0; i < SV_COUNT_OF(CASES); i++) {
         OK(sv_options_set(&options, CASES[i][0], CASES[i][1], &error));
         FAILS(SV_ERROR_OPTION, CASES[i][1],
@@ -96,12 +96,12 @@ TEST(a_word_may_reach_the_limit_and_not_pass_it)
     for (size_t excess = 0; excess < 2; excess++) {
         const size_t length = SV_MOST_WORD_BYTES + excess;
         const sv_status expected = excess ? SV_ERROR_LIMIT : SV_OK;
-        sv_corpus *corpus = corpus_of("", NULL);
-        sv_vocab *vocab = NULL;
+        sv_corpus *corpus = corpus_of("", nullptr);
+        sv_vocab *vocab = nullptr;
         FAILS(expected, "longer", sv_corpus_add_memory(corpus, word, length, &error));
-        FAILS(
-            expected, "longer",
-            sv_vocab_create_from_words(word, (size_t[]){0, length}, NULL, 1, NULL, &vocab, &error));
+        FAILS(expected, "longer",
+              sv_vocab_create_from_words(word, (size_t[]){0, length}, nullptr, 1, nullptr, &vocab,
+                                         &error));
         sv_vocab_destroy(vocab);
         sv_corpus_destroy(corpus);
     }
@@ -142,7 +142,7 @@ TEST(sizes_that_a_tiny_file_claims_cost_nothing)
     };
     sv_model *model = train_on(SMALL_TEXT, options_of(SMALL));
     for (size_t i = 0; i < SV_COUNT_OF(CLAIMS); i++) {
-        OK(sv_model_save(model, CLAIMS[i].path, NULL, &error));
+        OK(sv_model_save(model, CLAIMS[i].path, nullptr, &error));
         patch(CLAIMS[i].path, CLAIMS[i].offset, CLAIMS[i].values, sizeof CLAIMS[i].values);
         CAPPED(CLAIMS[i].status, open_path, CLAIMS[i].path);
     }
@@ -160,10 +160,10 @@ TEST(counts_hold_past_32_bits)
     const uint64_t tokens = corpus->tokens;
     sv_model *model = train_on_corpus(corpus, options);
     for (size_t i = 0; i < SV_COUNT_OF(PATHS); i++) {
-        sv_model *opened = NULL;
+        sv_model *opened = nullptr;
         sv_model_info info = {.size = sizeof info};
-        OK(sv_model_save(model, PATHS[i], NULL, &error));
-        OK(sv_model_open(PATHS[i], NULL, &opened, &error));
+        OK(sv_model_save(model, PATHS[i], nullptr, &error));
+        OK(sv_model_open(PATHS[i], nullptr, &opened, &error));
         OK(sv_model_describe(opened, &info, &error));
         assert_int_equal(info.tokens, tokens);
         assert_int_equal(id_of(sv_model_vocab(opened), "dog"), 0);
@@ -205,7 +205,7 @@ TEST(a_mapped_matrix_holds_past_32_bits)
         DIM = 5,
         BUCKETS = 1048167653 /* one more than the hash of "<wh" */
     };
-    const struct __attribute__((packed)) {
+    const struct [[gnu::packed]] {
         int32_t arguments[16];
         int32_t entries[3];
         int64_t tokens, kept_buckets;
@@ -222,7 +222,7 @@ TEST(a_mapped_matrix_holds_past_32_bits)
               0,
               0,
               {1 + BUCKETS, DIM}};
-    const struct __attribute__((packed)) {
+    const struct [[gnu::packed]] {
         float last_bucket[DIM];
         char quantised;
         int64_t shape[2];
@@ -231,7 +231,7 @@ TEST(a_mapped_matrix_holds_past_32_bits)
     patch("huge.bin", 0, &head, sizeof head);
     patch("huge.bin", sizeof head + (uint64_t)BUCKETS * DIM * sizeof(float), &tail, sizeof tail);
 
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     float row[DIM];
     OK(sv_model_open("huge.bin", options_of("map true"), &model, &error));
     OK(sv_model_rows(model, SV_MATRIX_BUCKETS, BUCKETS - 1, 1, row, DIM, &error));

@@ -3,7 +3,7 @@
 
 /* Makes the call without an sv_error, and then with one. */
 #define GIVES(status, call, ...)                                                                   \
-    (assert_int_equal(call(__VA_ARGS__, NULL), status), error.message[0] = '\0',                   \
+    (assert_int_equal(call(__VA_ARGS__, nullptr), status), error.message[0] = '\0',                \
      FAILS(status, " ", call(__VA_ARGS__, &error)))
 #define REFUSED(...) GIVES(SV_ERROR_ARGUMENT, __VA_ARGS__)
 #define OUT_OF_ORDER(...) GIVES(SV_ERROR_STATE, __VA_ARGS__)
@@ -20,83 +20,80 @@ static const sv_search SEARCH = {sizeof SEARCH, 2};
 static float floats[ROOM];
 static sv_match matches[ROOM];
 
-static int64_t read_too_much(void *user, void *buffer, size_t capacity)
+static int64_t read_too_much(void *, void *, size_t capacity)
 {
-    (void)user, (void)buffer;
     return (int64_t)capacity + 1;
 }
 
-static int32_t next_null(void *user, const char **text, const size_t **offsets, size_t *count)
+static int32_t next_null(void *, const char **text, const size_t **offsets, size_t *count)
 {
-    (void)user;
-    *text = NULL;
-    *offsets = NULL;
+    *text = nullptr;
+    *offsets = nullptr;
     *count = 1;
     return 1;
 }
 
-static int32_t never_exchange(void *user, const void *const *outgoing, const size_t *outgoing_sizes,
-                              void *const *incoming, const size_t *incoming_sizes)
+static int32_t never_exchange(void *, const void *const *, const size_t *, void *const *,
+                              const size_t *)
 {
-    (void)user, (void)outgoing, (void)outgoing_sizes, (void)incoming, (void)incoming_sizes;
     return 1;
 }
 
-static int32_t never_visit(void *user, const char *ngram, size_t length, uint32_t bucket,
-                           const float *vector)
+static int32_t never_visit(void *, const char *, size_t, uint32_t, const float *)
 {
-    (void)user, (void)ngram, (void)length, (void)bucket, (void)vector;
     return 1;
 }
 
-static int32_t never_report(void *user, const sv_score *score)
+static int32_t never_report(void *, const sv_score *)
 {
-    (void)user, (void)score;
     return 1;
 }
 
 TEST(calls_that_cannot_fail_accept_null)
 {
-    sv_options_destroy(NULL);
-    sv_corpus_destroy(NULL);
-    sv_vocab_destroy(NULL);
-    sv_trainer_destroy(NULL);
-    sv_model_destroy(NULL);
-    assert_true(sv_options_threads(NULL) >= 1);
-    assert_int_equal(sv_vocab_size(NULL) + sv_trainer_epochs_left(NULL) + sv_model_dim(NULL), 0);
-    assert_true(!sv_model_vocab(NULL) && !sv_model_labels(NULL) && !sv_model_options(NULL));
+    sv_options_destroy(nullptr);
+    sv_corpus_destroy(nullptr);
+    sv_vocab_destroy(nullptr);
+    sv_trainer_destroy(nullptr);
+    sv_model_destroy(nullptr);
+    assert_true(sv_options_threads(nullptr) >= 1);
+    assert_int_equal(
+        sv_vocab_size(nullptr) + sv_trainer_epochs_left(nullptr) + sv_model_dim(nullptr), 0);
+    assert_true(!sv_model_vocab(nullptr) && !sv_model_labels(nullptr) &&
+                !sv_model_options(nullptr));
     assert_true(*sv_status_text(-1) && *sv_status_text(INT32_MAX));
 }
 
 TEST(an_error_of_unknown_size_is_not_written_past)
 {
-    sv_error unsized = {0};
-    assert_int_equal(sv_model_open("absent", NULL, &(sv_model *){NULL}, &unsized), SV_ERROR_IO);
-    assert_memory_equal(&unsized, &(sv_error){0}, sizeof unsized);
+    sv_error unsized = {};
+    assert_int_equal(sv_model_open("absent", nullptr, &(sv_model *){nullptr}, &unsized),
+                     SV_ERROR_IO);
+    assert_memory_equal(&unsized, &(sv_error){}, sizeof unsized);
 }
 
 TEST(options)
 {
-    sv_options *options = NULL;
+    sv_options *options = nullptr;
     char text[ROOM];
     size_t length = 0;
     OK(sv_options_create(&options, &error));
-    REFUSED(sv_options_create, NULL);
-    REFUSED(sv_option_describe, 0, NULL);
-    REFUSED(sv_option_describe, 0, &(sv_option_info){0});
+    REFUSED(sv_options_create, nullptr);
+    REFUSED(sv_option_describe, 0, nullptr);
+    REFUSED(sv_option_describe, 0, &(sv_option_info){});
     REFUSED(sv_option_describe, sv_option_count(), &(sv_option_info){sizeof(sv_option_info)});
-    REFUSED(sv_options_set, NULL, "dim", "1");
-    REFUSED(sv_options_set, options, NULL, "1");
-    REFUSED(sv_options_set, options, "dim", NULL);
-    REFUSED(sv_options_get, options, NULL, text, ROOM);
-    REFUSED(sv_options_get, options, "dim", NULL, ROOM);
+    REFUSED(sv_options_set, nullptr, "dim", "1");
+    REFUSED(sv_options_set, options, nullptr, "1");
+    REFUSED(sv_options_set, options, "dim", nullptr);
+    REFUSED(sv_options_get, options, nullptr, text, ROOM);
+    REFUSED(sv_options_get, options, "dim", nullptr, ROOM);
     REFUSED(sv_options_get, options, "dim", text, strlen("100"));
-    REFUSED(sv_options_inherit, NULL, options);
-    REFUSED(sv_options_inherit, options, NULL);
-    REFUSED(sv_options_check_save, options, NULL);
-    REFUSED(sv_vector_format, NULL, 1, 5, text, ROOM, &length);
-    REFUSED(sv_vector_format, floats, 1, 5, NULL, ROOM, &length);
-    REFUSED(sv_vector_format, floats, 1, 5, text, ROOM, NULL);
+    REFUSED(sv_options_inherit, nullptr, options);
+    REFUSED(sv_options_inherit, options, nullptr);
+    REFUSED(sv_options_check_save, options, nullptr);
+    REFUSED(sv_vector_format, nullptr, 1, 5, text, ROOM, &length);
+    REFUSED(sv_vector_format, floats, 1, 5, nullptr, ROOM, &length);
+    REFUSED(sv_vector_format, floats, 1, 5, text, ROOM, nullptr);
     REFUSED(sv_vector_format, floats, 1, 5, text, 47, &length);
     REFUSED(sv_vector_format, floats, 1, 0, text, ROOM, &length);
     REFUSED(sv_vector_format, floats, SIZE_MAX / 16 + 1, 5, text, ROOM, &length);
@@ -107,72 +104,74 @@ TEST(corpora)
 {
     sv_corpus *corpus = corpus_of(SMALL_TEXT, options_of("phrases 1"));
     const sv_cluster cluster = {sizeof cluster, 0, 2, never_exchange};
-    REFUSED(sv_corpus_create, NULL, NULL);
-    REFUSED(sv_corpus_add_file, NULL, "text");
-    REFUSED(sv_corpus_add_file, corpus, NULL);
-    REFUSED(sv_corpus_add_memory, NULL, S("a"));
-    REFUSED(sv_corpus_add_memory, corpus, NULL, 1);
-    REFUSED(sv_corpus_add_stream, NULL, read_too_much, NULL);
-    REFUSED(sv_corpus_add_stream, corpus, NULL, NULL);
-    REFUSED(sv_corpus_add_sentences, NULL, next_null, NULL);
-    REFUSED(sv_corpus_add_sentences, corpus, NULL, NULL);
-    REFUSED(sv_corpus_finish, NULL, NULL);
-    REFUSED(sv_corpus_describe, NULL, &(sv_corpus_info){sizeof(sv_corpus_info)});
-    REFUSED(sv_corpus_describe, corpus, NULL);
-    REFUSED(sv_corpus_describe, corpus, &(sv_corpus_info){0});
-    REFUSED(sv_corpus_share, NULL, &cluster);
-    REFUSED(sv_corpus_share, corpus, NULL);
-    REFUSED(sv_corpus_share, corpus, &(sv_cluster){sizeof cluster, 0, 2, NULL});
+    REFUSED(sv_corpus_create, nullptr, nullptr);
+    REFUSED(sv_corpus_add_file, nullptr, "text");
+    REFUSED(sv_corpus_add_file, corpus, nullptr);
+    REFUSED(sv_corpus_add_memory, nullptr, S("a"));
+    REFUSED(sv_corpus_add_memory, corpus, nullptr, 1);
+    REFUSED(sv_corpus_add_stream, nullptr, read_too_much, nullptr);
+    REFUSED(sv_corpus_add_stream, corpus, nullptr, nullptr);
+    REFUSED(sv_corpus_add_sentences, nullptr, next_null, nullptr);
+    REFUSED(sv_corpus_add_sentences, corpus, nullptr, nullptr);
+    REFUSED(sv_corpus_finish, nullptr, nullptr);
+    REFUSED(sv_corpus_describe, nullptr, &(sv_corpus_info){sizeof(sv_corpus_info)});
+    REFUSED(sv_corpus_describe, corpus, nullptr);
+    REFUSED(sv_corpus_describe, corpus, &(sv_corpus_info){});
+    REFUSED(sv_corpus_share, nullptr, &cluster);
+    REFUSED(sv_corpus_share, corpus, nullptr);
+    REFUSED(sv_corpus_share, corpus, &(sv_cluster){sizeof cluster, 0, 2, nullptr});
     REFUSED(sv_corpus_share, corpus, &(sv_cluster){sizeof cluster, 2, 2, never_exchange});
     REFUSED(sv_corpus_share, corpus, &(sv_cluster){0, 0, 2, never_exchange});
 
     OUT_OF_ORDER(sv_corpus_share, corpus, &cluster);
-    OUT_OF_ORDER(sv_vocab_create, corpus, NULL, &(sv_vocab *){NULL});
-    OUT_OF_ORDER(sv_trainer_create, corpus, NULL, NULL, &(sv_trainer *){NULL});
-    OK(sv_corpus_finish(corpus, NULL, &error));
-    OUT_OF_ORDER(sv_corpus_finish, corpus, NULL);
+    OUT_OF_ORDER(sv_vocab_create, corpus, nullptr, &(sv_vocab *){nullptr});
+    OUT_OF_ORDER(sv_trainer_create, corpus, nullptr, nullptr, &(sv_trainer *){nullptr});
+    OK(sv_corpus_finish(corpus, nullptr, &error));
+    OUT_OF_ORDER(sv_corpus_finish, corpus, nullptr);
     OUT_OF_ORDER(sv_corpus_add_file, corpus, ".");
     OUT_OF_ORDER(sv_corpus_add_memory, corpus, S("a"));
-    OUT_OF_ORDER(sv_corpus_add_stream, corpus, read_too_much, NULL);
-    OUT_OF_ORDER(sv_corpus_add_sentences, corpus, next_null, NULL);
+    OUT_OF_ORDER(sv_corpus_add_stream, corpus, read_too_much, nullptr);
+    OUT_OF_ORDER(sv_corpus_add_sentences, corpus, next_null, nullptr);
     sv_corpus_destroy(corpus);
 
     for (int source = 0; source < 2; source++) {
-        corpus = corpus_of(SMALL_TEXT, NULL);
+        corpus = corpus_of(SMALL_TEXT, nullptr);
         if (source == 0)
-            FAILS(SV_ERROR_CALLBACK, "", sv_corpus_add_stream(corpus, read_too_much, NULL, &error));
+            FAILS(SV_ERROR_CALLBACK, "",
+                  sv_corpus_add_stream(corpus, read_too_much, nullptr, &error));
         else
-            FAILS(SV_ERROR_ARGUMENT, "", sv_corpus_add_sentences(corpus, next_null, NULL, &error));
+            FAILS(SV_ERROR_ARGUMENT, "",
+                  sv_corpus_add_sentences(corpus, next_null, nullptr, &error));
         OUT_OF_ORDER(sv_corpus_add_memory, corpus, S("a"));
-        OUT_OF_ORDER(sv_corpus_finish, corpus, NULL);
-        OUT_OF_ORDER(sv_trainer_create, corpus, NULL, NULL, &(sv_trainer *){NULL});
+        OUT_OF_ORDER(sv_corpus_finish, corpus, nullptr);
+        OUT_OF_ORDER(sv_trainer_create, corpus, nullptr, nullptr, &(sv_trainer *){nullptr});
         sv_corpus_destroy(corpus);
     }
 }
 
 TEST(vocabularies)
 {
-    sv_corpus *corpus = corpus_of(SMALL_TEXT, NULL);
-    sv_vocab *vocab = NULL;
-    const char *word = NULL;
+    sv_corpus *corpus = corpus_of(SMALL_TEXT, nullptr);
+    sv_vocab *vocab = nullptr;
+    const char *word = nullptr;
     size_t length = 0;
-    REFUSED(sv_vocab_create, NULL, NULL, &vocab);
-    REFUSED(sv_vocab_create, corpus, NULL, NULL);
-    REFUSED(sv_vocab_create_from_words, NULL, OFFSETS, NULL, 3, NULL, &vocab);
-    REFUSED(sv_vocab_create_from_words, WORDS, NULL, NULL, 3, NULL, &vocab);
-    REFUSED(sv_vocab_create_from_words, WORDS, BACKWARDS, NULL, 3, NULL, &vocab);
-    REFUSED(sv_vocab_create_from_words, WORDS, OFFSETS, NULL, 3, NULL, NULL);
-    OK(sv_vocab_create_from_words(WORDS, OFFSETS, NULL, 3, NULL, &vocab, &error));
-    REFUSED(sv_vocab_find, NULL, S("a"), &(uint32_t){0});
-    REFUSED(sv_vocab_find, vocab, NULL, 1, &(uint32_t){0});
-    REFUSED(sv_vocab_find, vocab, S("a"), NULL);
-    REFUSED(sv_vocab_word, NULL, 0, &word, &length);
+    REFUSED(sv_vocab_create, nullptr, nullptr, &vocab);
+    REFUSED(sv_vocab_create, corpus, nullptr, nullptr);
+    REFUSED(sv_vocab_create_from_words, nullptr, OFFSETS, nullptr, 3, nullptr, &vocab);
+    REFUSED(sv_vocab_create_from_words, WORDS, nullptr, nullptr, 3, nullptr, &vocab);
+    REFUSED(sv_vocab_create_from_words, WORDS, BACKWARDS, nullptr, 3, nullptr, &vocab);
+    REFUSED(sv_vocab_create_from_words, WORDS, OFFSETS, nullptr, 3, nullptr, nullptr);
+    OK(sv_vocab_create_from_words(WORDS, OFFSETS, nullptr, 3, nullptr, &vocab, &error));
+    REFUSED(sv_vocab_find, nullptr, S("a"), &(uint32_t){0});
+    REFUSED(sv_vocab_find, vocab, nullptr, 1, &(uint32_t){0});
+    REFUSED(sv_vocab_find, vocab, S("a"), nullptr);
+    REFUSED(sv_vocab_word, nullptr, 0, &word, &length);
     REFUSED(sv_vocab_word, vocab, 3, &word, &length);
-    REFUSED(sv_vocab_word, vocab, 0, NULL, &length);
-    REFUSED(sv_vocab_word, vocab, 0, &word, NULL);
-    REFUSED(sv_vocab_count, NULL, 0, &(uint64_t){0});
+    REFUSED(sv_vocab_word, vocab, 0, nullptr, &length);
+    REFUSED(sv_vocab_word, vocab, 0, &word, nullptr);
+    REFUSED(sv_vocab_count, nullptr, 0, &(uint64_t){0});
     REFUSED(sv_vocab_count, vocab, SV_NO_WORD, &(uint64_t){0});
-    REFUSED(sv_vocab_count, vocab, 0, NULL);
+    REFUSED(sv_vocab_count, vocab, 0, nullptr);
     sv_vocab_destroy(vocab);
     sv_corpus_destroy(corpus);
 }
@@ -181,36 +180,36 @@ TEST(trainers)
 {
     const sv_options *options = options_of(SMALL);
     sv_corpus *corpus = corpus_of(SMALL_TEXT, options);
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
-    REFUSED(sv_trainer_create, NULL, NULL, options, &trainer);
-    REFUSED(sv_trainer_create, corpus, NULL, options, NULL);
-    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
-    REFUSED(sv_trainer_run, NULL, NULL, NULL);
-    REFUSED(sv_trainer_run_epoch, NULL, NULL, NULL);
-    REFUSED(sv_trainer_snapshot, NULL, &model);
-    REFUSED(sv_trainer_snapshot, trainer, NULL);
-    REFUSED(sv_trainer_finish, NULL, &model);
-    REFUSED(sv_trainer_finish, trainer, NULL);
-    REFUSED(sv_trainer_save, NULL, "checkpoint");
-    REFUSED(sv_trainer_save, trainer, NULL);
-    REFUSED(sv_trainer_restore, NULL, "checkpoint");
-    REFUSED(sv_trainer_restore, trainer, NULL);
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
+    REFUSED(sv_trainer_create, nullptr, nullptr, options, &trainer);
+    REFUSED(sv_trainer_create, corpus, nullptr, options, nullptr);
+    OK(sv_trainer_create(corpus, nullptr, options, &trainer, &error));
+    REFUSED(sv_trainer_run, nullptr, nullptr, nullptr);
+    REFUSED(sv_trainer_run_epoch, nullptr, nullptr, nullptr);
+    REFUSED(sv_trainer_snapshot, nullptr, &model);
+    REFUSED(sv_trainer_snapshot, trainer, nullptr);
+    REFUSED(sv_trainer_finish, nullptr, &model);
+    REFUSED(sv_trainer_finish, trainer, nullptr);
+    REFUSED(sv_trainer_save, nullptr, "checkpoint");
+    REFUSED(sv_trainer_save, trainer, nullptr);
+    REFUSED(sv_trainer_restore, nullptr, "checkpoint");
+    REFUSED(sv_trainer_restore, trainer, nullptr);
 
     OK(sv_trainer_save(trainer, "checkpoint", &error));
     OK(sv_trainer_finish(trainer, &model, &error));
-    OUT_OF_ORDER(sv_trainer_run, trainer, NULL, NULL);
-    OUT_OF_ORDER(sv_trainer_run_epoch, trainer, NULL, NULL);
-    OUT_OF_ORDER(sv_trainer_snapshot, trainer, &(sv_model *){NULL});
-    OUT_OF_ORDER(sv_trainer_finish, trainer, &(sv_model *){NULL});
+    OUT_OF_ORDER(sv_trainer_run, trainer, nullptr, nullptr);
+    OUT_OF_ORDER(sv_trainer_run_epoch, trainer, nullptr, nullptr);
+    OUT_OF_ORDER(sv_trainer_snapshot, trainer, &(sv_model *){nullptr});
+    OUT_OF_ORDER(sv_trainer_finish, trainer, &(sv_model *){nullptr});
     OUT_OF_ORDER(sv_trainer_save, trainer, "checkpoint");
     OUT_OF_ORDER(sv_trainer_restore, trainer, "checkpoint");
     assert_int_equal(sv_trainer_epochs_left(trainer), 0);
     sv_trainer_destroy(trainer);
 
-    REFUSED(sv_trainer_create_from, NULL, model, options, &trainer);
-    REFUSED(sv_trainer_create_from, corpus, NULL, options, &trainer);
-    REFUSED(sv_trainer_create_from, corpus, model, options, NULL);
+    REFUSED(sv_trainer_create_from, nullptr, model, options, &trainer);
+    REFUSED(sv_trainer_create_from, corpus, nullptr, options, &trainer);
+    REFUSED(sv_trainer_create_from, corpus, model, options, nullptr);
     assert_null(trainer);
     sv_model_destroy(model);
     sv_corpus_destroy(corpus);
@@ -221,71 +220,71 @@ TEST(models)
     sv_model *model = train_on(SMALL_TEXT, options_of(SMALL));
     sv_model *other = model;
     const uint32_t words = sv_vocab_size(sv_model_vocab(model));
-    REFUSED(sv_model_open, NULL, NULL, &other);
+    REFUSED(sv_model_open, nullptr, nullptr, &other);
     assert_null(other);
-    REFUSED(sv_model_open, "model.sv", NULL, NULL);
-    REFUSED(sv_model_open_memory, NULL, 1, NULL, &other);
-    REFUSED(sv_model_open_memory, S("a 1\n"), NULL, NULL);
-    REFUSED(sv_model_open_stream, NULL, NULL, NULL, &other);
-    REFUSED(sv_model_open_stream, read_too_much, NULL, NULL, NULL);
-    REFUSED(sv_model_save, NULL, "model.sv", NULL);
-    REFUSED(sv_model_save, model, NULL, NULL);
-    REFUSED(sv_model_describe, NULL, &(sv_model_info){sizeof(sv_model_info)});
-    REFUSED(sv_model_describe, model, NULL);
-    REFUSED(sv_model_describe, model, &(sv_model_info){0});
-    REFUSED(sv_model_rows, NULL, SV_MATRIX_WORDS, 0, 1, floats, ROOM);
+    REFUSED(sv_model_open, "model.sv", nullptr, nullptr);
+    REFUSED(sv_model_open_memory, nullptr, 1, nullptr, &other);
+    REFUSED(sv_model_open_memory, S("a 1\n"), nullptr, nullptr);
+    REFUSED(sv_model_open_stream, nullptr, nullptr, nullptr, &other);
+    REFUSED(sv_model_open_stream, read_too_much, nullptr, nullptr, nullptr);
+    REFUSED(sv_model_save, nullptr, "model.sv", nullptr);
+    REFUSED(sv_model_save, model, nullptr, nullptr);
+    REFUSED(sv_model_describe, nullptr, &(sv_model_info){sizeof(sv_model_info)});
+    REFUSED(sv_model_describe, model, nullptr);
+    REFUSED(sv_model_describe, model, &(sv_model_info){});
+    REFUSED(sv_model_rows, nullptr, SV_MATRIX_WORDS, 0, 1, floats, ROOM);
     REFUSED(sv_model_rows, model, -1, 0, 1, floats, ROOM);
     REFUSED(sv_model_rows, model, SV_MATRIX_WORDS, words, 1, floats, ROOM);
     REFUSED(sv_model_rows, model, SV_MATRIX_BUCKETS, UINT32_MAX, 2, floats, ROOM);
-    REFUSED(sv_model_rows, model, SV_MATRIX_WORDS, 0, 1, NULL, ROOM);
+    REFUSED(sv_model_rows, model, SV_MATRIX_WORDS, 0, 1, nullptr, ROOM);
     REFUSED(sv_model_rows, model, SV_MATRIX_WORDS, 0, 2, floats, 2 * DIM - 1);
-    REFUSED(sv_model_visit_ngrams, NULL, S("cat"), never_visit, NULL);
-    REFUSED(sv_model_visit_ngrams, model, NULL, 1, never_visit, NULL);
-    REFUSED(sv_model_visit_ngrams, model, S("cat"), NULL, NULL);
-    REFUSED(sv_model_shrink, NULL, NULL, NULL, NULL, &other, NULL);
-    REFUSED(sv_model_shrink, model, NULL, NULL, NULL, NULL, NULL);
-    REFUSED(sv_model_shrink, model, NULL, NULL, NULL, &other, &(sv_shrink_info){0});
+    REFUSED(sv_model_visit_ngrams, nullptr, S("cat"), never_visit, nullptr);
+    REFUSED(sv_model_visit_ngrams, model, nullptr, 1, never_visit, nullptr);
+    REFUSED(sv_model_visit_ngrams, model, S("cat"), nullptr, nullptr);
+    REFUSED(sv_model_shrink, nullptr, nullptr, nullptr, nullptr, &other, nullptr);
+    REFUSED(sv_model_shrink, model, nullptr, nullptr, nullptr, nullptr, nullptr);
+    REFUSED(sv_model_shrink, model, nullptr, nullptr, nullptr, &other, &(sv_shrink_info){});
     assert_null(other);
-    REFUSED(sv_model_evaluate, NULL, "pairs", NULL, never_report, NULL);
-    REFUSED(sv_model_evaluate, model, NULL, NULL, never_report, NULL);
-    REFUSED(sv_model_evaluate, model, "pairs", NULL, NULL, NULL);
+    REFUSED(sv_model_evaluate, nullptr, "pairs", nullptr, never_report, nullptr);
+    REFUSED(sv_model_evaluate, model, nullptr, nullptr, never_report, nullptr);
+    REFUSED(sv_model_evaluate, model, "pairs", nullptr, nullptr, nullptr);
     sv_model_destroy(model);
 }
 
 /* The batch calls differ only in their last few arguments. */
 #define REFUSES_BAD_LISTS(call, ...)                                                               \
-    (REFUSED(call, NULL, WORDS, OFFSETS, 1, __VA_ARGS__),                                          \
-     REFUSED(call, model, NULL, OFFSETS, 1, __VA_ARGS__),                                          \
-     REFUSED(call, model, WORDS, NULL, 1, __VA_ARGS__),                                            \
+    (REFUSED(call, nullptr, WORDS, OFFSETS, 1, __VA_ARGS__),                                       \
+     REFUSED(call, model, nullptr, OFFSETS, 1, __VA_ARGS__),                                       \
+     REFUSED(call, model, WORDS, nullptr, 1, __VA_ARGS__),                                         \
      REFUSED(call, model, WORDS, BACKWARDS, 1, __VA_ARGS__))
 
 TEST(vectors)
 {
     sv_model *model = train_on(SMALL_TEXT, options_of(SMALL));
-    REFUSED(sv_model_word_vector, NULL, S("cat"), floats, ROOM, NULL);
-    REFUSED(sv_model_word_vector, model, NULL, 1, floats, ROOM, NULL);
-    REFUSED(sv_model_word_vector, model, S("cat"), NULL, ROOM, NULL);
-    REFUSED(sv_model_word_vector, model, S("cat"), floats, DIM - 1, NULL);
-    REFUSES_BAD_LISTS(sv_model_word_vectors, floats, ROOM, NULL);
-    REFUSED(sv_model_word_vectors, model, WORDS, OFFSETS, 1, NULL, ROOM, NULL);
-    REFUSED(sv_model_word_vectors, model, WORDS, OFFSETS, 3, floats, 3 * DIM - 1, NULL);
-    REFUSED(sv_model_sentence_vector, NULL, S("cat"), floats, ROOM);
-    REFUSED(sv_model_sentence_vector, model, NULL, 1, floats, ROOM);
-    REFUSED(sv_model_sentence_vector, model, S("cat"), NULL, ROOM);
+    REFUSED(sv_model_word_vector, nullptr, S("cat"), floats, ROOM, nullptr);
+    REFUSED(sv_model_word_vector, model, nullptr, 1, floats, ROOM, nullptr);
+    REFUSED(sv_model_word_vector, model, S("cat"), nullptr, ROOM, nullptr);
+    REFUSED(sv_model_word_vector, model, S("cat"), floats, DIM - 1, nullptr);
+    REFUSES_BAD_LISTS(sv_model_word_vectors, floats, ROOM, nullptr);
+    REFUSED(sv_model_word_vectors, model, WORDS, OFFSETS, 1, nullptr, ROOM, nullptr);
+    REFUSED(sv_model_word_vectors, model, WORDS, OFFSETS, 3, floats, 3 * DIM - 1, nullptr);
+    REFUSED(sv_model_sentence_vector, nullptr, S("cat"), floats, ROOM);
+    REFUSED(sv_model_sentence_vector, model, nullptr, 1, floats, ROOM);
+    REFUSED(sv_model_sentence_vector, model, S("cat"), nullptr, ROOM);
     REFUSED(sv_model_sentence_vector, model, S("cat"), floats, DIM - 1);
     REFUSES_BAD_LISTS(sv_model_sentence_vectors, floats, ROOM);
-    REFUSED(sv_model_sentence_vectors, model, WORDS, OFFSETS, 1, NULL, ROOM);
+    REFUSED(sv_model_sentence_vectors, model, WORDS, OFFSETS, 1, nullptr, ROOM);
     REFUSED(sv_model_sentence_vectors, model, WORDS, OFFSETS, 3, floats, 3 * DIM - 1);
-    REFUSED(sv_model_similarity, NULL, S("cat"), S("dog"), floats);
-    REFUSED(sv_model_similarity, model, NULL, 1, S("dog"), floats);
-    REFUSED(sv_model_similarity, model, S("cat"), NULL, 1, floats);
-    REFUSED(sv_model_similarity, model, S("cat"), S("dog"), NULL);
-    REFUSES_BAD_LISTS(sv_model_similarities, floats, ROOM, NULL);
-    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, 1, NULL, ROOM, NULL);
-    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, 1, floats, 0, NULL);
-    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, SIZE_MAX / 2 + 1, floats, ROOM, NULL);
+    REFUSED(sv_model_similarity, nullptr, S("cat"), S("dog"), floats);
+    REFUSED(sv_model_similarity, model, nullptr, 1, S("dog"), floats);
+    REFUSED(sv_model_similarity, model, S("cat"), nullptr, 1, floats);
+    REFUSED(sv_model_similarity, model, S("cat"), S("dog"), nullptr);
+    REFUSES_BAD_LISTS(sv_model_similarities, floats, ROOM, nullptr);
+    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, 1, nullptr, ROOM, nullptr);
+    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, 1, floats, 0, nullptr);
+    REFUSED(sv_model_similarities, model, WORDS, OFFSETS, SIZE_MAX / 2 + 1, floats, ROOM, nullptr);
     REFUSES_BAD_LISTS(sv_model_project, floats, ROOM);
-    REFUSED(sv_model_project, model, WORDS, OFFSETS, 3, NULL, ROOM);
+    REFUSED(sv_model_project, model, WORDS, OFFSETS, 3, nullptr, ROOM);
     REFUSED(sv_model_project, model, WORDS, OFFSETS, 3, floats, 5);
     sv_model_destroy(model);
 }
@@ -303,9 +302,9 @@ static void check_searches(const sv_model *model, const sv_search *search, sv_ma
 TEST(searches)
 {
     sv_model *model = train_on(SMALL_TEXT, options_of(SMALL));
-    check_searches(NULL, &SEARCH, matches, ROOM);
-    check_searches(model, NULL, matches, ROOM);
-    check_searches(model, &SEARCH, NULL, ROOM);
+    check_searches(nullptr, &SEARCH, matches, ROOM);
+    check_searches(model, nullptr, matches, ROOM);
+    check_searches(model, &SEARCH, nullptr, ROOM);
     check_searches(model, &SEARCH, matches, SEARCH.k - 1);
     check_searches(model, &(sv_search){0, 2}, matches, ROOM);
     check_searches(model, &(sv_search){sizeof SEARCH, 2, .analogy = 2}, matches, ROOM);
@@ -313,8 +312,8 @@ TEST(searches)
     REFUSES_BAD_LISTS(sv_model_search_words, &SEARCH, matches, ROOM);
     REFUSES_BAD_LISTS(sv_model_search_analogies, &SEARCH, matches, ROOM);
     REFUSES_BAD_LISTS(sv_model_predict, &SEARCH, matches, ROOM);
-    REFUSED(sv_model_neighbours, model, NULL, 1, &SEARCH, matches, ROOM);
-    REFUSED(sv_model_search_vectors, model, NULL, 1, &SEARCH, matches, ROOM);
+    REFUSED(sv_model_neighbours, model, nullptr, 1, &SEARCH, matches, ROOM);
+    REFUSED(sv_model_search_vectors, model, nullptr, 1, &SEARCH, matches, ROOM);
     REFUSED(sv_model_search_vectors, model, (float[DIM]){NAN}, 1, &SEARCH, matches, ROOM);
     REFUSED(sv_model_search_vectors, model, floats, SIZE_MAX / 2 + 1, &SEARCH, matches, ROOM);
     sv_model_destroy(model);

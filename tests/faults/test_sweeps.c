@@ -59,7 +59,7 @@ typedef struct outcome {
 
 static outcome attempt(scenario_fn scenario, fault_kind kind, fault_manner manner, long nth)
 {
-    outcome outcome = {0};
+    outcome outcome = {};
     const long held = resources_held();
     error = (sv_error){.size = sizeof error};
     arm_fault(kind, manner, nth);
@@ -140,7 +140,7 @@ static void prepare(const char *more)
     sv_corpus_destroy(corpus);
     sv_model_destroy(model);
     corpus = corpus_of(SMALL_TEXT, &options);
-    OK(sv_corpus_finish(corpus, NULL, &error));
+    OK(sv_corpus_finish(corpus, nullptr, &error));
     model = train_on_corpus(corpus, &options);
     OK(digest_queries(model, 1, &(uint64_t){0}, &error)); /* What first use keeps is no leak. */
 }
@@ -165,9 +165,8 @@ static int32_t next_sentence(void *left, const char **text, const size_t **offse
     return strikes(CALLBACK) ? -1 : (*(int *)left)-- > 0;
 }
 
-static int32_t on_progress(void *user, const sv_progress *progress)
+static int32_t on_progress(void *, const sv_progress *)
 {
-    (void)user, (void)progress;
     return strikes(CALLBACK);
 }
 
@@ -178,10 +177,8 @@ static int32_t on_score(void *digest, const sv_score *score)
     return strikes(CALLBACK);
 }
 
-static int32_t on_ngram(void *user, const char *ngram, size_t length, uint32_t bucket,
-                        const float *vector)
+static int32_t on_ngram(void *, const char *, size_t, uint32_t, const float *)
 {
-    (void)user, (void)ngram, (void)length, (void)bucket, (void)vector;
     return strikes(CALLBACK);
 }
 
@@ -233,8 +230,8 @@ static sv_status digest_counts(const sv_vocab *vocab, uint64_t *digest)
 
 static sv_status read_corpus(uint64_t *digest)
 {
-    sv_corpus *filled = NULL;
-    sv_vocab *vocab = NULL;
+    sv_corpus *filled = nullptr;
+    sv_vocab *vocab = nullptr;
     sv_status status = sv_corpus_create(&options, &filled, &error);
     if (status == SV_OK)
         status = fill_corpus(filled);
@@ -267,7 +264,7 @@ TEST(reading_a_corpus)
     prepare("phrases 1 phraseThreshold 0");
     sweep("a parent's phrases", read_corpus, kinds);
 
-    sv_buffer text = {0};
+    sv_buffer text = {};
     while (text.length < 1100000)
         append(&text, "%-1000s", SMALL_TEXT);
     write_file(path = "long", text.bytes, text.length);
@@ -280,9 +277,9 @@ TEST(reading_a_corpus)
 
 static sv_status run_and_destroy(sv_status status, sv_trainer *trainer, uint64_t *digest)
 {
-    sv_model *snapshot = NULL;
+    sv_model *snapshot = nullptr;
     if (status == SV_OK)
-        status = sv_trainer_run_epoch(trainer, on_progress, NULL, &error);
+        status = sv_trainer_run_epoch(trainer, on_progress, nullptr, &error);
     if (status == SV_OK)
         status = sv_trainer_snapshot(trainer, &snapshot, &error);
     if (status == SV_OK)
@@ -296,19 +293,19 @@ static sv_status run_and_destroy(sv_status status, sv_trainer *trainer, uint64_t
 
 static sv_status train(uint64_t *digest)
 {
-    sv_trainer *trainer = NULL;
-    const sv_status status = sv_trainer_create(corpus, NULL, &options, &trainer, &error);
+    sv_trainer *trainer = nullptr;
+    const sv_status status = sv_trainer_create(corpus, nullptr, &options, &trainer, &error);
     return run_and_destroy(status, trainer, digest);
 }
 
 static sv_status train_given_words(uint64_t *digest)
 {
-    sv_options *made = NULL;
-    sv_vocab *vocab = NULL;
-    sv_trainer *trainer = NULL;
+    sv_options *made = nullptr;
+    sv_vocab *vocab = nullptr;
+    sv_trainer *trainer = nullptr;
     sv_status status = sv_options_create(&made, &error);
     if (status == SV_OK)
-        status = sv_vocab_create_from_words("theiscat", (size_t[]){0, 3, 5, 8}, NULL, 3, made,
+        status = sv_vocab_create_from_words("theiscat", (size_t[]){0, 3, 5, 8}, nullptr, 3, made,
                                             &vocab, &error);
     if (status == SV_OK)
         status = sv_trainer_create(corpus, vocab, &options, &trainer, &error);
@@ -319,7 +316,7 @@ static sv_status train_given_words(uint64_t *digest)
 
 static sv_status train_on_from(uint64_t *digest)
 {
-    sv_trainer *trainer = NULL;
+    sv_trainer *trainer = nullptr;
     const sv_status status = sv_trainer_create_from(corpus, model, &options, &trainer, &error);
     return run_and_destroy(status, trainer, digest);
 }
@@ -337,7 +334,7 @@ TEST(training)
     sweep("a spilled corpus", train, ALLOCATES | 1 << READING);
     sweep("given words", train_given_words, ALLOCATES);
 
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 500; i++)
         append(&text, "%s", SMALL_TEXT);
     sv_corpus_destroy(corpus);
@@ -352,17 +349,17 @@ TEST(training)
 /* Composing this many words takes several threads, and more than one block of memory. */
 TEST(a_failed_finish_can_be_tried_again)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 60000; i++)
         append(&text, "w%d common%d ", i % 6000, i % 20);
-    sv_corpus *large = corpus_of(text.bytes, NULL);
+    sv_corpus *large = corpus_of(text.bytes, nullptr);
     free(text.bytes);
-    sv_trainer *trainer = NULL;
-    sv_model *expected = NULL;
-    sv_model *finished = NULL;
-    OK(sv_trainer_create(large, NULL, options_of("dim 200 bucket 999 epoch 2 t 0.001 thread 2"),
+    sv_trainer *trainer = nullptr;
+    sv_model *expected = nullptr;
+    sv_model *finished = nullptr;
+    OK(sv_trainer_create(large, nullptr, options_of("dim 200 bucket 999 epoch 2 t 0.001 thread 2"),
                          &trainer, &error));
-    OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+    OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_snapshot(trainer, &expected, &error));
     arm_fault(THREAD, ONCE, 1);
     FAILS(SV_ERROR_THREAD, "thread", sv_trainer_finish(trainer, &finished, &error));
@@ -395,8 +392,8 @@ static sv_status train_share(sv_corpus *share, const sv_cluster *cluster, sv_tra
 {
     SV_TRY(sv_corpus_share(share, cluster, its_error));
     SV_TRY(sv_corpus_add_file(share, "shared", its_error));
-    SV_TRY(sv_corpus_finish(share, NULL, its_error));
-    SV_TRY(sv_trainer_create(share, NULL, &options, trainer, its_error));
+    SV_TRY(sv_corpus_finish(share, nullptr, its_error));
+    SV_TRY(sv_trainer_create(share, nullptr, &options, trainer, its_error));
     SV_TRY(sv_trainer_save(*trainer, "ranks.sv", its_error));
     SV_TRY(sv_trainer_restore(*trainer, "ranks.sv", its_error));
     return digest_run(*trainer, on_progress, digest, its_error);
@@ -406,8 +403,8 @@ static sv_status be_rank(const sv_cluster *given, void *digests, sv_error *its_e
 {
     sv_cluster real = *given;
     const sv_cluster faulty = {sizeof faulty, real.rank, real.ranks, on_exchange, &real};
-    sv_corpus *share = NULL;
-    sv_trainer *trainer = NULL;
+    sv_corpus *share = nullptr;
+    sv_trainer *trainer = nullptr;
     sv_status status = sv_corpus_create(&options, &share, its_error);
     if (status == SV_OK)
         status = train_share(share, &faulty, &trainer, (uint64_t *)digests + real.rank, its_error);
@@ -419,7 +416,7 @@ static sv_status be_rank(const sv_cluster *given, void *digests, sv_error *its_e
 static sv_status train_in_cluster(uint64_t *digest)
 {
     sv_error outcomes[2];
-    uint64_t digests[2] = {0};
+    uint64_t digests[2] = {};
     sheltered = true;
     run_ranks(2, be_rank, digests, outcomes);
     sheltered = false;
@@ -447,8 +444,8 @@ static sv_status save_checkpoint(uint64_t *digest)
 
 static sv_status restore_checkpoint(uint64_t *digest)
 {
-    sv_trainer *trainer = NULL;
-    sv_status status = sv_trainer_create(corpus, NULL, &options, &trainer, &error);
+    sv_trainer *trainer = nullptr;
+    sv_status status = sv_trainer_create(corpus, nullptr, &options, &trainer, &error);
     if (status == SV_OK)
         status = sv_trainer_restore(trainer, "checkpoint", &error);
     return run_and_destroy(status, trainer, digest);
@@ -457,8 +454,8 @@ static sv_status restore_checkpoint(uint64_t *digest)
 TEST(checkpoints)
 {
     prepare("");
-    OK(sv_trainer_create(corpus, NULL, &options, &paused, &error));
-    OK(sv_trainer_run_epoch(paused, NULL, NULL, &error));
+    OK(sv_trainer_create(corpus, nullptr, &options, &paused, &error));
+    OK(sv_trainer_run_epoch(paused, nullptr, nullptr, &error));
     OK(sv_trainer_save(paused, "checkpoint", &error));
     sweep("saving a checkpoint", save_checkpoint, ALLOCATES | WRITES);
     sweep("restoring it", restore_checkpoint, ALLOCATES | READS);
@@ -478,7 +475,7 @@ static sv_status save(uint64_t *digest)
 static sv_status save_together(uint64_t *digest)
 {
     *digest = 0;
-    sv_transaction *transaction = NULL;
+    sv_transaction *transaction = nullptr;
     sv_status status = sv_path_check_apart(TARGET, "saved", &error);
     if (status == SV_OK)
         status = sv_transaction_create(&transaction, &error);
@@ -494,7 +491,7 @@ static sv_status save_together(uint64_t *digest)
 
 static sv_status convert(uint64_t *digest)
 {
-    sv_model *opened = NULL;
+    sv_model *opened = nullptr;
     sv_status status = sv_model_open(path, &options, &opened, &error);
     if (status == SV_OK)
         status = digest_model(opened, digest, &error);
@@ -508,7 +505,7 @@ static sv_buffer contents;
 
 static sv_status open_bytes(uint64_t *digest)
 {
-    sv_model *opened[2] = {NULL, NULL};
+    sv_model *opened[2] = {nullptr, nullptr};
     sv_word rest = {contents.bytes, contents.length};
     sv_status status = sv_model_open_memory(rest.bytes, rest.length, &options, &opened[0], &error);
     if (status == SV_OK)
@@ -556,7 +553,7 @@ TEST(saving_and_opening)
 static int save_until_killed(const void *nth)
 {
     arm_fault(WRITING, BY_KILLING, *(const long *)nth);
-    return sv_model_save(model, TARGET, &options, NULL);
+    return sv_model_save(model, TARGET, &options, nullptr);
 }
 
 TEST(a_killed_save_leaves_the_old_file_or_the_new)
@@ -582,7 +579,7 @@ static uint64_t right_answers;
 static sv_status ask(const sv_model *opened, uint64_t *digest, sv_error *its_error)
 {
     SV_TRY(digest_queries(opened, 1, digest, its_error));
-    SV_TRY(sv_model_visit_ngrams(opened, S("cat"), on_ngram, NULL, its_error));
+    SV_TRY(sv_model_visit_ngrams(opened, S("cat"), on_ngram, nullptr, its_error));
     SV_TRY(sv_model_evaluate(opened, "pairs", &options, on_score, digest, its_error));
     return sv_model_evaluate(opened, "analogies", &options, on_score, digest, its_error);
 }
@@ -590,7 +587,7 @@ static sv_status ask(const sv_model *opened, uint64_t *digest, sv_error *its_err
 /* The model is fresh, so that what it makes on first use fails too. That must not harm it. */
 static sv_status query(uint64_t *digest)
 {
-    sv_model *opened = NULL;
+    sv_model *opened = nullptr;
     sheltered = true;
     OK(sv_model_open(path, &options, &opened, &error));
     sheltered = false;
@@ -600,7 +597,7 @@ static sv_status query(uint64_t *digest)
     } else {
         uint64_t again = 0;
         disarm_fault();
-        assert_int_equal(ask(opened, &again, NULL), SV_OK);
+        assert_int_equal(ask(opened, &again, nullptr), SV_OK);
         assert_int_equal(again, right_answers);
     }
     sv_model_destroy(opened);
@@ -625,9 +622,10 @@ TEST(queries)
 
 static sv_status shrink(uint64_t *digest)
 {
-    sv_model *shrunk = NULL;
+    sv_model *shrunk = nullptr;
     sv_shrink_info info = {.size = sizeof info};
-    sv_status status = sv_model_shrink(model, &options, on_progress, NULL, &shrunk, &info, &error);
+    sv_status status =
+        sv_model_shrink(model, &options, on_progress, nullptr, &shrunk, &info, &error);
     if (status == SV_OK)
         status = digest_model(shrunk, digest, &error);
     digest_bytes(digest, &info, sizeof info);
@@ -649,13 +647,13 @@ TEST(shrinking)
 /* Only a model of many words is shared out among threads. */
 static sv_status serve_on_threads(uint64_t *digest)
 {
-    sv_model *opened = NULL;
-    sv_model *shrunk = NULL;
+    sv_model *opened = nullptr;
+    sv_model *shrunk = nullptr;
     sv_status status = sv_model_open(path, &options, &opened, &error);
     if (status == SV_OK)
         status = digest_queries(opened, 2, digest, &error);
     if (status == SV_OK)
-        status = sv_model_shrink(opened, &options, on_progress, NULL, &shrunk, NULL, &error);
+        status = sv_model_shrink(opened, &options, on_progress, nullptr, &shrunk, nullptr, &error);
     if (status == SV_OK)
         status = sv_model_save(shrunk, TARGET, &options, &error);
     sv_model_destroy(shrunk);
@@ -665,7 +663,7 @@ static sv_status serve_on_threads(uint64_t *digest)
 
 TEST(serving_on_threads)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     append(&text, "cat 1 2\ndog 2 1\nold 1 1\n");
     for (int i = 0; i < 4200; i++)
         append(&text, "%d %d %d\n", i, i % 7, i % 11);

@@ -22,7 +22,7 @@ static void *do_job(void *argument)
     pthread_barrier_wait(self->start);
     self->error.size = sizeof self->error;
     self->error.status = self->work(self->subject, &self->digest, &self->error);
-    return NULL;
+    return nullptr;
 }
 
 /* Starts the same job on several threads at once. Each must get what it then gets alone. */
@@ -31,13 +31,13 @@ static uint64_t check_together(job model_job)
     pthread_barrier_t start;
     pthread_t threads[THREADS];
     job jobs[THREADS];
-    pthread_barrier_init(model_job.start = &start, NULL, THREADS);
+    pthread_barrier_init(model_job.start = &start, nullptr, THREADS);
     for (size_t i = 0; i < THREADS; i++) {
         jobs[i] = model_job;
-        assert_int_equal(pthread_create(&threads[i], NULL, do_job, &jobs[i]), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, do_job, &jobs[i]), 0);
     }
     for (size_t i = 0; i < THREADS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     pthread_barrier_destroy(&start);
     uint64_t alone = 0;
     OK(model_job.work(model_job.subject, &alone, &error));
@@ -51,7 +51,7 @@ static uint64_t check_together(job model_job)
 
 static char *text_of(planting planting)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     char *planted = planted_text(planting);
     assert_true(sv_buffer_append(&text, S(planted)));
     append(&text, "%s", SMALL_TEXT);
@@ -61,10 +61,10 @@ static char *text_of(planting planting)
 
 static sv_status serve(const void *model, uint64_t *digest, sv_error *its_error)
 {
-    sv_model *shrunk = NULL;
+    sv_model *shrunk = nullptr;
     SV_TRY(digest_queries(model, 2, digest, its_error));
-    SV_TRY(sv_model_save(model, "copy.sv", NULL, its_error));
-    SV_TRY(sv_model_shrink(model, NULL, NULL, NULL, &shrunk, NULL, its_error));
+    SV_TRY(sv_model_save(model, "copy.sv", nullptr, its_error));
+    SV_TRY(sv_model_shrink(model, nullptr, nullptr, nullptr, &shrunk, nullptr, its_error));
     const sv_status status = digest_model(shrunk, digest, its_error);
     sv_model_destroy(shrunk);
     return status;
@@ -77,8 +77,8 @@ TEST(queries_share_a_model_from_its_first_use)
     sv_model *trained = train_on(text, options_of(SMALL "loss hs epoch 1 ws 1 maxn 3 thread 1"));
     check_together((job){trained, serve});
     for (size_t i = 0; i < 2 * SV_COUNT_OF(PATHS); i++) {
-        sv_model *model = NULL;
-        OK(sv_model_save(trained, PATHS[i / 2], NULL, &error));
+        sv_model *model = nullptr;
+        OK(sv_model_save(trained, PATHS[i / 2], nullptr, &error));
         OK(sv_model_open(PATHS[i / 2], options_of("map %s", i % 2 ? "true" : "false"), &model,
                          &error));
         check_together((job){model, serve});
@@ -96,9 +96,9 @@ typedef struct lesson {
 static sv_status learn(const void *subject, uint64_t *digest, sv_error *its_error)
 {
     const lesson *lesson = subject;
-    sv_trainer *trainer = NULL;
-    SV_TRY(sv_trainer_create(lesson->corpus, NULL, lesson->options, &trainer, its_error));
-    const sv_status status = digest_run(trainer, NULL, digest, its_error);
+    sv_trainer *trainer = nullptr;
+    SV_TRY(sv_trainer_create(lesson->corpus, nullptr, lesson->options, &trainer, its_error));
+    const sv_status status = digest_run(trainer, nullptr, digest, its_error);
     sv_trainer_destroy(trainer);
     return status;
 }
@@ -122,7 +122,7 @@ TEST(trainers_share_a_process_and_a_corpus)
 TEST(a_text_is_read_on_threads)
 {
     char *text = text_of((planting){5, 20, 15000});
-    uint64_t digests[2] = {0};
+    uint64_t digests[2] = {};
     for (int i = 0; i < 2; i++) {
         sv_corpus *corpus = corpus_of(text, options_of("lowercase true thread %d", 1 + 3 * i));
         OK(learn(&(lesson){corpus, options_of(SMALL "epoch 1 t 0.00001 thread 1")}, &digests[i],

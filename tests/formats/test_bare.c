@@ -9,10 +9,10 @@
 static sv_model_info assert_holds(const char *bytes, size_t length, uint32_t words,
                                   const char *last)
 {
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     sv_model_info info = {.size = sizeof info};
     float vector[3];
-    OK(sv_model_open_memory(bytes, length, NULL, &model, &error));
+    OK(sv_model_open_memory(bytes, length, nullptr, &model, &error));
     assert_int_equal(sv_vocab_size(sv_model_vocab(model)), words);
     assert_int_equal(id_of(sv_model_vocab(model), last), words - 1);
     vector_of(model, "river", vector);
@@ -70,7 +70,7 @@ TEST(a_tab_ends_a_word)
 
 static sv_status open_as(const char *encoding, const char *bytes, size_t length, float *cafe)
 {
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     const sv_status status =
         sv_model_open_memory(bytes, length, options_of("encoding %s", encoding), &model, &error);
     if (status == SV_OK)
@@ -96,8 +96,8 @@ TEST(an_encoding_applies_to_the_words_of_a_binary_file)
 
 static sv_status try_bytes(const char *bytes, size_t length)
 {
-    sv_model *model = NULL;
-    const sv_status status = sv_model_open_memory(bytes, length, NULL, &model, &error);
+    sv_model *model = nullptr;
+    const sv_status status = sv_model_open_memory(bytes, length, nullptr, &model, &error);
     sv_model_destroy(model);
     return status;
 }
@@ -136,9 +136,9 @@ static void assert_writes(const sv_model *model, const char *path, const char *s
 TEST(writing_keeps_every_digit_and_refuses_words_by_name)
 {
     sv_model *model = model_from("a 0.12345678 -1e-07\n. . 1 2\n");
-    FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.vec", NULL, &error));
-    FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.w2v", NULL, &error));
-    FAILS(SV_ERROR_OPTION, "format", sv_model_save(model, "m.npy", NULL, &error));
+    FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.vec", nullptr, &error));
+    FAILS(SV_ERROR_UNSUPPORTED, "the word '. .'", sv_model_save(model, "m.w2v", nullptr, &error));
+    FAILS(SV_ERROR_OPTION, "format", sv_model_save(model, "m.npy", nullptr, &error));
     assert_int_equal(count_files("."), 0);
     assert_writes(model, "m.vec", "lossy true", "1 2\na 0.12345678 -1e-07\n");
     assert_writes(model, "m.txt", "lossy true format glove digits 2", "a 0.12 -1e-07\n");
@@ -154,7 +154,7 @@ TEST(floats_parse_as_strtof_has_them)
         const int length = snprintf(text, sizeof text, "%.*f               ", 1 + i % 9,
                                     9.9 * sv_random_signed(&random));
         assert_ptr_equal(sv_parse_float(text, text + length, &value), strchr(text, ' '));
-        assert_true(value == strtof(text, NULL));
+        assert_true(value == strtof(text, nullptr));
     }
 }
 
@@ -163,11 +163,11 @@ TEST(a_large_file_keeps_its_order_and_line_numbers)
     enum {
         ROWS = 150000
     };
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < ROWS; i++)
         append(&text, "word%d %d 0.25 -0.5\r\n", i, i);
     sv_model *model = model_from(text.bytes);
-    sv_model *binary = reopen(model, "m.w2v", NULL);
+    sv_model *binary = reopen(model, "m.w2v", nullptr);
     float *rows = matrix_of(binary, SV_MATRIX_WORDS);
     for (size_t i = 0; i < ROWS; i++)
         assert_true(rows[3 * i] == (float)i);

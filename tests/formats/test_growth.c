@@ -10,7 +10,7 @@ typedef struct addition {
 
 static void write_with(const sv_model *model, addition addition)
 {
-    sv_layout layout = {0};
+    sv_layout layout = {};
     OK(sv_native_add_trained(&layout, model, &error));
     append(&layout.options, "%s", addition.option_line ? addition.option_line : "");
     assert_int_equal(layout.parts[0].section.type, SV_SECTION_OPTIONS);
@@ -18,7 +18,7 @@ static void write_with(const sv_model *model, addition addition)
     layout.parts[0].section.count = layout.options.length;
     layout.facts[1] |= addition.flag;
     if (addition.section_type)
-        sv_layout_add(&layout, addition.section_type, "new", 3, 1, NULL);
+        sv_layout_add(&layout, addition.section_type, "new", 3, 1, nullptr);
 
     sv_output output;
     OK(sv_output_open(&output, "later.sv", 0, &error));
@@ -32,9 +32,9 @@ static void write_with(const sv_model *model, addition addition)
 static sv_status open_with(addition addition)
 {
     sv_model *model = train_on("a b c a b", options_of("dim 4 maxn 0 minCount 1"));
-    sv_model *opened = NULL;
+    sv_model *opened = nullptr;
     write_with(model, addition);
-    const sv_status status = sv_model_open("later.sv", NULL, &opened, &error);
+    const sv_status status = sv_model_open("later.sv", nullptr, &opened, &error);
     assert_true(status != SV_OK || same_matrix(model, opened, SV_MATRIX_WORDS));
     sv_model_destroy(opened);
     sv_model_destroy(model);

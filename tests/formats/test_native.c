@@ -34,7 +34,7 @@ TEST(everything_survives_read_or_mapped)
         for (sv_matrix matrix = SV_MATRIX_WORDS; matrix <= SV_MATRIX_OUTPUT; matrix++)
             assert_true(same_matrix(model, opened, matrix));
         assert_same_unseen(model, opened);
-        sv_model_destroy(reopen(opened, "again.sv", NULL));
+        sv_model_destroy(reopen(opened, "again.sv", nullptr));
         sv_buffer first = read_file("m.sv");
         sv_buffer second = read_file("again.sv");
         assert_int_equal(first.length, second.length);
@@ -70,7 +70,7 @@ TEST(the_first_words_can_be_opened_alone)
     float *all = matrix_of(model, SV_MATRIX_WORDS);
     for (size_t i = 0; i < SV_COUNT_OF(paths); i++) {
         sv_model *first = reopen(model, paths[i], options_of("firstWords 5"));
-        sv_model *again = reopen(first, "first.sv", NULL);
+        sv_model *again = reopen(first, "first.sv", nullptr);
         assert_int_equal(sv_vocab_size(sv_model_vocab(again)), 5);
         float *some = matrix_of(again, SV_MATRIX_WORDS);
         for (size_t at = 0; at < (size_t)5 * DIM; at++)
@@ -92,10 +92,10 @@ static bool answers_or_fails(const sv_model *model, const sv_model *original)
         size_t length = strlen(word);
         float vectors[2][DIM];
         sv_origin origins[2];
-        (void)sv_vocab_word(sv_model_vocab(original), id, &word, &length, NULL);
+        (void)sv_vocab_word(sv_model_vocab(original), id, &word, &length, nullptr);
         OK(sv_model_word_vector(original, word, length, vectors[0], DIM, &origins[0], &error));
-        const bool answered =
-            sv_model_word_vector(model, word, length, vectors[1], DIM, &origins[1], NULL) == SV_OK;
+        const bool answered = sv_model_word_vector(model, word, length, vectors[1], DIM,
+                                                   &origins[1], nullptr) == SV_OK;
         if (answered) {
             assert_memory_equal(vectors[0], vectors[1], sizeof vectors[0]);
             assert_int_equal(origins[0], origins[1]);
@@ -108,27 +108,28 @@ static bool answers_or_fails(const sv_model *model, const sv_model *original)
 TEST(damage_to_any_byte_is_an_error_and_never_a_wrong_vector)
 {
     sv_model *model = train("");
-    OK(sv_model_save(model, "m.sv", NULL, &error));
+    OK(sv_model_save(model, "m.sv", nullptr, &error));
     sv_buffer file = read_file("m.sv");
     int failed_late = 0;
     for (size_t at = 0; at < file.length; at += at < 600 || at + 100 > file.length ? 1 : 7) {
-        sv_model *opened = NULL;
+        sv_model *opened = nullptr;
         ((uint8_t *)file.bytes)[at] ^= (uint8_t)(1U << at % 8);
-        assert_int_not_equal(sv_model_open_memory(file.bytes, file.length, NULL, &opened, NULL),
-                             SV_OK);
+        assert_int_not_equal(
+            sv_model_open_memory(file.bytes, file.length, nullptr, &opened, nullptr), SV_OK);
         (void)unlink("bad.sv");
         write_file("bad.sv", file.bytes, file.length);
-        if (sv_model_open("bad.sv", options_of("map true"), &opened, NULL) == SV_OK)
+        if (sv_model_open("bad.sv", options_of("map true"), &opened, nullptr) == SV_OK)
             failed_late += answers_or_fails(opened, model);
         sv_model_destroy(opened);
         ((uint8_t *)file.bytes)[at] ^= (uint8_t)(1U << at % 8);
     }
     assert_true(failed_late > 100);
-    FAILS(SV_ERROR_DATA, "cut off",
-          sv_model_open_memory(file.bytes, file.length - 8, NULL, &(sv_model *){NULL}, &error));
+    FAILS(
+        SV_ERROR_DATA, "cut off",
+        sv_model_open_memory(file.bytes, file.length - 8, nullptr, &(sv_model *){nullptr}, &error));
     file.bytes[8] = 2;
     FAILS(SV_ERROR_DATA, "version 2",
-          sv_model_open_memory(file.bytes, file.length, NULL, &(sv_model *){NULL}, &error));
+          sv_model_open_memory(file.bytes, file.length, nullptr, &(sv_model *){nullptr}, &error));
     free(file.bytes);
     sv_model_destroy(model);
 }
@@ -138,8 +139,8 @@ TEST(saving_over_a_mapped_model_does_not_disturb_it)
     sv_model *model = train("");
     sv_model *other = train("seed 1 maxn 0");
     sv_model *mapped = reopen(model, "m.sv", options_of("map true"));
-    sv_model *whole = reopen(model, "whole.sv", NULL);
-    OK(sv_model_save(other, "m.sv", NULL, &error));
+    sv_model *whole = reopen(model, "whole.sv", nullptr);
+    OK(sv_model_save(other, "m.sv", nullptr, &error));
     assert_int_equal(truncate("whole.sv", 0), 0);
     assert_false(answers_or_fails(mapped, model));
     assert_false(answers_or_fails(whole, model));

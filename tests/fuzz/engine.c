@@ -10,7 +10,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
 {
     struct stat last;
     const char *path = (*argv)[*argc - 1];
-    write_seeds(stat(path, &last) == 0 && S_ISDIR(last.st_mode) ? path : NULL);
+    write_seeds(stat(path, &last) == 0 && S_ISDIR(last.st_mode) ? path : nullptr);
     return 0;
 }
 

@@ -15,10 +15,9 @@ static const char *seed_folder;
 static size_t seed_count;
 
 /* Waiting for the disk would take most of the time. */
-int __wrap_fsync(int file);
-int __wrap_fsync(int file)
+int __wrap_fsync(int);
+int __wrap_fsync(int)
 {
-    (void)file;
     return 0;
 }
 
@@ -41,7 +40,7 @@ void keep_seed(uint8_t choice, const void *bytes, size_t length)
     if (!seed_folder)
         return;
     char path[PATH_MAX];
-    sv_buffer seed = {0};
+    sv_buffer seed = {};
     REQUIRE(sv_buffer_append(&seed, &choice, 1) && sv_buffer_append(&seed, bytes, length));
     (void)snprintf(path, sizeof path, "%s/seed-%zu", seed_folder, seed_count++);
     write_file(path, seed.bytes, seed.length);
@@ -139,12 +138,12 @@ void query_model(const sv_model *model, const char *text, size_t length)
     query_words(model, text, (size_t[]){0, length / 3, length / 2, length});
 
     const sv_vocab *vocab = sv_model_vocab(model);
-    sv_buffer words = {0};
-    size_t offsets[TERMS + 1] = {0};
+    sv_buffer words = {};
+    size_t offsets[TERMS + 1] = {};
     for (uint32_t i = 0; i < TERMS; i++) {
         static float row[SV_MOST_DIM];
         const uint32_t id = (sv_vocab_size(vocab) - 1) * i / (TERMS - 1);
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t word_length = 0;
         if (!accepted(sv_vocab_word(vocab, id, &word, &word_length, &error)))
             word_length = 0;

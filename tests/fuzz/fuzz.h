@@ -17,7 +17,7 @@ size_t write_seeds(const char *destination);
 bool try_bytes(const void *bytes, size_t length);
 
 #define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
-_Noreturn void give_up(const char *condition, const char *file, int line);
+[[noreturn]] void give_up(const char *condition, const char *file, int line);
 
 /* Whether a call that was given `&error` succeeded. If not, it must have blamed its input. */
 bool accepted(sv_status status);

@@ -56,7 +56,7 @@ static void add_quantiser(sv_buffer *file)
 /* The library writes no .ftz. This is a pruned classifier with two words and a label. */
 static void keep_quantised_fasttext(void)
 {
-    sv_buffer file = {0};
+    sv_buffer file = {};
     ADD(&file, int32_t, 793712314, 12, 1, 5, 5, 1, 5, 2, 3, 3, 10, 1, 2, 100, 0, 0, 3, 2, 1);
     ADD(&file, int64_t, 9, 2);
     for (char word = 0; word < 3; word++)
@@ -77,8 +77,8 @@ static void keep_quantised_fasttext(void)
 
 static sv_trainer *make_trainer(void)
 {
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL, options_of("%s", TINY), &trainer, &error));
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr, options_of("%s", TINY), &trainer, &error));
     return trainer;
 }
 
@@ -86,13 +86,13 @@ void make_seeds(void)
 {
     static const char *const KINDS[] = {"loss hs", "maxn 0", "phrases 1 lowercase true", ""};
     static const char *const SHRINKS[] = {"half", "int8 keepWords 4 keepNgrams 9", "pq pca 2"};
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     for (size_t i = 0; i < SV_COUNT_OF(KINDS); i++) {
         const sv_options *options = options_of("%s %s", TINY, KINDS[i]);
         sv_corpus_destroy(corpus);
         sv_model_destroy(model);
         corpus = corpus_of(SAMPLE_TEXT, options);
-        OK(sv_corpus_finish(corpus, NULL, &error));
+        OK(sv_corpus_finish(corpus, nullptr, &error));
         model = train_on_corpus(corpus, options);
         keep_saved(model, "sv");
         keep_saved(model, "bin");
@@ -101,9 +101,9 @@ void make_seeds(void)
     for (size_t i = 2; i < SV_COUNT_OF(FORMATS); i++)
         keep_saved(model, FORMATS[i]);
     for (size_t i = 0; i < SV_COUNT_OF(SHRINKS); i++) {
-        sv_model *shrunk = NULL;
-        OK(sv_model_shrink(model, options_of("storage %s", SHRINKS[i]), NULL, NULL, &shrunk, NULL,
-                           &error));
+        sv_model *shrunk = nullptr;
+        OK(sv_model_shrink(model, options_of("storage %s", SHRINKS[i]), nullptr, nullptr, &shrunk,
+                           nullptr, &error));
         keep_saved(shrunk, "sv");
         sv_model_destroy(shrunk);
     }
@@ -137,7 +137,7 @@ static void save(const sv_model *model, const char *format)
     const sv_options *options = options_of("thread 1 lossy true format %s", format);
     if (!accepted(sv_model_save(model, path, options, &error)))
         return;
-    sv_model *copy = NULL;
+    sv_model *copy = nullptr;
     const bool opened = accepted(sv_model_open(path, options, &copy, &error));
     /* A .sv may pass on flaws that only a query would meet, and the bare formats drop words. */
     if (strcmp(format, "sv") == 0 && strcmp(model->format, "sv") != 0)
@@ -147,9 +147,9 @@ static void save(const sv_model *model, const char *format)
 
 static void shrink(const sv_model *model, const char *storage)
 {
-    sv_model *shrunk = NULL;
-    if (accepted(sv_model_shrink(model, options_of("thread 1 storage %s", storage), NULL, NULL,
-                                 &shrunk, NULL, &error)))
+    sv_model *shrunk = nullptr;
+    if (accepted(sv_model_shrink(model, options_of("thread 1 storage %s", storage), nullptr,
+                                 nullptr, &shrunk, nullptr, &error)))
         query_model(shrunk, S("cats"));
     sv_model_destroy(shrunk);
 }
@@ -157,13 +157,13 @@ static void shrink(const sv_model *model, const char *storage)
 static void train(sv_status status, sv_trainer *trainer)
 {
     if (accepted(status))
-        accepted(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+        accepted(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
     sv_trainer_destroy(trainer);
 }
 
 static void act(int action, const sv_model *model, const sv_buffer *file)
 {
-    sv_trainer *trainer = action == RESTORE ? make_trainer() : NULL;
+    sv_trainer *trainer = action == RESTORE ? make_trainer() : nullptr;
     if (action == RESTORE) {
         train(sv_trainer_restore(trainer, as_file(file->bytes, file->length), &error), trainer);
     } else if (action == CONTINUE) {
@@ -180,14 +180,14 @@ static void act(int action, const sv_model *model, const sv_buffer *file)
 
 bool try_input(uint8_t choice, const char *bytes, size_t length)
 {
-    sv_buffer file = {0};
+    sv_buffer file = {};
     REQUIRE(sv_buffer_append(&file, bytes, length));
     if (!(choice & AS_IT_IS) && sv_sections_recognise(bytes, length))
         seal(&file);
     const sv_options *options =
         options_of("thread 1 map %s firstWords %d", choice & MAPPED ? "true" : "false",
                    choice & FIRST_WORDS ? 2 : 0);
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     const bool opened =
         accepted(choice & FROM_FILE
                      ? sv_model_open(as_file(file.bytes, file.length), options, &model, &error)

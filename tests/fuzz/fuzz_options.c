@@ -25,7 +25,7 @@ void make_seeds(void)
         if (info.type == SV_OPTION_BYTES)
             keep_seed(choice, S("2.5MB"));
     }
-    sv_buffer record = {0};
+    sv_buffer record = {};
     OK(sv_options_write(options_of("dim 7 lr 0.125 loss hs lowercase true"), &record, &error));
     keep_seed(RECORD, record.bytes, record.length);
     free(record.bytes);
@@ -36,7 +36,7 @@ static void check_spelling(const sv_options *options, const char *name)
 {
     char first[64];
     char second[64];
-    sv_options copy = sv_options_or_defaults(NULL);
+    sv_options copy = sv_options_or_defaults(nullptr);
     REQUIRE(sv_options_get(options, name, first, sizeof first, &error) == SV_OK);
     REQUIRE(sv_options_set(&copy, name, first, &error) == SV_OK);
     REQUIRE(sv_options_get(&copy, name, second, sizeof second, &error) == SV_OK);
@@ -51,7 +51,7 @@ static void check_number(const char *text, size_t length)
         return;
     char *digits = strndup(text, (size_t)(end - text));
     REQUIRE(digits);
-    const double nearest = strtod(digits, NULL);
+    const double nearest = strtod(digits, nullptr);
     /* Digits past the nineteenth are dropped, which can tip the last bit. */
     REQUIRE(value == nearest || (end - text > 19 && value == nextafter(nearest, 0)));
     free(digits);
@@ -59,11 +59,11 @@ static void check_number(const char *text, size_t length)
 
 bool try_input(uint8_t choice, const char *bytes, size_t length)
 {
-    sv_options options = sv_options_or_defaults(NULL);
+    sv_options options = sv_options_or_defaults(nullptr);
     char *text = strndup(bytes, length);
     REQUIRE(text);
     check_number(bytes, length);
-    accepted(sv_options_get(NULL, text, (char[64]){0}, 64, &error));
+    accepted(sv_options_get(nullptr, text, (char[64]){0}, 64, &error));
     const bool set =
         accepted(choice == RECORD ? sv_options_read(&options, bytes, length, &error)
                                   : sv_options_set(&options, option_at(choice).name, text, &error));

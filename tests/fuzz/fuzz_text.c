@@ -30,7 +30,7 @@ static const sv_options *options_for(uint8_t choice)
                                        "splitHan true", "phrases 2",      "phraseThreshold 0"};
     static const char *const ENCODINGS[] = {"", "encoding latin1", "encoding SHIFT_JIS",
                                             "encoding UTF-16LE"};
-    sv_buffer text = {0};
+    sv_buffer text = {};
     append(&text, "dim 2 bucket 50 minn 1 maxn 3 minCount 1 thread 1 %s",
            ENCODINGS[choice >> ENCODING_SHIFT]);
     for (size_t bit = 0; bit < SV_COUNT_OF(BITS); bit++)
@@ -66,7 +66,7 @@ static sv_corpus_info describe(const sv_corpus *corpus)
 /* How the bytes arrive must not change the words. */
 static void check_trickled(const sv_corpus *whole, const sv_options *options, trickle text)
 {
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     REQUIRE(sv_corpus_create(options, &corpus, &error) == SV_OK);
     REQUIRE(sv_corpus_add_stream(corpus, read_trickle, &text, &error) == SV_OK);
     const sv_corpus_info ours = describe(corpus);
@@ -79,9 +79,9 @@ static void check_trickled(const sv_corpus *whole, const sv_options *options, tr
 static void query_untrained(const sv_corpus *corpus, const sv_options *options, const char *text,
                             size_t length)
 {
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
-    if (!accepted(sv_trainer_create(corpus, NULL, options, &trainer, &error)))
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
+    if (!accepted(sv_trainer_create(corpus, nullptr, options, &trainer, &error)))
         return;
     REQUIRE(sv_trainer_finish(trainer, &model, &error) == SV_OK);
     const sv_vocab *vocab = sv_model_vocab(model);
@@ -101,12 +101,12 @@ static void query_untrained(const sv_corpus *corpus, const sv_options *options, 
 bool try_input(uint8_t choice, const char *bytes, size_t length)
 {
     const sv_options *options = options_for(choice);
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     const bool read = accepted(sv_corpus_create(options, &corpus, &error)) &&
                       accepted(sv_corpus_add_memory(corpus, bytes, length, &error));
     if (read) {
         check_trickled(corpus, options, (trickle){bytes, length});
-        REQUIRE(sv_corpus_finish(corpus, NULL, &error) == SV_OK);
+        REQUIRE(sv_corpus_finish(corpus, nullptr, &error) == SV_OK);
         query_untrained(corpus, options, bytes, length);
     }
     sv_corpus_destroy(corpus);

@@ -60,8 +60,8 @@ TEST(mutations_do_no_harm)
     assert_in_range(accepted_count, 1, MUTATIONS - 1);
 
     /* Inputs that once made a target abort. */
-    glob_t found = {0};
-    (void)glob(FOUND, 0, NULL, &found);
+    glob_t found = {};
+    (void)glob(FOUND, 0, nullptr, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         sv_buffer input = read_file(found.gl_pathv[i]);
         try_bytes(input.bytes, input.length);

@@ -8,7 +8,7 @@ work=${FUZZ_DIR:-$root/build/fuzz}
 seconds=${1:-600}
 if [ $# -gt 1 ]; then shift; else set -- model text questions options; fi
 
-cmake -S "$root" -B "$work/build" -DCMAKE_C_COMPILER=clang -DSUBVEC_FUZZ=ON \
+cmake -S "$root" -B "$work/build" -DCMAKE_C_COMPILER=clang-22 -DSUBVEC_FUZZ=ON \
     -DSUBVEC_SANITIZE=address,undefined -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link >/dev/null
 for target; do
     cmake --build "$work/build" --target "fuzz_$target" >/dev/null

@@ -10,6 +10,8 @@ from hosts import BUILD, ROOT, STRICT, run
 
 HEADER = ROOT / "include/subvec.h"
 BASELINE = ROOT / "tests/abi"
+# Programs in older languages than the library's own include its header too.
+STANDARDS = ("c", "c99"), ("c", "c23"), ("c++", "c++11"), ("c++", "c++23")
 DECLARED = set(re.findall(r"^SV_API [^(]*?(\w+)\(", HEADER.read_text(), re.MULTILINE))
 
 
@@ -28,8 +30,8 @@ class Names(unittest.TestCase):
         self.assertEqual({name for name in names if not name.startswith("sv_")}, set())
 
     def test_the_header_compiles_alone(self):
-        for compiler in "gcc", "clang":
-            for language, standard in ("c", "c99"), ("c++", "c++11"):
+        for compiler in "gcc", "clang-22":
+            for language, standard in STANDARDS:
                 with self.subTest(compiler=compiler, standard=standard):
                     flags = *STRICT, "-pedantic-errors", "-x", language, f"-std={standard}"
                     source = '#include "subvec.h"\nconst char *f(void) { return sv_version(); }\n'

@@ -40,7 +40,7 @@ class Examples(HostTest):
         self.assertIn("dim", run(program, self.corpus, model, "dim", 0, status=1))
 
     def test_cpp(self):
-        program = self.compile_against(self.prefix, "raii.cpp", compiler=("c++", "-std=c++17"))
+        program = self.compile_against(self.prefix, "raii.cpp", compiler=("c++", "-std=c++23"))
         self.assert_neighbours("heron", first_words(run(program, self.corpus, "heron")))
         self.assertIn("absent", run(program, self.absent, "heron", status=1))
 

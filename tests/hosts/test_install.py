@@ -8,7 +8,7 @@ import unittest
 from hosts import BUILD, EXAMPLES, ROOT, HostTest, find, first_words, install, pkg_config, run
 
 CONSUMER = """
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 {acquire}
 add_executable(shared neighbours.c)

@@ -24,7 +24,7 @@ static sv_status describe_model(const sv_model *model, sv_buffer *outcome)
         sv_buffer_append(outcome, rows, sizeof *rows * sv_vocab_size(vocab) * sv_model_dim(model)));
     free(rows);
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t length = 0;
         OK(sv_vocab_word(vocab, id, &word, &length, &error));
         assert_true(sv_buffer_append(outcome, word, length));
@@ -34,7 +34,7 @@ static sv_status describe_model(const sv_model *model, sv_buffer *outcome)
 
 static sv_status open_with(const sv_options *options, sv_buffer *outcome)
 {
-    sv_model *model = NULL;
+    sv_model *model = nullptr;
     sv_status status = sv_model_open("input", options, &model, &error);
     if (status == SV_OK)
         status = describe_model(model, outcome);
@@ -56,15 +56,15 @@ static sv_status read_first_words(sv_buffer *outcome)
 static sv_status read_corpus(sv_buffer *outcome)
 {
     const sv_options *options = options_of("text bytes thread 1 minCount 1 dim 2 maxn 0 epoch 1");
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
     OK(sv_corpus_create(options, &corpus, &error));
     sv_status status = sv_corpus_add_file(corpus, "input", &error);
     if (status == SV_OK)
-        status = sv_trainer_create(corpus, NULL, options, &trainer, &error);
+        status = sv_trainer_create(corpus, nullptr, options, &trainer, &error);
     if (status == SV_OK) {
-        OK(sv_trainer_run(trainer, NULL, NULL, &error));
+        OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
         OK(sv_trainer_finish(trainer, &model, &error));
         status = describe_model(model, outcome);
     }
@@ -92,7 +92,7 @@ static sv_status read_questions(sv_buffer *outcome)
 static void check_damaged(reader_fn read, const char *bytes, size_t length, sv_buffer right,
                           const char *damage, size_t place)
 {
-    sv_buffer outcome = {0};
+    sv_buffer outcome = {};
     (void)remove("input"); /* Some file systems would flush a file that is truncated. */
     write_file("input", bytes, length);
     const sv_status status = read(&outcome);
@@ -113,7 +113,7 @@ static void check_flipped(reader_fn read, sv_buffer file, sv_buffer right, size_
 static void damage_packed(reader_fn read, sv_buffer right, bool every_bit)
 {
     sv_buffer file = read_file("packed");
-    sv_buffer whole = {0};
+    sv_buffer whole = {};
     write_file("input", file.bytes, file.length);
     OK(read(&whole));
     assert_int_equal(whole.length, right.length);
@@ -170,7 +170,7 @@ static void damage_every_form(reader_fn read)
 {
     const bool is_corpus = read == read_corpus;
     sv_buffer plain = read_file("input");
-    sv_buffer right = {0};
+    sv_buffer right = {};
     OK(read(&right));
     for (sv_packing packing = SV_PACKING_GZIP; packing <= SV_PACKING_ZSTD; packing++) {
         compress_as(packing, plain);
@@ -208,8 +208,8 @@ TEST(models)
 /* Larger than any block that the reader takes, so that it stops well short of the checksum. */
 TEST(the_first_words_of_a_large_model)
 {
-    sv_buffer text = {0};
-    sv_buffer right = {0};
+    sv_buffer text = {};
+    sv_buffer right = {};
     append(&text, "a 1 2\nb 3 4\n");
     while (text.length < 4 << 20)
         append(&text, "c 5 6\n");

@@ -91,7 +91,7 @@ TEST(a_file_that_a_sticky_folder_guards_is_refused_at_once)
 
 TEST(a_transaction_shows_nothing_until_it_is_committed)
 {
-    sv_transaction *transaction = NULL;
+    sv_transaction *transaction = nullptr;
     write_file("one", S("old"));
     OK(sv_transaction_create(&transaction, &error));
     OK(sv_transaction_add_bytes(transaction, "one", S("first"), &error));

@@ -70,7 +70,7 @@ static void for_every_shape(check_fn check)
     bool has_run = false;
     for (int choice = SV_KERNELS_AVX2; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
-        if (sv_kernels_select(choice, &kernels, NULL) != SV_OK)
+        if (sv_kernels_select(choice, &kernels, nullptr) != SV_OK)
             continue;
         for (size_t i = 0; i < SV_COUNT_OF(dims) * SV_COUNT_OF(counts); i++) {
             set_up(&bench, &kernels.fixed_rows, dims[i % SV_COUNT_OF(dims)],
@@ -187,7 +187,7 @@ TEST(averaging_and_its_transpose_follow_the_equations)
 static void check_squares(bench *b)
 {
     float squares[SV_QUAD];
-    double expected[SV_QUAD] = {0};
+    double expected[SV_QUAD] = {};
     for (size_t at = 0; at < SV_QUAD * b->tile.width; at++) {
         b->gradient[at] = (int16_t)(b->gradient[at] * 4); /* too much for a sum in 32 bits */
         expected[at / b->tile.width] += pow(b->gradient[at], 2);
@@ -251,7 +251,7 @@ static void check_gradient(const bench *b, const double *steps)
 
 static void check_sampled_gradient(bench *b)
 {
-    double steps[MOST_ROWS * SV_QUAD] = {0};
+    double steps[MOST_ROWS * SV_QUAD] = {};
     const double loss = expect_steps(b, steps);
     NEAR(b->kernels->sampled_gradient(&b->tile, &b->panel), loss, 1e-3 * (1 + loss));
     check_gradient(b, steps);
@@ -281,13 +281,13 @@ static void check_small_steps(bench *b)
         TRIALS = 1000
     };
     static double totals[MOST_ROWS][STRIDE];
-    double steps[MOST_ROWS * SV_QUAD] = {0};
+    double steps[MOST_ROWS * SV_QUAD] = {};
     if (b->panel.count != 6)
         return;
     b->tile.rate = 1e-5F;
     expect_steps(b, steps);
     memset(totals, 0, sizeof totals);
-    sv_random random = {0};
+    sv_random random = {};
     for (int trial = 0; trial < TRIALS; trial++) {
         b->tile.dither = (uint32_t)sv_random_next(&random);
         b->kernels->sampled_gradient(&b->tile, &b->panel);

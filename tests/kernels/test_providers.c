@@ -92,7 +92,7 @@ static int compare_from(int first_choice, trial_fn trial)
     int compared = 0;
     for (int choice = first_choice; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
-        if (sv_kernels_select(choice, &kernels, NULL) == SV_OK) {
+        if (sv_kernels_select(choice, &kernels, nullptr) == SV_OK) {
             compare_provider(trial, &kernels);
             compared++;
         }
@@ -114,7 +114,7 @@ static void try_sum_rows(const setting *s)
 static void try_add_to_rows(const setting *s)
 {
     s->kernels->float_rows.add_to_rows(s->panel.rows, s->panel.weights, s->panel.count,
-                                       s->arena->gradient, NULL, s->tile.width, NULL);
+                                       s->arena->gradient, nullptr, s->tile.width, nullptr);
 }
 
 static void try_dot_rows(const setting *s)
@@ -254,7 +254,7 @@ TEST(softmax_is_stable_for_large_scores)
 {
     for (int choice = SV_KERNELS_REFERENCE; choice <= SV_KERNELS_NEON; choice++) {
         sv_kernels kernels;
-        if (sv_kernels_select(choice, &kernels, NULL) != SV_OK)
+        if (sv_kernels_select(choice, &kernels, nullptr) != SV_OK)
             continue;
         float scores[] = {10000, -1e30F, 10001};
         NEAR(kernels.softmax_gradient(scores, 3, 1), 10000 + log(1 + M_E), 1e-3);

@@ -11,10 +11,8 @@ typedef struct bag_sum {
     int size;
 } bag_sum;
 
-static int32_t add_row(void *user, const char *ngram, size_t length, uint32_t bucket,
-                       const float *vector)
+static int32_t add_row(void *user, const char *, size_t, uint32_t, const float *vector)
 {
-    (void)ngram, (void)length, (void)bucket;
     bag_sum *bag = user;
     for (size_t d = 0; d < DIM; d++)
         bag->sum[d] += vector[d];
@@ -24,12 +22,12 @@ static int32_t add_row(void *user, const char *ngram, size_t length, uint32_t bu
 
 static void assert_composed(const sv_model *model, const char *word, int size, bool summed)
 {
-    bag_sum bag = {0};
+    bag_sum bag = {};
     float vector[DIM];
     const uint32_t id = id_of(sv_model_vocab(model), word);
     if (id != SV_NO_WORD) {
         OK(sv_model_rows(model, SV_MATRIX_INPUT, id, 1, vector, DIM, &error));
-        add_row(&bag, NULL, 0, 0, vector);
+        add_row(&bag, nullptr, 0, 0, vector);
     }
     OK(sv_model_visit_ngrams(model, S(word), add_row, &bag, &error));
     assert_int_equal(bag.size, size);

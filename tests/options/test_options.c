@@ -12,7 +12,7 @@ TEST(every_option_starts_at_its_stated_default)
     for (size_t i = 0; i < sv_option_count(); i++) {
         sv_option_info info = {.size = sizeof info};
         OK(sv_option_describe(i, &info, &error));
-        assert_option(NULL, info.name, info.default_value);
+        assert_option(nullptr, info.name, info.default_value);
         assert_true(strlen(info.help) > 0 && info.scopes != 0);
     }
 }
@@ -35,7 +35,7 @@ TEST(bad_values_are_refused_and_change_nothing)
         {"dim", "auto"}, {"ws", "101"},   {"lr", "0"},       {"lr", "nan"},  {"lr", "0,1"},
         {"t", "-1"},     {"loss", "n"},   {"epoch", "1e99"}, {"exact", "2"}, {"thread", "0"},
     };
-    sv_options *options = NULL;
+    sv_options *options = nullptr;
     OK(sv_options_create(&options, &error));
     for (size_t i = 0; i < SV_COUNT_OF(bad); i++)
         FAILS(SV_ERROR_OPTION, bad[i][0], sv_options_set(options, bad[i][0], bad[i][1], &error));
@@ -50,7 +50,7 @@ TEST(a_callers_shorter_struct_is_not_overrun)
     OK(sv_option_describe(0, &info, &error));
     assert_non_null(info.name);
     assert_string_equal(info.help, "untouched");
-    FAILS(SV_ERROR_ARGUMENT, "size", sv_option_describe(0, &(sv_option_info){0}, &error));
+    FAILS(SV_ERROR_ARGUMENT, "size", sv_option_describe(0, &(sv_option_info){}, &error));
 }
 
 RUN_TESTS(T(every_option_starts_at_its_stated_default), T(values_read_back),

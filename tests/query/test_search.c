@@ -14,7 +14,7 @@ enum {
 
 static sv_model *random_model(void)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     sv_random random = {1};
     for (int i = 0; i < WORDS; i++) {
         append(&text, "%04d", i);
@@ -70,8 +70,8 @@ static void assert_exact(const sv_model *model, kind kind, size_t count, uint32_
 {
     const size_t each = kind == NEIGHBOURS ? 1 : 3;
     float *rows = matrix_of(model, SV_MATRIX_WORDS);
-    sv_buffer text = {0};
-    size_t offsets[3 * QUERIES + 1] = {0};
+    sv_buffer text = {};
+    size_t offsets[3 * QUERIES + 1] = {};
     uint32_t asked[3 * QUERIES];
     for (uint32_t i = 0; i < each * count; offsets[++i] = text.length)
         append(&text, "%04u", asked[i] = i);
@@ -94,9 +94,9 @@ TEST(searches_are_exact_in_every_storage)
     static const char *const storages[] = {"float", "half", "int8", "pq"};
     sv_model *model = random_model();
     for (size_t i = 0; i < SV_COUNT_OF(storages); i++) {
-        sv_model *stored = NULL;
-        OK(sv_model_shrink(model, options_of("storage %s", storages[i]), NULL, NULL, &stored, NULL,
-                           &error));
+        sv_model *stored = nullptr;
+        OK(sv_model_shrink(model, options_of("storage %s", storages[i]), nullptr, nullptr, &stored,
+                           nullptr, &error));
         for (kind kind = NEIGHBOURS; kind <= MUL; kind++) {
             assert_exact(stored, kind, 1, (uint32_t)i);
             assert_exact(stored, kind, i == 0 ? QUERIES : 7, 3 - (uint32_t)i);
@@ -122,7 +122,7 @@ TEST(small_cases_by_hand)
     FAILS(SV_ERROR_ARGUMENT, "not finite",
           sv_model_search_vectors(model, (float[]){NAN, 0}, 1, &search, matches, 6, &error));
 
-    OK(sv_model_search_vectors(model, NULL, 0, &search, NULL, 0, &error));
+    OK(sv_model_search_vectors(model, nullptr, 0, &search, nullptr, 0, &error));
     const struct {
         sv_search known;
         uint64_t later;
@@ -162,7 +162,7 @@ TEST(origins_go_by_ngrams_and_not_by_buckets)
     sv_model *trained =
         train_on("rivers flow , hà nội",
                  options_of("dim 4 minCount 1 bucket 3 lowercase true splitPunctuation true"));
-    sv_model *models[] = {trained, reopen(trained, "m.sv", NULL),
+    sv_model *models[] = {trained, reopen(trained, "m.sv", nullptr),
                           reopen(trained, "m.bin", options_of("lossy true"))};
     for (size_t i = 0; i < 3; i++) {
         assert_int_equal(origin_of(models[i], "rivers"), SV_ORIGIN_KNOWN);
@@ -183,7 +183,7 @@ TEST(origins_go_by_ngrams_and_not_by_buckets)
 TEST(predictions_are_the_frequencies_of_what_fills_the_context)
 {
     static const char *const kinds[] = {"loss softmax maxn 0", "loss softmax", "loss hs maxn 0"};
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 2000; i++)
         append(&text, "left %s right\nup down\n", i % 4 ? "often" : "seldom");
     for (size_t i = 0; i < SV_COUNT_OF(kinds); i++) {

@@ -81,7 +81,7 @@ class HostTest(unittest.TestCase):
         run(compiler, *STRICT, source, *flags, "-o", program)
         return program
 
-    def compile_against(self, prefix, source, *packages, compiler=("cc", "-std=c99")):
+    def compile_against(self, prefix, source, *packages, compiler=("cc", "-std=c23")):
         flags = pkg_config(prefix, "--cflags", "--libs", "subvec", *packages)
         rpath = f"-Wl,-rpath,{library_folder(prefix)}"
         return self.compile(compiler[0], EXAMPLES / source, *compiler[1:], *flags, rpath)

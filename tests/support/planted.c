@@ -8,7 +8,7 @@ typedef struct spelling {
 static spelling spell(uint32_t word)
 {
     static const char *const endings[] = {"ing", "ed", "tion"};
-    spelling spelling = {0};
+    spelling spelling = {};
     uint32_t digits = word * 7919 % 64000;
     char *next = spelling.text;
     for (int syllable = 0; syllable < 3; syllable++, digits /= 40) {
@@ -36,7 +36,7 @@ char *planted_text(planting planting)
         REPEATS = 8
     };
     static const char RULE[] = "------------------------------------------";
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (uint32_t i = 0; i < planting.sentences; i++) {
         sv_random random =
             sv_random_stream(1, planting.arrangement == REPETITIVE ? i / REPEATS : i);

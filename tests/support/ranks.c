@@ -68,7 +68,7 @@ static void *take_part(void *argument)
     network->deserted = true;
     pthread_cond_broadcast(&network->changed);
     pthread_mutex_unlock(&network->lock);
-    return NULL;
+    return nullptr;
 }
 
 void run_ranks(uint32_t count, rank_fn work, void *user, sv_error *outcomes)
@@ -83,7 +83,7 @@ void run_ranks(uint32_t count, rank_fn work, void *user, sv_error *outcomes)
             &network, {sizeof(sv_cluster), i, count, exchange, &network.ranks[i]}, &outcomes[i]};
     for (uint32_t i = 0; i < count; i++)
         assert_int_equal(
-            pthread_create(&network.ranks[i].thread, NULL, take_part, &network.ranks[i]), 0);
+            pthread_create(&network.ranks[i].thread, nullptr, take_part, &network.ranks[i]), 0);
     for (uint32_t i = 0; i < count; i++)
-        pthread_join(network.ranks[i].thread, NULL);
+        pthread_join(network.ranks[i].thread, nullptr);
 }

@@ -28,21 +28,18 @@ void check_near(double actual, double expected, double tolerance, const char *wh
     _fail(file, line);
 }
 
-int enter_scratch_folder(void **state)
+int enter_scratch_folder(void **)
 {
-    (void)state;
     return !mkdtemp(scratch_folder) || chdir(scratch_folder) != 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     return remove(path);
 }
 
-int remove_scratch_folder(void **state)
+int remove_scratch_folder(void **)
 {
-    (void)state;
     sv_options_destroy(latest_options);
     return nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
@@ -84,7 +81,7 @@ sv_buffer read_file(const char *path)
     };
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
-    sv_buffer contents = {0};
+    sv_buffer contents = {};
     for (size_t got = 1; got > 0; contents.length += got) {
         assert_true(sv_buffer_reserve(&contents, STEP));
         got = fread(contents.bytes + contents.length, 1, STEP, file);
@@ -115,15 +112,15 @@ const sv_options *options_of(const char *format, ...)
 
     sv_options_destroy(latest_options);
     OK(sv_options_create(&latest_options, &error));
-    char *rest = NULL;
-    for (char *name = strtok_r(text, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
-        OK(sv_options_set(latest_options, name, strtok_r(NULL, " ", &rest), &error));
+    char *rest = nullptr;
+    for (char *name = strtok_r(text, " ", &rest); name; name = strtok_r(nullptr, " ", &rest))
+        OK(sv_options_set(latest_options, name, strtok_r(nullptr, " ", &rest), &error));
     return latest_options;
 }
 
 sv_corpus *corpus_of(const char *text, const sv_options *options)
 {
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     OK(sv_corpus_create(options, &corpus, &error));
     OK(sv_corpus_add_memory(corpus, S(text), &error));
     return corpus;
@@ -131,10 +128,10 @@ sv_corpus *corpus_of(const char *text, const sv_options *options)
 
 sv_model *train_on_corpus(const sv_corpus *corpus, const sv_options *options)
 {
-    sv_trainer *trainer = NULL;
-    sv_model *model = NULL;
-    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    sv_trainer *trainer = nullptr;
+    sv_model *model = nullptr;
+    OK(sv_trainer_create(corpus, nullptr, options, &trainer, &error));
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_finish(trainer, &model, &error));
     sv_trainer_destroy(trainer);
     return model;
@@ -150,14 +147,14 @@ sv_model *train_on(const char *text, const sv_options *options)
 
 sv_model *model_from(const char *text)
 {
-    sv_model *model = NULL;
-    OK(sv_model_open_memory(S(text), NULL, &model, &error));
+    sv_model *model = nullptr;
+    OK(sv_model_open_memory(S(text), nullptr, &model, &error));
     return model;
 }
 
 sv_model *reopen(const sv_model *model, const char *path, const sv_options *options)
 {
-    sv_model *opened = NULL;
+    sv_model *opened = nullptr;
     OK(sv_model_save(model, path, options, &error));
     OK(sv_model_open(path, options, &opened, &error));
     return opened;
@@ -207,7 +204,7 @@ float *matrix_of(const sv_model *model, sv_matrix matrix)
 
 void vector_of(const sv_model *model, const char *word, float *vector)
 {
-    OK(sv_model_word_vector(model, S(word), vector, sv_model_dim(model), NULL, &error));
+    OK(sv_model_word_vector(model, S(word), vector, sv_model_dim(model), nullptr, &error));
 }
 
 bool same_matrix(const sv_model *a, const sv_model *b, sv_matrix matrix)

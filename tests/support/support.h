@@ -23,7 +23,7 @@ extern sv_error error;
 #define NEAR(actual, expected, tolerance)                                                          \
     check_near(actual, expected, tolerance, #actual, __FILE__, __LINE__)
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name(void **)
 #define RUN_TESTS(...)                                                                             \
     int main(void)                                                                                 \
     {                                                                                              \
@@ -45,16 +45,16 @@ int enter_scratch_folder(void **state);
 int remove_scratch_folder(void **state);
 
 /* Zeroed memory, or the end of the test. */
-__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *allocate(size_t count, size_t size);
 
-__attribute__((format(printf, 2, 3))) void append(sv_buffer *text, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void append(sv_buffer *text, const char *format, ...);
 void write_file(const char *path, const void *bytes, size_t length);
 /* The bytes are followed by a terminator. */
 sv_buffer read_file(const char *path);
 size_t count_files(const char *folder);
 
 /* From "name value name value ...". These are kept until the next call. */
-__attribute__((format(printf, 1, 2))) const sv_options *options_of(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] const sv_options *options_of(const char *format, ...);
 
 sv_corpus *corpus_of(const char *text, const sv_options *options);
 sv_model *train_on_corpus(const sv_corpus *corpus, const sv_options *options);

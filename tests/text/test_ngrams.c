@@ -4,7 +4,7 @@
 
 static void assert_ngrams(const char *word, int shortest, int longest, const char *expected)
 {
-    sv_buffer listed = {0};
+    sv_buffer listed = {};
     append(&listed, "%s", "");
     for (sv_ngrams ngrams = sv_ngrams_of(S(word), options_of("minn %d maxn %d", shortest, longest));
          sv_ngrams_next(&ngrams); append(&listed, " "))

@@ -6,7 +6,7 @@
 /* The corpus as it was encoded, with a space between words and a '/' after each sentence. */
 static char *spell_out(const sv_corpus *corpus)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     append(&text, "%s", "");
     for (uint64_t at = 0; at < sv_corpus_length(corpus); at++) {
         uint32_t code = 0;
@@ -22,8 +22,8 @@ static char *spell_out(const sv_corpus *corpus)
 
 static void assert_query_becomes(const sv_corpus *corpus, const char *text, const char *expected)
 {
-    sv_vocab *vocab = NULL;
-    sv_wording wording = {0};
+    sv_vocab *vocab = nullptr;
+    sv_wording wording = {};
     sv_clause clause;
     OK(sv_vocab_create(corpus, options_of("minCount 1"), &vocab, &error));
     OK(sv_wording_take_clause(&wording, vocab, &(sv_word){S(text)}, &clause, &error));
@@ -64,7 +64,7 @@ TEST(lower_case_and_splitting)
     assert_words("splitPunctuation true", "हिन्दी। x\u0301! 👩\u200D💻!",
                  "हिन्दी । x\u0301 ! 👩\u200D💻 ! /");
     assert_words("splitHan true", "河流abc入海", "河 流 abc 入 海 /");
-    sv_corpus *corpus = NULL;
+    sv_corpus *corpus = nullptr;
     FAILS(SV_ERROR_OPTION, "rules out",
           sv_corpus_create(options_of("text bytes lowercase true"), &corpus, &error));
 }
@@ -74,7 +74,7 @@ TEST(unsegmented_text_may_be_any_length)
     enum {
         CHARACTERS = 1200000
     };
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < CHARACTERS / 2; i++)
         assert_true(sv_buffer_append(&text, S("河流")));
     append(&text, "%s", "");
@@ -88,7 +88,7 @@ TEST(unsegmented_text_may_be_any_length)
 TEST(invalid_tokens_are_kept_and_counted)
 {
     assert_words("lowercase true", "A\nCaf\xE9 B\nCaf\xE9", "a / Caf\xE9 b / Caf\xE9 /");
-    sv_corpus *corpus = corpus_of("a\nb\ncaf\xE9 \xFF\ncaf\xE9", NULL);
+    sv_corpus *corpus = corpus_of("a\nb\ncaf\xE9 \xFF\ncaf\xE9", nullptr);
     sv_corpus_info info = {.size = sizeof info};
     OK(sv_corpus_describe(corpus, &info, &error));
     assert_int_equal(info.invalid_tokens, 3);
@@ -106,16 +106,16 @@ static sv_corpus *with_phrases(int passes, const char *text, const sv_vocab *par
 
 TEST(phrases_grow_with_each_pass)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 20; i++)
         append(&text, "a%d new york city b%d\nhà nội!\n", i, i);
-    sv_corpus *once = with_phrases(1, text.bytes, NULL);
-    sv_corpus *twice = with_phrases(2, text.bytes, NULL);
+    sv_corpus *once = with_phrases(1, text.bytes, nullptr);
+    sv_corpus *twice = with_phrases(2, text.bytes, nullptr);
     assert_query_becomes(once, "in new york city, hà nội!", "in new_york city , hà_nội !");
     assert_query_becomes(twice, "new new york city", "new new_york_city");
 
-    sv_vocab *vocab = NULL;
-    OK(sv_vocab_create(twice, NULL, &vocab, &error));
+    sv_vocab *vocab = nullptr;
+    OK(sv_vocab_create(twice, nullptr, &vocab, &error));
     assert_int_equal(count_of(vocab, "new_york_city"), 20);
     assert_int_equal(count_of(vocab, "ha\u0300 nội"), 20);
     assert_int_equal(count_of(vocab, "york"), 0);
@@ -129,20 +129,20 @@ TEST(phrases_grow_with_each_pass)
     sv_corpus_destroy(once);
 
     sv_corpus *unfinished = corpus_of(text.bytes, options_of("phrases 1"));
-    FAILS(SV_ERROR_STATE, "sv_corpus_finish", sv_vocab_create(unfinished, NULL, &vocab, &error));
+    FAILS(SV_ERROR_STATE, "sv_corpus_finish", sv_vocab_create(unfinished, nullptr, &vocab, &error));
     sv_corpus_destroy(unfinished);
     free(text.bytes);
 }
 
 TEST(han_phrases_have_no_underscore)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 20; i++)
         append(&text, "a%d 文件夹 b%d\ngnu版\n", i, i);
     sv_corpus *corpus = corpus_of(text.bytes, options_of("phrases 2 splitHan true"));
-    sv_vocab *vocab = NULL;
-    OK(sv_corpus_finish(corpus, NULL, &error));
-    OK(sv_vocab_create(corpus, NULL, &vocab, &error));
+    sv_vocab *vocab = nullptr;
+    OK(sv_corpus_finish(corpus, nullptr, &error));
+    OK(sv_vocab_create(corpus, nullptr, &vocab, &error));
     assert_int_equal(count_of(vocab, "文件夹"), 20);
     assert_query_becomes(corpus, "新文件夹gnu版", "新 文件夹 gnu_版");
     sv_vocab_destroy(vocab);

@@ -11,7 +11,7 @@ static const planting NEW = {5, 20, 2500, SHUFFLED}; /* the same words and topic
 static sv_corpus *corpus_for(planting planting)
 {
     char *text = planted_text(planting);
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     free(text);
     return corpus;
 }
@@ -20,12 +20,12 @@ static bool keeps_old_vectors(const sv_model *child, const sv_model *parent)
 {
     bool same = true;
     for (uint32_t id = 0; id < sv_vocab_size(sv_model_vocab(parent)); id++) {
-        const char *word = NULL;
+        const char *word = nullptr;
         size_t length = 0;
         float vectors[2][DIM];
         OK(sv_vocab_word(sv_model_vocab(parent), id, &word, &length, &error));
-        OK(sv_model_word_vector(parent, word, length, vectors[0], DIM, NULL, &error));
-        OK(sv_model_word_vector(child, word, length, vectors[1], DIM, NULL, &error));
+        OK(sv_model_word_vector(parent, word, length, vectors[0], DIM, nullptr, &error));
+        OK(sv_model_word_vector(child, word, length, vectors[1], DIM, nullptr, &error));
         for (size_t d = 0; d < DIM; d++)
             same &= vectors[0][d] == vectors[1][d];
     }
@@ -35,7 +35,7 @@ static bool keeps_old_vectors(const sv_model *child, const sv_model *parent)
 /* A .bin holds only the rows, so this shows that the bags agree with the stored vectors. */
 static void assert_bags_agree(const sv_model *model)
 {
-    sv_model *recomposed = reopen(model, "bags.bin", NULL);
+    sv_model *recomposed = reopen(model, "bags.bin", nullptr);
     float *stored = matrix_of(model, SV_MATRIX_WORDS);
     float *composed = matrix_of(recomposed, SV_MATRIX_WORDS);
     for (size_t at = 0; at < (size_t)sv_vocab_size(sv_model_vocab(model)) * DIM; at++)
@@ -48,15 +48,15 @@ static void assert_bags_agree(const sv_model *model)
 static void continue_from(const sv_model *parent, const sv_corpus *corpus, const char *settings)
 {
     for (int frozen = 0; frozen < 2; frozen++) {
-        sv_trainer *trainer = NULL;
-        sv_model *start = NULL;
-        sv_model *end = NULL;
+        sv_trainer *trainer = nullptr;
+        sv_model *start = nullptr;
+        sv_model *end = nullptr;
         OK(sv_trainer_create_from(
             corpus, parent,
             options_of("t 0 epoch 3 thread 2 freeze %s %s", frozen ? "true" : "false", settings),
             &trainer, &error));
         OK(sv_trainer_snapshot(trainer, &start, &error));
-        OK(sv_trainer_run(trainer, NULL, NULL, &error));
+        OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
         OK(sv_trainer_finish(trainer, &end, &error));
         assert_true(keeps_old_vectors(start, parent));
         assert_int_equal(keeps_old_vectors(end, parent), frozen);
@@ -81,8 +81,8 @@ TEST(any_model_can_be_trained_on)
             train_on_corpus(old, options_of("dim %d t 0 thread 1 %s", DIM, kinds[i]))};
         parents[1] = reopen(parents[0], "m.bin", options_of("map true"));
         parents[2] = reopen(parents[0], "m.sv", options_of("queryOnly true"));
-        parents[3] = reopen(parents[0], "m.vec", NULL);
-        OK(sv_model_shrink(parents[0], NULL, NULL, NULL, &parents[4], NULL, &error));
+        parents[3] = reopen(parents[0], "m.vec", nullptr);
+        OK(sv_model_shrink(parents[0], nullptr, nullptr, nullptr, &parents[4], nullptr, &error));
         for (size_t j = 0; j < (i == 0 ? 5 : 2); j++)
             continue_from(parents[j], new, j == 3 ? "bucket 5000" : "");
         if (i == 1)
@@ -98,13 +98,13 @@ TEST(counts_merge_and_new_words_start_from_their_ngrams)
 {
     sv_model *parent =
         train_on("walk walk talk talking", options_of("dim %d minCount 1 t 0 epoch 50", DIM));
-    sv_corpus *corpus = corpus_of("walking walking talk rare", NULL);
-    sv_trainer *trainer = NULL;
-    sv_model *child = NULL;
+    sv_corpus *corpus = corpus_of("walking walking talk rare", nullptr);
+    sv_trainer *trainer = nullptr;
+    sv_model *child = nullptr;
     FAILS(SV_ERROR_OPTION, "option dim is 5, but",
           sv_trainer_create_from(corpus, parent, options_of("dim 5"), &trainer, &error));
     FAILS(SV_ERROR_OPTION, "freeze",
-          sv_trainer_create(corpus, NULL, options_of("freeze true"), &trainer, &error));
+          sv_trainer_create(corpus, nullptr, options_of("freeze true"), &trainer, &error));
     OK(sv_trainer_create_from(corpus, parent, options_of("minCount 2"), &trainer, &error));
     OK(sv_trainer_finish(trainer, &child, &error));
     const sv_vocab *vocab = sv_model_vocab(child);
@@ -125,19 +125,19 @@ TEST(counts_merge_and_new_words_start_from_their_ngrams)
 /* The parent predicts this text far worse than no model would, and a low rate hardly mends that. */
 TEST(text_that_is_foreign_to_the_parent_is_not_divergence)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 4000; i++)
         append(&text, "w%d w%d w%d w%d\n", i % 50, i % 50 + 50, i % 50 + 100, i % 50 + 150);
     sv_model *parent = train_on(text.bytes, options_of("dim %d maxn 0 t 0 thread 1", DIM));
     text.length = 0;
     for (int i = 0; i < 200; i++)
         append(&text, "w%d ", i);
-    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    sv_corpus *corpus = corpus_of(text.bytes, nullptr);
     for (int wild = 0; wild < 2; wild++) {
-        sv_trainer *trainer = NULL;
+        sv_trainer *trainer = nullptr;
         OK(sv_trainer_create_from(
             corpus, parent, options_of("neg 1 lr %s", wild ? "1000" : "0.001"), &trainer, &error));
-        assert_int_equal(sv_trainer_run(trainer, NULL, NULL, &error),
+        assert_int_equal(sv_trainer_run(trainer, nullptr, nullptr, &error),
                          wild ? SV_ERROR_DIVERGED : SV_OK);
         sv_trainer_destroy(trainer);
     }
@@ -148,8 +148,8 @@ TEST(text_that_is_foreign_to_the_parent_is_not_divergence)
 
 static sv_trainer *trainer_for(const sv_corpus *corpus, const char *settings)
 {
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL,
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr,
                          options_of("dim %d t 0.01 epoch 3 thread 1 %s", DIM, settings), &trainer,
                          &error));
     return trainer;
@@ -157,8 +157,8 @@ static sv_trainer *trainer_for(const sv_corpus *corpus, const char *settings)
 
 static sv_model *run_out(sv_trainer *trainer)
 {
-    sv_model *model = NULL;
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    sv_model *model = nullptr;
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_finish(trainer, &model, &error));
     sv_trainer_destroy(trainer);
     return model;
@@ -166,8 +166,8 @@ static sv_model *run_out(sv_trainer *trainer)
 
 static void assert_opens_as(const char *checkpoint, const sv_model *snapshot)
 {
-    sv_model *opened = NULL;
-    OK(sv_model_open(checkpoint, NULL, &opened, &error));
+    sv_model *opened = nullptr;
+    OK(sv_model_open(checkpoint, nullptr, &opened, &error));
     float *expected = matrix_of(opened, SV_MATRIX_WORDS);
     float *actual = matrix_of(snapshot, SV_MATRIX_WORDS);
     for (size_t at = 0; at < (size_t)sv_vocab_size(sv_model_vocab(opened)) * DIM; at++)
@@ -185,7 +185,7 @@ TEST(checkpoints_and_snapshots_leave_the_bits_as_they_would_be)
     for (size_t i = 0; i < SV_COUNT_OF(kinds); i++) {
         sv_trainer *trainer = trainer_for(corpus, kinds[i]);
         sv_model *models[4];
-        OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+        OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
         assert_int_equal(sv_trainer_epochs_left(trainer), 2);
         OK(sv_trainer_save(trainer, "checkpoint", &error));
         OK(sv_trainer_snapshot(trainer, &models[0], &error));
@@ -207,12 +207,12 @@ TEST(checkpoints_and_snapshots_leave_the_bits_as_they_would_be)
 
 static sv_status try_restore(const char *text, const char *settings, const char *path)
 {
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     sv_trainer *trainer = trainer_for(corpus, settings);
     const sv_status status = path ? sv_trainer_restore(trainer, path, &error)
                                   : sv_trainer_save(trainer, "checkpoint", &error);
     sv_model *model = run_out(trainer);
-    const sv_status saved = sv_model_save(model, "model.sv", NULL, NULL);
+    const sv_status saved = sv_model_save(model, "model.sv", nullptr, nullptr);
     assert_int_equal(saved, SV_OK);
     sv_model_destroy(model);
     sv_corpus_destroy(corpus);
@@ -221,7 +221,7 @@ static sv_status try_restore(const char *text, const char *settings, const char 
 
 TEST(another_runs_checkpoint_is_refused)
 {
-    OK(try_restore("a b c a", "minCount 1", NULL));
+    OK(try_restore("a b c a", "minCount 1", nullptr));
     OK(try_restore("a b c a", "minCount 1 thread 2", "checkpoint"));
     FAILS(SV_ERROR_DATA, "another corpus", try_restore("a b a c", "minCount 1", "checkpoint"));
     FAILS(SV_ERROR_DATA, "another corpus", try_restore("a b d a", "minCount 1", "checkpoint"));
@@ -232,11 +232,11 @@ TEST(another_runs_checkpoint_is_refused)
 
 TEST(a_checkpoint_knows_which_model_it_went_on_from)
 {
-    sv_corpus *corpus = corpus_of("a b a b", NULL);
+    sv_corpus *corpus = corpus_of("a b a b", nullptr);
     for (int i = 0; i < 2; i++) {
         sv_model *parent = model_from(i ? "a 1 2\nb 3 5\n" : "a 1 2\nb 3 4\n");
-        sv_trainer *trainer = NULL;
-        OK(sv_trainer_create_from(corpus, parent, NULL, &trainer, &error));
+        sv_trainer *trainer = nullptr;
+        OK(sv_trainer_create_from(corpus, parent, nullptr, &trainer, &error));
         if (i == 0)
             OK(sv_trainer_save(trainer, "checkpoint", &error));
         else

@@ -112,7 +112,7 @@ static double forward(const oracle *oracle, const example *example, double hidde
     for (size_t c = 0; c < example->input_count; c++)
         for (size_t i = 0, size = bag_of(oracle, example->inputs[c], bag); i < size; i++)
             add(hidden, 1 / divisor(oracle, example), oracle->rows[bag[i]]);
-    double scores[WORDS] = {0};
+    double scores[WORDS] = {};
     double total = 0;
     for (size_t j = 0; j < WORDS; j++) {
         for (size_t d = 0; d < DIM; d++)
@@ -140,7 +140,7 @@ static double forward(const oracle *oracle, const example *example, double hidde
 static void descend(oracle *oracle, const example *example, const double hidden[DIM],
                     const double errors[WORDS], double rate)
 {
-    double gradient[DIM] = {0};
+    double gradient[DIM] = {};
     for (size_t j = 0; j < WORDS; j++) {
         add(gradient, errors[j], oracle->rows[OUTPUT + j]);
         add(oracle->rows[OUTPUT + j], -rate * errors[j], hidden);
@@ -165,8 +165,8 @@ static double pass(oracle *oracle, double rate)
         for (size_t c = 0; c < (oracle->cbow ? 1 : around.input_count); c++) {
             example next = oracle->cbow ? around : (example){{around.target}, 1, around.inputs[c]};
             next.negatives = oracle->negatives[number++];
-            double hidden[DIM] = {0};
-            double errors[WORDS] = {0};
+            double hidden[DIM] = {};
+            double errors[WORDS] = {};
             loss += forward(oracle, &next, hidden, errors);
             descend(oracle, &next, hidden, errors, rate);
         }
@@ -183,7 +183,7 @@ static float *library_row(const sv_model *model, const oracle *oracle, uint32_t 
         return sv_rows_at(&model->input, row);
     const uint32_t place =
         oracle->subwords ? sv_buckets_place(&model->buckets, row - WORDS) : SV_NO_ROW;
-    return place == SV_NO_ROW ? NULL : sv_rows_at(&model->input, model->buckets.rows[place]);
+    return place == SV_NO_ROW ? nullptr : sv_rows_at(&model->input, model->buckets.rows[place]);
 }
 
 static void copy_rows(oracle *oracle, const sv_model *model)
@@ -211,8 +211,8 @@ static sv_trainer *start(oracle *oracle, const sv_corpus *corpus, const char *mo
         "model %s maxn %d loss %s rule %s dim %d neg %d bucket %d minCount 1 t 0 thread 1 %s",
         oracle->cbow ? "cbow" : "skipgram", oracle->subwords ? 6 : 0, losses[oracle->loss],
         oracle->textbook ? "textbook" : "fasttext", DIM, NEGATIVES, BUCKETS, more_options);
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr, options, &trainer, &error));
     sv_precision_convert(trainer, sv_float_shape(trainer));
     sv_random random = {7};
     for (uint32_t row = 0; row < ROWS; row++) {
@@ -248,7 +248,7 @@ static float note_negatives(const sv_tile *tile, const sv_panel *panel)
 /* One pass by the single schedule, at a steady rate. Returns its loss. */
 static double library_pass(oracle *before, oracle *after, float rate)
 {
-    sv_corpus *corpus = corpus_of(SENTENCE, NULL);
+    sv_corpus *corpus = corpus_of(SENTENCE, nullptr);
     sv_trainer *trainer = start(before, corpus, "schedule single ws 1");
     sv_row_kernels spying = *trainer->loss.shape.rows;
     spying.sampled_gradient = note_negatives;
@@ -256,7 +256,7 @@ static double library_pass(oracle *before, oracle *after, float rate)
     spy.next = before->negatives;
     if (before->loss == SAMPLED)
         trainer->loss.shape.rows = &spying;
-    sv_loss_total total = {0};
+    sv_loss_total total = {};
     OK(sv_worker_train(trainer->workers[0],
                        (sv_task){.passages = {.length = WORDS, .count = 1}, .rate = rate}, &total,
                        &error));
@@ -313,8 +313,8 @@ static void drift(oracle *change, const sv_corpus *corpus, const char *schedule,
     assert_int_equal(trainer->input.cache.count > 0,
                      change->subwords && strstr(schedule, "tiled") && epochs < 1000);
     const oracle before = *change;
-    sv_model *model = NULL;
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    sv_model *model = nullptr;
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_finish(trainer, &model, &error));
     copy_rows(change, model);
     for (size_t row = 0; row < ROWS; row++)
@@ -348,10 +348,10 @@ static void compare_precisions(unsigned number, const sv_corpus *corpus, int epo
 /* With many copies of the sentence its words are cached, and with few they are not. */
 static void compare_schedules(int copies)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < copies; i++)
         append(&text, "%s", SENTENCE);
-    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    sv_corpus *corpus = corpus_of(text.bytes, nullptr);
     for (unsigned number = 0; number < VARIANTS; number++) {
         oracle tiled = variant(number);
         oracle single = variant(number);

@@ -8,7 +8,7 @@ static const planting GARDEN = {10, 30, 9000, SHUFFLED};
 TEST(many_threads_give_the_same_bits_every_time)
 {
     char *text = planted_text(GARDEN);
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     for (int kind = 0; kind < 4; kind++) {
         const sv_options *options =
             options_of("dim 16 t 0 epoch 3 deterministic true thread %d model %s maxn %d",
@@ -36,9 +36,8 @@ typedef struct job {
     sv_model *models[MOST_RANKS];
 } job;
 
-static int32_t cancel(void *user, const sv_progress *progress)
+static int32_t cancel(void *, const sv_progress *)
 {
-    (void)user, (void)progress;
     return 1;
 }
 
@@ -51,16 +50,17 @@ static sv_status train_share(const sv_cluster *cluster, job *job, sv_corpus **co
     SV_TRY(sv_corpus_share(*corpus, cluster, outcome));
     SV_TRY(job->path ? sv_corpus_add_file(*corpus, job->path, outcome)
                      : sv_corpus_add_memory(*corpus, S(job->texts[cluster->rank]), outcome));
-    SV_TRY(sv_corpus_finish(*corpus, NULL, outcome));
-    SV_TRY(sv_trainer_create(*corpus, NULL, options, trainer, outcome));
-    SV_TRY(sv_trainer_run(*trainer, last && job->last_cancels ? cancel : NULL, NULL, outcome));
+    SV_TRY(sv_corpus_finish(*corpus, nullptr, outcome));
+    SV_TRY(sv_trainer_create(*corpus, nullptr, options, trainer, outcome));
+    SV_TRY(
+        sv_trainer_run(*trainer, last && job->last_cancels ? cancel : nullptr, nullptr, outcome));
     return sv_trainer_finish(*trainer, &job->models[cluster->rank], outcome);
 }
 
 static sv_status take_part(const sv_cluster *cluster, void *user, sv_error *outcome)
 {
-    sv_corpus *corpus = NULL;
-    sv_trainer *trainer = NULL;
+    sv_corpus *corpus = nullptr;
+    sv_trainer *trainer = nullptr;
     const sv_status status = train_share(cluster, user, &corpus, &trainer, outcome);
     sv_trainer_destroy(trainer);
     sv_corpus_destroy(corpus);
@@ -124,7 +124,7 @@ TEST(shares_may_be_unequal_or_empty_and_counts_are_merged)
 
 TEST(disagreement_and_cancelling_stop_every_rank)
 {
-    sv_options *other = NULL;
+    sv_options *other = nullptr;
     OK(sv_options_create(&other, &error));
     OK(sv_options_set(other, "ws", "3", &error));
     const char *text = "a b a b a b a b a b";

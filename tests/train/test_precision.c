@@ -21,7 +21,7 @@ static sv_corpus *garden(void)
     if (kernels.fixed_rows.value_size == 0)
         skip();
     char *text = planted_text(GARDEN);
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     free(text);
     return corpus;
 }
@@ -33,8 +33,8 @@ static const sv_options *options_with(const char *settings)
 
 static sv_trainer *trainer_for(const sv_corpus *corpus, const char *settings)
 {
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL, options_with(settings), &trainer, &error));
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr, options_with(settings), &trainer, &error));
     return trainer;
 }
 
@@ -53,8 +53,8 @@ static sv_status change_units(sv_trainer *trainer, sv_units units, sv_error *out
 
 static sv_model *run_out(sv_trainer *trainer, bool ends_fixed)
 {
-    sv_model *model = NULL;
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    sv_model *model = nullptr;
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     assert_int_equal(is_fixed(trainer), ends_fixed);
     OK(sv_trainer_finish(trainer, &model, &error));
     sv_trainer_destroy(trainer);
@@ -118,7 +118,7 @@ TEST(a_chunk_that_is_broken_off_is_trained_again)
         for (size_t is_critical = 0; is_critical < 2; is_critical++) {
             sv_trainer *trainer = trainer_for(corpus, kinds[i]);
             sv_sync_peaks(trainer->sync, 0)->of[SV_INPUTS] = is_critical ? 0.9F : 0;
-            OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+            OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
             assert_int_equal(sv_trainer_epochs_left(trainer), 2);
             predictions[is_critical] = trainer->position.epoch_loss.predictions;
             sv_trainer_destroy(trainer);
@@ -159,7 +159,7 @@ TEST(a_checkpoint_keeps_its_units_and_also_resumes_in_floats)
     sv_trainer *trainer = trainer_for(corpus, settings);
     sv_model *models[4];
     OK(change_units(trainer, CRAMPING_UNITS, &error));
-    OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+    OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_save(trainer, "checkpoint", &error));
     OK(sv_trainer_snapshot(trainer, &models[0], &error));
     models[1] = run_out(trainer, true);
@@ -185,8 +185,8 @@ TEST(a_parent_is_never_rounded)
     for (int from_floats = 0; from_floats < 2; from_floats++) {
         sv_model *parent =
             train_on_corpus(corpus, options_with(from_floats ? "floatRows true" : ""));
-        sv_trainer *trainer = NULL;
-        sv_model *child = NULL;
+        sv_trainer *trainer = nullptr;
+        sv_model *child = nullptr;
         OK(sv_trainer_create_from(corpus, parent, options_with(""), &trainer, &error));
         assert_int_equal(is_fixed(trainer), !from_floats);
         OK(sv_trainer_finish(trainer, &child, &error));
@@ -217,11 +217,11 @@ static sv_status take_part(const sv_cluster *cluster, void *user, sv_error *outc
     SV_TRY(sv_corpus_create(options, corpus, outcome));
     SV_TRY(sv_corpus_share(*corpus, cluster, outcome));
     SV_TRY(sv_corpus_add_file(*corpus, "corpus", outcome));
-    SV_TRY(sv_corpus_finish(*corpus, NULL, outcome));
-    SV_TRY(sv_trainer_create(*corpus, NULL, options, trainer, outcome));
+    SV_TRY(sv_corpus_finish(*corpus, nullptr, outcome));
+    SV_TRY(sv_trainer_create(*corpus, nullptr, options, trainer, outcome));
     if (is_fixed(*trainer))
         SV_TRY(change_units(*trainer, CRAMPING_UNITS, outcome));
-    SV_TRY(sv_trainer_run(*trainer, NULL, NULL, outcome));
+    SV_TRY(sv_trainer_run(*trainer, nullptr, nullptr, outcome));
     return sv_trainer_snapshot(*trainer, &job->models[cluster->rank], outcome);
 }
 

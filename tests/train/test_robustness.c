@@ -28,7 +28,7 @@ static void assert_reaches(floors floors, planting planting, const char *setting
     const double by_mode[] = {floors.skipgram_words, floors.cbow_words, floors.skipgram_subwords,
                               floors.cbow_subwords};
     char *text = planted_text(planting);
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     for (size_t mode = 0; mode < SV_COUNT_OF(by_mode); mode++) {
         if (by_mode[mode] == 0)
             continue;
@@ -76,16 +76,16 @@ TEST(the_gain_of_a_row_of_dashes_is_limited)
 /* With words drawn at random, the best loss is that of guessing 1 in 21 for every pair. */
 TEST(a_few_words_get_no_baseline)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     sv_random random = {1};
     for (int i = 1; i <= 40000; i++)
         append(&text, "%s%c", sv_random_below(&random, 2) ? "yes" : "no", i % 40 ? ' ' : '\n');
-    sv_corpus *corpus = corpus_of(text.bytes, NULL);
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL,
+    sv_corpus *corpus = corpus_of(text.bytes, nullptr);
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr,
                          options_of("t 0 maxn 0 dim 32 epoch 3 thread 1 neg 20 lr 0.3"), &trainer,
                          &error));
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     NEAR(sv_loss_total_mean(trainer->position.epoch_loss), log(21) + 20 * log(21.0 / 20), 0.05);
     sv_trainer_destroy(trainer);
     sv_corpus_destroy(corpus);
@@ -142,33 +142,31 @@ typedef struct race {
     uint64_t lead; /* of the others, when the first chunk's thread wakes */
 } race;
 
-static sv_status sleep_in_the_first_chunk(void *context, uint32_t worker, uint64_t chunk,
-                                          sv_loss_total *loss, sv_error *its_error)
+static sv_status sleep_in_the_first_chunk(void *context, uint32_t, uint64_t chunk, sv_loss_total *,
+                                          sv_error *)
 {
-    (void)worker, (void)loss, (void)its_error;
     race *race = context;
     if (chunk > 0) {
         race->furthest = chunk;
         return SV_OK;
     }
-    (void)nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    (void)nanosleep(&(struct timespec){.tv_nsec = 100000000}, nullptr);
     race->lead = race->furthest;
     return SV_OK;
 }
 
-static sv_stop go_on(void *context, const sv_position *position)
+static sv_stop go_on(void *, const sv_position *)
 {
-    (void)context, (void)position;
     return SV_CONTINUE;
 }
 
 TEST(no_thread_runs_far_ahead_of_one_that_has_lost_its_processor)
 {
     char *text = planted_text(LARGE);
-    sv_corpus *corpus = corpus_of(text, NULL);
-    sv_trainer *trainer = NULL;
-    OK(sv_trainer_create(corpus, NULL, options_of("dim 4 maxn 0 thread 2"), &trainer, &error));
-    race race = {0};
+    sv_corpus *corpus = corpus_of(text, nullptr);
+    sv_trainer *trainer = nullptr;
+    OK(sv_trainer_create(corpus, nullptr, options_of("dim 4 maxn 0 thread 2"), &trainer, &error));
+    race race = {};
     const sv_sync_job job = {.context = &race, .train = sleep_in_the_first_chunk, .poll = go_on};
     OK(sv_sync_run(trainer->sync, &job, &trainer->position, &error));
     assert_true(race.lead < trainer->plan.steps_per_epoch / 10);

@@ -13,7 +13,7 @@ TEST(negatives_follow_a_power_of_the_counts)
     sv_sampler sampler;
     OK(sv_sampler_init(&sampler, counts, SV_COUNT_OF(counts), 0.75, &error));
     sv_random random = {1};
-    double drawn[SV_COUNT_OF(counts)] = {0};
+    double drawn[SV_COUNT_OF(counts)] = {};
     for (int i = 0; i < DRAWS; i++)
         drawn[sv_sampler_at(&sampler, sv_random_next(&random))]++;
     for (size_t word = 0; word < SV_COUNT_OF(counts); word++) {
@@ -26,8 +26,8 @@ TEST(negatives_follow_a_power_of_the_counts)
 /* The caller frees the chunk's words, and the rest goes with them. */
 static sv_chunk replay_some(const char *text, double subsampling, const sv_passages *passages)
 {
-    sv_corpus *corpus = corpus_of(text, NULL);
-    sv_vocab *vocab = NULL;
+    sv_corpus *corpus = corpus_of(text, nullptr);
+    sv_vocab *vocab = nullptr;
     sv_replay replay;
     OK(sv_vocab_create(corpus, options_of("minCount 2"), &vocab, &error));
     OK(sv_replay_init(&replay, corpus, vocab, subsampling, &error));
@@ -43,7 +43,7 @@ static sv_chunk replay_some(const char *text, double subsampling, const sv_passa
 
 static sv_chunk replay_all(const char *text, double subsampling)
 {
-    return replay_some(text, subsampling, NULL);
+    return replay_some(text, subsampling, nullptr);
 }
 
 TEST(rare_words_vanish_and_line_ends_bound_the_window)
@@ -58,11 +58,11 @@ TEST(rare_words_vanish_and_line_ends_bound_the_window)
 
 TEST(subsampling_keeps_the_stated_share)
 {
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (int i = 0; i < 100000; i++)
         append(&text, i % 100 ? "the " : "cat ");
     const sv_chunk chunk = replay_all(text.bytes, 0.01);
-    double kept[2] = {0};
+    double kept[2] = {};
     for (size_t i = 0; i < chunk.count; i++)
         kept[chunk.words[i]]++;
     NEAR(kept[0], 99000 * (sqrt(0.01 / 0.99) + 0.01 / 0.99), 400);

@@ -8,7 +8,7 @@ static const planting GARDEN = {5, 12, 2500, SHUFFLED};
 static sv_corpus *garden(void)
 {
     char *text = planted_text(GARDEN);
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     free(text);
     return corpus;
 }
@@ -83,9 +83,9 @@ static int32_t watch(void *user, const sv_progress *progress)
 
 static sv_progress last_progress(const sv_corpus *corpus, const sv_options *options)
 {
-    sv_trainer *trainer = NULL;
+    sv_trainer *trainer = nullptr;
     watcher watcher = {pthread_self(), .cancel_at = 2};
-    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
+    OK(sv_trainer_create(corpus, nullptr, options, &trainer, &error));
     OK(sv_trainer_run(trainer, watch, &watcher, &error));
     sv_trainer_destroy(trainer);
     return watcher.last;
@@ -107,7 +107,7 @@ TEST(progress_gives_the_true_mean_loss)
 TEST(one_vs_all_is_stable_at_the_default_rate)
 {
     char *text = planted_text((planting){10, 60, 300, SHUFFLED});
-    sv_corpus *corpus = corpus_of(text, NULL);
+    sv_corpus *corpus = corpus_of(text, nullptr);
     const sv_options *options = options_of("loss ova dim 8 t 0 minCount 1 epoch 2 thread 1");
     assert_true(last_progress(corpus, options).loss < 1 + log(600));
     sv_corpus_destroy(corpus);
@@ -118,15 +118,15 @@ TEST(a_cancelled_run_goes_on_to_the_same_bits)
 {
     sv_corpus *corpus = garden();
     const sv_options *options = options_of("dim 8 t 0.01 thread 1");
-    sv_trainer *trainer = NULL;
-    sv_model *resumed = NULL;
+    sv_trainer *trainer = nullptr;
+    sv_model *resumed = nullptr;
     watcher watcher = {pthread_self(), .cancel_at = 0.3};
-    OK(sv_trainer_create(corpus, NULL, options, &trainer, &error));
+    OK(sv_trainer_create(corpus, nullptr, options, &trainer, &error));
     FAILS(SV_ERROR_CANCELLED, "cancelled", sv_trainer_run(trainer, watch, &watcher, &error));
     assert_true(watcher.last.fraction < 0.5);
-    OK(sv_trainer_run(trainer, NULL, NULL, &error));
+    OK(sv_trainer_run(trainer, nullptr, nullptr, &error));
     OK(sv_trainer_finish(trainer, &resumed, &error));
-    FAILS(SV_ERROR_STATE, "finished", sv_trainer_run(trainer, NULL, NULL, &error));
+    FAILS(SV_ERROR_STATE, "finished", sv_trainer_run(trainer, nullptr, nullptr, &error));
 
     sv_model *undisturbed = train_on_corpus(corpus, options);
     assert_true(same_matrix(resumed, undisturbed, SV_MATRIX_WORDS));
@@ -142,11 +142,11 @@ TEST(divergence_is_an_error_and_yields_no_model)
                                        "lr 100 loss softmax maxn 0"};
     sv_corpus *corpus = garden();
     for (size_t i = 0; i < SV_COUNT_OF(runs); i++) {
-        sv_trainer *trainer = NULL;
-        sv_model *model = NULL;
-        OK(sv_trainer_create(corpus, NULL, options_of("dim 8 t 0 epoch 1 %s", runs[i]), &trainer,
+        sv_trainer *trainer = nullptr;
+        sv_model *model = nullptr;
+        OK(sv_trainer_create(corpus, nullptr, options_of("dim 8 t 0 epoch 1 %s", runs[i]), &trainer,
                              &error));
-        FAILS(SV_ERROR_DIVERGED, "option lr", sv_trainer_run(trainer, NULL, NULL, &error));
+        FAILS(SV_ERROR_DIVERGED, "option lr", sv_trainer_run(trainer, nullptr, nullptr, &error));
         FAILS(SV_ERROR_STATE, "diverged", sv_trainer_finish(trainer, &model, &error));
         sv_trainer_destroy(trainer);
     }
@@ -155,10 +155,10 @@ TEST(divergence_is_an_error_and_yields_no_model)
 
 static sv_status try_trainer(const char *text, const char *settings)
 {
-    sv_corpus *corpus = corpus_of(text, NULL);
-    sv_trainer *trainer = NULL;
+    sv_corpus *corpus = corpus_of(text, nullptr);
+    sv_trainer *trainer = nullptr;
     const sv_status status =
-        sv_trainer_create(corpus, NULL, options_of("%s", settings), &trainer, &error);
+        sv_trainer_create(corpus, nullptr, options_of("%s", settings), &trainer, &error);
     sv_trainer_destroy(trainer);
     sv_corpus_destroy(corpus);
     return status;

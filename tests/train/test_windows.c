@@ -25,14 +25,14 @@ static void count_inputs(const sv_tile *tile, const sv_panel *inputs)
 TEST(a_wide_window_costs_nothing_on_short_lines)
 {
     const size_t lines = 200;
-    sv_buffer text = {0};
+    sv_buffer text = {};
     for (size_t i = 0; i < lines; i++)
         append(&text, "a%zu b%zu c%zu\n", i % 37, i % 41, i % 43);
-    sv_corpus *corpus = corpus_of(text.bytes, NULL);
+    sv_corpus *corpus = corpus_of(text.bytes, nullptr);
     for (int cbow = 0; cbow < 2; cbow++) {
-        sv_trainer *trainer = NULL;
+        sv_trainer *trainer = nullptr;
         OK(sv_trainer_create(
-            corpus, NULL,
+            corpus, nullptr,
             options_of("model %s ws 80 t 0 minCount 1 maxn 0 thread 1 kernels reference",
                        cbow ? "cbow" : "skipgram"),
             &trainer, &error));
@@ -44,7 +44,7 @@ TEST(a_wide_window_costs_nothing_on_short_lines)
         spying.scatter = count_inputs;
         spy.calls = spy.most_outputs = spy.most_inputs = 0;
         trainer->loss.shape.rows = trainer->input.shape.rows = &spying;
-        OK(sv_trainer_run_epoch(trainer, NULL, NULL, &error));
+        OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
         /* Four centres touch two lines, and there are 12 negatives. No step is split. */
         assert_int_equal(spy.calls, 3 * lines / SV_QUAD);
         assert_int_equal(spy.most_inputs, cbow ? 6 : 4);

@@ -19,10 +19,10 @@ static sv_model *garden(void)
 /* Through a mapped file, whose size must be the one that was reported. */
 static sv_model *shrink(const sv_model *model, const char *settings, sv_shrink_info *info)
 {
-    sv_model *shrunk = NULL;
+    sv_model *shrunk = nullptr;
     struct stat file;
     *info = (sv_shrink_info){.size = sizeof *info};
-    OK(sv_model_shrink(model, options_of("%s", settings), NULL, NULL, &shrunk, info, &error));
+    OK(sv_model_shrink(model, options_of("%s", settings), nullptr, nullptr, &shrunk, info, &error));
     sv_model *mapped = reopen(shrunk, "m.sv", options_of("map true"));
     assert_int_equal(stat("m.sv", &file), 0);
     assert_int_equal(file.st_size, info->bytes);
@@ -75,7 +75,7 @@ TEST(pruning_and_fewer_dimensions_keep_the_topics)
                 info.mean_cosine > 0.95);
     sv_model_destroy(shrunk);
     FAILS(SV_ERROR_OPTION, "pca",
-          sv_model_shrink(model, options_of("pca 22"), NULL, NULL, &shrunk, NULL, &error));
+          sv_model_shrink(model, options_of("pca 22"), nullptr, nullptr, &shrunk, nullptr, &error));
     sv_model_destroy(model);
 }
 
@@ -90,8 +90,8 @@ TEST(a_budget_is_kept_and_used)
         assert_in_range(info.bytes, kilobytes * 600, kilobytes * 1000);
     }
     FAILS(SV_ERROR_OPTION, "even one word",
-          sv_model_shrink(model, options_of("size 100"), NULL, NULL, &(sv_model *){NULL}, NULL,
-                          &error));
+          sv_model_shrink(model, options_of("size 100"), nullptr, nullptr, &(sv_model *){nullptr},
+                          nullptr, &error));
     sv_model_destroy(model);
 }
 

@@ -50,11 +50,11 @@ sv_status sv_example_shape_find(const sv_options *options, const sv_replay *repl
     const sv_passages passages = {.spacing = sv_max(PASSAGE_LENGTH, replay->length / PASSAGES),
                                   .length = PASSAGE_LENGTH,
                                   .count = PASSAGES};
-    sv_arena memory = {0};
+    sv_arena memory = {};
     sv_chunk sample = make_chunk(&memory, passages.count * passages.length);
     sv_status status = sv_check_memory(!memory.failed, "a sample of the corpus", error);
     if (status == SV_OK)
-        status = sv_replay_read(replay, passages, &(sv_random){0}, &sample, error);
+        status = sv_replay_read(replay, passages, &(sv_random){}, &sample, error);
     if (status == SV_OK)
         shape->predictions = mean_predictions(&sample, reach);
     sv_arena_release(&memory);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define ALWAYS 0x80000000U
+constexpr uint32_t ALWAYS = 0x80000000U;
 
 enum {
     LOOK_AHEAD = 192 /* Few codes miss the cache, and those take long. */
@@ -88,7 +88,7 @@ void sv_replay_release(sv_replay *replay)
     free(replay->by_code);
     free(replay->counts);
     free(replay->uses);
-    *replay = (sv_replay){0};
+    *replay = (sv_replay){};
 }
 
 /* One multiplication a draw. Only its high bits are good. */

@@ -90,9 +90,8 @@ static bool next_tile(sv_examples *self, const float *sizes)
     return true;
 }
 
-static void start(sv_examples *self, sv_random *random)
+static void start(sv_examples *self, sv_random *)
 {
-    (void)random;
     ((listing *)self->state)->centre = 0;
 }
 

@@ -64,7 +64,7 @@ static void weigh_skipgram(sv_examples *self, sv_span centres, sv_span contexts)
         windows windows =
             windows_at(&self->chunk, centres.first + i, contexts.first, self->shape.reach);
         float *weights = tile->target_weights + i;
-        sv_quad mass = {0};
+        sv_quad mass = {};
         for (size_t j = contexts.first; j < contexts.end; j++) {
             const sv_quad offset = __builtin_convertvector(windows.offset, sv_quad);
             const sv_quad distance = (sv_quad)((sv_int_quad)offset & INT32_MAX);
@@ -117,7 +117,7 @@ static void weigh_cbow(sv_examples *self, sv_span centres, sv_span contexts, siz
     for (size_t i = 0; i < height; i += SV_QUAD) {
         windows windows = windows_at(&self->chunk, centres.first + i, contexts.first, reach);
         float *weights = tile->input_weights + i;
-        sv_quad total = {0};
+        sv_quad total = {};
         for (size_t j = contexts.first; j < contexts.end; j++) {
             const sv_quad weight = sv_quad_where(holds_position(&windows), ones * sizes[j]);
             *(sv_quad *)weights = weight;
@@ -197,9 +197,8 @@ static bool next_tile(sv_examples *self, const float *sizes)
 }
 
 /* The whole chunk is one batch. */
-static bool next_batch(sv_examples *self, sv_random *random, sv_batch *batch)
+static bool next_batch(sv_examples *self, sv_random *, sv_batch *batch)
 {
-    (void)random;
     cursor *cursor = self->state;
     const bool has_batch = cursor->has_batch;
     cursor->has_batch = false;

@@ -35,10 +35,8 @@ static sv_ngrams ngrams_of(const builder *builder, size_t word)
     return sv_ngrams_of(text.bytes, text.length, &builder->model->options);
 }
 
-static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const builder *builder = context;
     for (size_t word = first; word < end; word++)
         for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
@@ -46,10 +44,8 @@ static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t 
     return SV_OK;
 }
 
-static sv_status hash_ngrams(void *context, size_t first, size_t end, uint32_t worker,
-                             sv_error *error)
+static sv_status hash_ngrams(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const builder *builder = context;
     uint32_t *next = builder->ngrams + builder->starts[first];
     for (size_t word = first; word < end; word++)
@@ -105,10 +101,8 @@ static sv_status inherit_buckets(const builder *builder, sv_error *error)
     return SV_OK;
 }
 
-static sv_status place_ngrams(void *context, size_t first, size_t end, uint32_t worker,
-                              sv_error *error)
+static sv_status place_ngrams(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    (void)worker, (void)error;
     const builder *builder = context;
     for (size_t i = builder->starts[first]; i < builder->starts[end]; i++)
         builder->ngrams[i] = sv_buckets_place(&builder->model->buckets, builder->ngrams[i]);
@@ -281,7 +275,7 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
                        sv_error *error)
 {
     builder builder = {.bags = bags, .model = model, .parent = parent};
-    sv_word_table rows = {0};
+    sv_word_table rows = {};
     sv_status status = list_buckets(&builder, threads, error);
     if (status == SV_OK)
         status = sign_buckets(&builder, threads, error);
@@ -300,5 +294,5 @@ void sv_bags_release(sv_bags *bags)
 {
     free(bags->of_word);
     free(bags->members);
-    *bags = (sv_bags){0};
+    *bags = (sv_bags){};
 }

@@ -33,7 +33,7 @@ void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const
 static void start_from(sv_composed vector, sv_row_shape shape, const float *values, float *peak)
 {
     shape.rows->write_row(vector.now, values, shape.width, peak);
-    shape.rows->write_row(vector.base, values, shape.width, NULL);
+    shape.rows->write_row(vector.base, values, shape.width, nullptr);
 }
 
 void sv_composed_pull(sv_composed vector, const sv_bags *bags,

@@ -50,7 +50,7 @@ sv_status sv_input_init(sv_input *input, const sv_input_setup *setup,
     tables[SV_INPUT_ROWS] =
         (sv_parameters){.count = input->bags.row_count,
                         .kind = SV_BAG_ROWS,
-                        .uses = setup->copies > 0 ? count_row_uses(input, setup) : NULL};
+                        .uses = setup->copies > 0 ? count_row_uses(input, setup) : nullptr};
     tables[SV_CACHED_ROWS] = make_cache_table(input, SV_HOT_FIRST);
     tables[SV_CACHE_BASE_ROWS] = make_cache_table(input, SV_HOT_NOWHERE);
     return sv_check_memory(!input->memory.failed, "the subword cache", error);
@@ -68,7 +68,7 @@ void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMET
     /* This only reads the bags, so it has no need of a copy of them. */
     sv_row_map direct[SV_PARAMETERS_COUNT];
     memcpy(direct, maps, sizeof direct);
-    direct[SV_INPUT_ROWS].sparse = NULL;
+    direct[SV_INPUT_ROWS].sparse = nullptr;
     for (uint32_t row = (uint32_t)first; row < end; row++)
         sv_composed_pull(sv_cache_row(maps, row), &input->bags, direct,
                          &input->bags.of_word[input->cache.words[row]]);

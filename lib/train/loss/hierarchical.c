@@ -48,12 +48,12 @@ static bool write_paths(paths *paths, const sv_tree *tree, sv_arena *memory)
     for (uint32_t word = 0; next && word < tree->word_count; word++)
         for (sv_climb climb = {.place = word}; sv_tree_climb(tree, &climb);)
             *next++ = 2 * climb.node + climb.from_right;
-    return next != NULL;
+    return next != nullptr;
 }
 
 static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *error)
 {
-    const sv_tree *tree = NULL;
+    const sv_tree *tree = nullptr;
     SV_TRY(sv_model_tree(setup->model, &tree, error));
     float *node_uses = sv_arena_take(&loss->memory, tree->word_count, sizeof *node_uses);
     paths *paths = loss->state = sv_arena_take(&loss->memory, 1, sizeof *paths);

@@ -35,7 +35,7 @@ void sv_loss_release(sv_loss *loss)
     if (loss->state && loss->kind->release)
         loss->kind->release(loss);
     sv_arena_release(&loss->memory);
-    *loss = (sv_loss){0};
+    *loss = (sv_loss){};
 }
 
 bool sv_loss_worker_init(sv_loss_worker *worker, const sv_loss *loss, sv_row_map rows,

@@ -21,9 +21,8 @@ typedef struct choices {
     float *gradient; /* from the rows that are stepped at once */
 } choices;
 
-static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *error)
+static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *)
 {
-    (void)error;
     sv_loss_use_every_row(loss, setup);
     loss->extra_rows = ROWS_AT_ONCE;
     loss->negatives = (double)loss->table.count - 1;
@@ -72,7 +71,7 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
     float loss = 0;
     memset(tile->gradient, 0, SV_QUAD * tile->width * sizeof(float));
     for (uint32_t word = 0; word < worker->loss->table.count; word++) {
-        sv_quad weight = {0};
+        sv_quad weight = {};
         for (size_t j = 0; j < targets->count; j++)
             if (targets->words[j] == word)
                 weight += ((const sv_quad *)targets->weights)[j];

@@ -178,7 +178,7 @@ static void update_baseline(baseline *baseline, const sv_loss *loss, sv_row *con
     shape.rows->sum_rows(part, (const sv_row *const *)negatives, weights, count, shape.width);
     for (size_t d = 0; d < shape.width; d++)
         baseline->mean[d] = baseline->mean[d] * (1 - share) + part[d];
-    shape.rows->write_row(baseline->mean_row, baseline->mean, shape.width, NULL);
+    shape.rows->write_row(baseline->mean_row, baseline->mean, shape.width, nullptr);
 
     const double level =
         SV_BASELINE_FOR_A_LOSS * sv_loss_total_mean(baseline->total) / loss->negatives;

@@ -53,5 +53,5 @@ sv_status sv_sampler_init(sv_sampler *sampler, const uint64_t *counts, uint32_t 
 void sv_sampler_release(sv_sampler *sampler)
 {
     free(sampler->slots);
-    *sampler = (sv_sampler){0};
+    *sampler = (sv_sampler){};
 }

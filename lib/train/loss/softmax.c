@@ -16,9 +16,8 @@ enum {
     MOST_SCORES = 8 << 20 /* that a worker holds */
 };
 
-static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *error)
+static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *)
 {
-    (void)error;
     const sv_options *options = &setup->model->options;
     const double words = (double)loss->table.count;
     sv_loss_use_every_row(loss, setup);

@@ -31,7 +31,7 @@ void sv_cadence_init(sv_cadence *cadence, const sv_sync_setup *setup, sv_arena *
     const sv_plan *plan = &setup->plan;
     const sv_parameters *tables = setup->tables;
     size_t count = 0;
-    size_t level_sizes[SV_LEVELS] = {0};
+    size_t level_sizes[SV_LEVELS] = {};
     for (uint32_t id = 0; id < SV_PARAMETERS_COUNT; id++)
         for (size_t row = 0; row < merged_rows(&tables[id]); row++, count++)
             level_sizes[level_of(plan, &tables[id], row)]++;

@@ -71,7 +71,7 @@ static sv_row *agreed_row(const sv_copies *copies, sv_due_row due)
 static sv_row *copied_row(const sv_copies *copies, uint32_t copy, sv_due_row due)
 {
     const sv_row_map *map = &copies->maps[copy][due.table];
-    return map->sparse && map->sparse->slot_of_row[due.row] == 0 ? NULL
+    return map->sparse && map->sparse->slot_of_row[due.row] == 0 ? nullptr
                                                                  : sv_row_map_find(map, due.row);
 }
 
@@ -90,7 +90,7 @@ void sv_copies_prefetch(const sv_copies *copies, sv_due_row due)
         const sv_row *row = copied_row(copies, copy, due);
         if (row)
             prefetch_row(row, size);
-        is_held |= row != NULL;
+        is_held |= row != nullptr;
     }
     if (is_held)
         prefetch_row(agreed_row(copies, due), size);
@@ -126,7 +126,7 @@ void sv_copies_apply(const sv_copies *copies, sv_due_row due, const float *sum, 
 {
     const sv_row_shape shape = copies->setup->shape;
     sv_row *agreed = agreed_row(copies, due);
-    shape.rows->add_to_rows(&agreed, &(float){1}, 1, sum, NULL, shape.width,
+    shape.rows->add_to_rows(&agreed, &(float){1}, 1, sum, nullptr, shape.width,
                             &peaks->of[copies->setup->tables[due.table].kind]);
     if (copies->maps[0][due.table].sparse)
         return;

@@ -32,18 +32,16 @@ static void wait_for_stragglers(const sv_sync *sync, uint64_t chunk)
         return;
     for (uint32_t other = 0; other < plan->threads; other++)
         while (atomic_load(&sync->workers[other].chunk) < chunk - longest_lead)
-            (void)nanosleep(&pause, NULL);
+            (void)nanosleep(&pause, nullptr);
 }
 
 /* Returns SV_ERROR_CANCELLED to have no more chunks dealt, whatever the reason for pausing. */
-static sv_status take_chunk(void *context, size_t index, size_t end, uint32_t worker,
-                            sv_error *error)
+static sv_status take_chunk(void *context, size_t index, size_t, uint32_t worker, sv_error *error)
 {
-    (void)end;
     hogwild *self = context;
     sv_sync *sync = self->sync;
     const uint64_t chunk = self->first_chunk + index;
-    sv_loss_total loss = {0};
+    sv_loss_total loss = {};
     atomic_store(&sync->workers[worker].chunk, chunk);
     wait_for_stragglers(sync, chunk);
     const sv_status status = sv_sync_train_chunk(sync, self->job, worker, chunk, &loss, error);

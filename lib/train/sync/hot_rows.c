@@ -27,9 +27,9 @@ void sv_hot_rows_copy(const sv_row_map *map, sv_row_shape shape)
     for (size_t i = 0; i < map->hot_count; i++) {
         float values[SV_MOST_DIM];
         sv_row_read(shape, sv_row_at(map->shared, map->first_hot + i, shape.stride), 1, values);
-        shape.rows->write_row(sv_row_at(map->hot, i, shape.stride), values, shape.width, NULL);
+        shape.rows->write_row(sv_row_at(map->hot, i, shape.stride), values, shape.width, nullptr);
         shape.rows->write_row(sv_row_at(map->hot, map->hot_count + i, shape.stride), values,
-                              shape.width, NULL);
+                              shape.width, nullptr);
     }
 }
 
@@ -46,6 +46,6 @@ void sv_hot_rows_merge(const sv_row_map *map, const sv_parameters *table, sv_row
         sv_find_change(shape, moved, base, shared);
         const float share =
             sv_merge_share(shape, change, moved, saturation_per_use * table->uses[row]);
-        shape.rows->add_to_rows(&shared, &share, 1, change, NULL, shape.width, map->peak);
+        shape.rows->add_to_rows(&shared, &share, 1, change, nullptr, shape.width, map->peak);
     }
 }

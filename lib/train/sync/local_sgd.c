@@ -75,10 +75,10 @@ static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 static sv_status lead_round(cycle *cycle, sv_merge merge)
 {
     sv_sync *sync = cycle->sync;
-    sv_loss_total loss = {0};
+    sv_loss_total loss = {};
     for (uint32_t worker = 0; worker < sync->setup.plan.threads; worker++) {
         sv_loss_total_add(&loss, sync->workers[worker].loss);
-        sync->workers[worker].loss = (sv_loss_total){0};
+        sync->workers[worker].loss = (sv_loss_total){};
     }
     if (sync->setup.comm) {
         SV_TRY(sv_copies_merge_ranks(&sync->copies, merge, cycle->error));
@@ -142,7 +142,7 @@ static void run_worker(void *context, uint32_t worker)
 static sv_status run_cycle(cycle *cycle, sv_error *error)
 {
     const uint32_t threads = cycle->sync->setup.plan.threads;
-    if (pthread_barrier_init(&cycle->barrier, NULL, threads) != 0)
+    if (pthread_barrier_init(&cycle->barrier, nullptr, threads) != 0)
         return sv_fail(error, SV_ERROR_THREAD, "cannot make a barrier for the threads");
     const sv_status started = sv_parallel_run(threads, run_worker, cycle, error);
     pthread_barrier_destroy(&cycle->barrier);

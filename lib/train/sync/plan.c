@@ -62,7 +62,7 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
                       .rate = (float)options->learning_rate,
                       .mixes_passages = sv_options_have_subwords(options)};
     plan_threads(plan, options, length, word_cost);
-    plan->copies = options->deterministic && plan->threads > 1 ? plan->threads : comm != NULL;
+    plan->copies = options->deterministic && plan->threads > 1 ? plan->threads : comm != nullptr;
     plan->steps_per_epoch = plan->chunk_count;
 
     double all_copies = plan->copies;

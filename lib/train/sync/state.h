@@ -9,10 +9,10 @@
 #include <stdatomic.h>
 
 typedef struct sv_sync_worker {
-    _Alignas(SV_CACHE_LINE) _Atomic uint64_t chunk; /* that it is at work on, or SV_NO_CHUNK */
+    alignas(SV_CACHE_LINE) _Atomic uint64_t chunk; /* that it is at work on, or SV_NO_CHUNK */
     sv_row_map maps[SV_PARAMETERS_COUNT];
-    _Alignas(SV_CACHE_LINE) sv_peaks peaks; /* apart from `chunk`, which other threads read */
-    sv_loss_total loss;                     /* under local SGD, of the present round */
+    alignas(SV_CACHE_LINE) sv_peaks peaks; /* apart from `chunk`, which other threads read */
+    sv_loss_total loss;                    /* under local SGD, of the present round */
 } sv_sync_worker;
 
 #define SV_NO_CHUNK UINT64_MAX
