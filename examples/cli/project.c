@@ -9,13 +9,11 @@
 #include <wchar.h>
 #include <wctype.h>
 
-enum {
-    PROJECTOR_WORDS = 10000,
-    MAP_WORDS = 100,
-    WIDTH = 1000,
-    HEIGHT = 750,
-    MARGIN = 70
-};
+static constexpr int PROJECTOR_WORDS = 10000;
+static constexpr int MAP_WORDS = 100;
+static constexpr int WIDTH = 1000;
+static constexpr int HEIGHT = 750;
+static constexpr int MARGIN = 70;
 
 typedef struct map {
     batch words;

@@ -23,11 +23,10 @@ sv_status open_results(session *session)
     return session->results ? SV_OK : fail(session, SV_ERROR_MEMORY, "out of memory");
 }
 
-static void report_lost_mapping(int signal_number)
+static void report_lost_mapping(int)
 {
     static const char MESSAGE[] = "subvec: the model's file was overwritten while in use, or can "
                                   "no longer be read; replace it with mv, not cp\n";
-    (void)signal_number;
     (void)!write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1);
     _exit(EXIT_FAILURE);
 }
@@ -54,7 +53,7 @@ sv_status deliver_results(session *session)
     const size_t length = session->held_length;
     if (length == 0)
         return SV_OK;
-    rewind(session->results);
+    (void)fseek(session->results, 0, SEEK_SET); /* In memory, this cannot fail. */
     TRY(check_mapping(session));
     if (fwrite(session->held_results, 1, length, stdout) != length || fflush(stdout) != 0)
         return fail(session, SV_ERROR_IO, "cannot write the results: %s", strerror(errno));

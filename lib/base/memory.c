@@ -49,10 +49,10 @@ bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size)
         return false;
     void *array = nullptr;
     memcpy(&array, array_address, sizeof array);
-    array = realloc(array, grown * size);
-    if (!array)
+    void *moved = realloc(array, grown * size);
+    if (!moved)
         return false;
-    memcpy(array_address, &array, sizeof array);
+    memcpy(array_address, &moved, sizeof moved);
     *capacity = grown;
     return true;
 }

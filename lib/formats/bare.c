@@ -104,12 +104,11 @@ typedef struct job {
     sv_buffer text;
 } job;
 
-static sv_status choose_rows(void *context, void *argument, bool *ended, sv_error *error)
+static sv_status choose_rows(void *context, void *argument, bool *ended, sv_error *)
 {
     enum {
         NUMBERS_PER_JOB = 1 << 16
     };
-    (void)error;
     writer *writer = context;
     job *job = argument;
     job->first = writer->next_id;

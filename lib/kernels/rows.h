@@ -15,10 +15,11 @@
 #include <stdint.h>
 
 enum {
-    SV_QUAD = 4,            /* a tile's height is a multiple of this */
-    SV_MOST_LANES = 16,     /* the floats in the widest vector */
-    SV_FIXED_RANGE = 32768, /* No value in fixed point is this far from zero. */
+    SV_QUAD = 4,        /* a tile's height is a multiple of this */
+    SV_MOST_LANES = 16, /* the floats in the widest vector */
 };
+
+constexpr int SV_FIXED_RANGE = 32768; /* No value in fixed point is this far from zero. */
 
 typedef void sv_row;
 

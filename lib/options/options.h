@@ -36,8 +36,9 @@ enum {
     SV_STORAGES(SV_ENUMERATOR)
 };
 
+constexpr int SV_AUTO = -1; /* the value of an option that is left to the library */
+
 enum {
-    SV_AUTO = -1, /* the value of an option that is left to the library */
     SV_MOST_DIM = 4096,
     SV_MOST_WINDOW = 100,
     SV_MOST_NGRAM = 64,

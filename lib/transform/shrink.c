@@ -8,9 +8,10 @@
 
 enum {
     ROWS_PER_TASK = 1024,
-    MOST_SAMPLES = 16384,
-    STAGES = 5
+    MOST_SAMPLES = 16384
 };
+
+static constexpr int STAGES = 5;
 
 typedef struct shrinker {
     const sv_model *source;

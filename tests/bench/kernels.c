@@ -7,14 +7,12 @@
 
 #include <stdio.h>
 
-enum {
-    ROWS = 20,
-    TALLEST = 16,
-    STRIDE = 128,
-    DIM = 100,
-    CALLS = 2000,
-    TRIALS = 40
-};
+static constexpr int ROWS = 20;
+static constexpr int TALLEST = 16;
+static constexpr int STRIDE = 128;
+static constexpr int DIM = 100;
+static constexpr int CALLS = 2000;
+static constexpr int TRIALS = 40;
 
 static alignas(SV_CACHE_LINE) float values[ROWS + 2 * TALLEST][STRIDE];
 static alignas(SV_CACHE_LINE) float weights[ROWS * TALLEST + SV_MOST_LANES];

@@ -39,9 +39,7 @@ static atomic_bool stopping;
 
 static void *multiply(void *wrong)
 {
-    enum {
-        SIDE = 128
-    };
+    constexpr int SIDE = 128;
     static float ones[SIDE * SIDE];
     static float product[SIDE * SIDE];
     for (size_t i = 0; i < SV_COUNT_OF(ones); i++)

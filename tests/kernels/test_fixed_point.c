@@ -277,9 +277,7 @@ TEST(the_sampled_gradient_follows_the_equations)
 /* Nearly every step here is under a tenth of a unit, which rounding to the nearest would lose. */
 static void check_small_steps(bench *b)
 {
-    enum {
-        TRIALS = 1000
-    };
+    constexpr int TRIALS = 1000;
     static double totals[MOST_ROWS][STRIDE];
     double steps[MOST_ROWS * SV_QUAD] = {};
     if (b->panel.count != 6)

@@ -54,10 +54,8 @@ char *planted_text(planting planting)
 
 double planted_score(const sv_model *model, planting planting)
 {
-    enum {
-        TRIALS = 4000,
-        MOST_DIM = 300
-    };
+    constexpr int TRIALS = 4000;
+    constexpr int MOST_DIM = 300;
     const uint32_t topics = planting.topics;
     const uint32_t ranks = planting.words_per_topic;
     sv_random random = {2};

@@ -69,7 +69,7 @@ void append(sv_buffer *text, const char *format, ...)
 void write_file(const char *path, const void *bytes, size_t length)
 {
     FILE *file = fopen(path, "wb");
-    assert_non_null(file);
+    require(file);
     assert_int_equal(fwrite(bytes, 1, length, file), length);
     assert_int_equal(fclose(file), 0);
 }
@@ -80,12 +80,12 @@ sv_buffer read_file(const char *path)
         STEP = 1 << 16
     };
     FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    require(file);
     sv_buffer contents = {};
-    for (size_t got = 1; got > 0; contents.length += got) {
-        assert_true(sv_buffer_reserve(&contents, STEP));
-        got = fread(contents.bytes + contents.length, 1, STEP, file);
-    }
+    do {
+        require(sv_buffer_reserve(&contents, STEP));
+        contents.length += fread(contents.bytes + contents.length, 1, STEP, file);
+    } while (!feof(file) && !ferror(file));
     contents.bytes[contents.length] = '\0';
     assert_int_equal(fclose(file), 0);
     return contents;
@@ -94,7 +94,7 @@ sv_buffer read_file(const char *path)
 size_t count_files(const char *folder)
 {
     DIR *listing = opendir(folder);
-    assert_non_null(listing);
+    require(listing);
     size_t count = 0;
     while (readdir(listing))
         count++;

@@ -40,6 +40,14 @@ void check_status(sv_status actual, sv_status expected, const char *message_part
 void check_near(double actual, double expected, double tolerance, const char *what,
                 const char *file, int line);
 
+/* CMocka's assertions end the test, but do not say so to static analysis. */
+static inline void require(bool holds)
+{
+    assert_true(holds);
+    if (!holds)
+        abort();
+}
+
 /* Tests run in an empty folder of their own. */
 int enter_scratch_folder(void **state);
 int remove_scratch_folder(void **state);

@@ -177,6 +177,7 @@ static double pass(oracle *oracle, double rate)
 /* Where the library keeps a row of the oracle's, or NULL for a bucket that no word uses. */
 static float *library_row(const sv_model *model, const oracle *oracle, uint32_t row)
 {
+    require(model->input.owned && model->output.owned);
     if (row >= OUTPUT)
         return sv_rows_at(&model->output, row - OUTPUT);
     if (row < WORDS)

@@ -5,9 +5,7 @@
 
 TEST(negatives_follow_a_power_of_the_counts)
 {
-    enum {
-        DRAWS = 400000
-    };
+    constexpr int DRAWS = 400000;
     static const uint64_t counts[] = {10000, 16, 0, 625, 1, 81};
     static const double weights[] = {1000, 8, 0, 125, 1, 27};
     sv_sampler sampler;

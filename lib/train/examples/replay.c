@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-constexpr uint32_t ALWAYS = 0x80000000U;
+static constexpr uint32_t ALWAYS = 0x80000000U;
 
 enum {
     LOOK_AHEAD = 192 /* Few codes miss the cache, and those take long. */

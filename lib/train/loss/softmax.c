@@ -12,9 +12,7 @@
 
 #include <math.h>
 
-enum {
-    MOST_SCORES = 8 << 20 /* that a worker holds */
-};
+static constexpr int MOST_SCORES = 8 << 20; /* that a worker holds */
 
 static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *)
 {
