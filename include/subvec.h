@@ -99,6 +99,7 @@ enum {
     SV_SCOPE_OPEN = 8,
     SV_SCOPE_EVALUATE = 16,
     SV_SCOPE_SHRINK = 32,
+    SV_SCOPE_REFINE = 64,
 };
 
 /* The strings are static. */
@@ -288,8 +289,8 @@ SV_API sv_status sv_trainer_create(const sv_corpus *corpus, const sv_vocab *voca
 
 /*
  * Prepares to train on from a copy of any model, whose options are inherited as by
- * sv_options_inherit. The corpus's new words join its own. Ids follow the merged counts, or if the
- * model has no counts stay as they were.
+ * sv_options_inherit. The corpus's new words join its own. Ids follow the merged counts, but stay
+ * as they were with the option keepIds, or if the model has no counts.
  */
 SV_API sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent,
                                         const sv_options *options, sv_trainer **trainer,
@@ -309,7 +310,7 @@ SV_API sv_status sv_trainer_run_epoch(sv_trainer *trainer, sv_progress_fn progre
                                       sv_error *error);
 SV_API uint32_t sv_trainer_epochs_left(const sv_trainer *trainer);
 
-/* Gives a copy of the model as trained so far: the one that a checkpoint would open as. */
+/* Gives a copy of the model that sv_trainer_finish would give now. */
 SV_API sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_error *error);
 
 /*
@@ -429,7 +430,10 @@ enum {
     SV_MATRIX_BUCKETS = 4, /* the n-grams' rows, by bucket */
 };
 
-/* Writes count * dim floats: the rows from `first` on. */
+/*
+ * Writes count * dim floats: the rows from `first` on. In a refined model the input rows and the
+ * buckets are refined too, so that they still compose the words' vectors. The output rows are not.
+ */
 SV_API sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
                                uint32_t count, float *rows, size_t capacity, sv_error *error);
 
@@ -440,6 +444,14 @@ typedef int32_t (*sv_ngram_fn)(void *user, const char *ngram, size_t length, uin
 /* Visits the character n-grams of any word, in fastText's order. */
 SV_API sv_status sv_model_visit_ngrams(const sv_model *model, const char *word, size_t length,
                                        sv_ngram_fn visit, void *user, sv_error *error);
+
+/*
+ * Makes a model whose vectors are refined, as training does by default. One that is refined already
+ * is copied as it is. With the option refine set to none, gives the plain vectors back instead, if
+ * the model has kept them. A classifier is SV_ERROR_UNSUPPORTED.
+ */
+SV_API sv_status sv_model_refine(const sv_model *model, const sv_options *options,
+                                 sv_model **refined, sv_error *error);
 
 typedef struct sv_shrink_info {
     uint64_t size;
@@ -459,7 +471,7 @@ SV_API sv_status sv_model_shrink(const sv_model *model, const sv_options *option
 typedef int32_t sv_origin;
 enum {
     SV_ORIGIN_KNOWN = 0,
-    SV_ORIGIN_COMPOSED = 1, /* from n-grams that training saw, or from its parts */
+    SV_ORIGIN_COMPOSED = 1, /* from n-grams that training saw, words spelt alike, or its parts */
     SV_ORIGIN_NOTHING = 2,  /* The vector is what fastText would give: zero, or noise. */
 };
 
@@ -472,8 +484,10 @@ SV_API sv_status sv_model_word_vectors(const sv_model *model, const char *text,
                                        size_t capacity, sv_origin *origins, sv_error *error);
 
 /*
- * A sentence's vector is the mean of its words' unit vectors, leaving out those that are zero. A
- * word of the model that holds spaces counts as one where tabs or the sentence's ends bound it.
+ * A sentence's vector is the mean of its words' unit vectors, leaving out those that are zero. The
+ * option sentence says whether words with nothing to go on are left out too, and whether words are
+ * weighted. A word of the model that holds spaces counts as one where tabs or the sentence's ends
+ * bound it.
  *
  * A classifier's is fastText's: the plain mean of the rows of its words, character n-grams and word
  * n-grams. The word </s> is among them if the sentence ends with a line feed, as in training.

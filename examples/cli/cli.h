@@ -167,6 +167,7 @@ sv_status rescue(session *session, sv_status status);
 /* The commands. */
 sv_status run_training(session *session);
 sv_status run_convert(session *session);
+sv_status run_refine(session *session);
 sv_status run_quantize(session *session);
 sv_status run_info(session *session);
 sv_status run_dump(session *session);

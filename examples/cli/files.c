@@ -19,6 +19,19 @@ sv_status run_convert(session *session)
                          &session->error);
 }
 
+sv_status run_refine(session *session)
+{
+    sv_error *error = &session->error;
+    TRY(open_for_rewriting(session, &session->source));
+    TRY(sv_model_refine(session->source, session->options, &session->model, error));
+    session->mapped = nullptr; /* The new model stands alone. */
+    if (option_is(sv_model_options(session->model), "refine", "none") &&
+        !option_is(session->options, "refine", "none"))
+        remark(session, "Left the vectors as they are: they are refined already, or too few");
+    return sv_model_save(session->model, output_path(session->operands[1]), session->options,
+                         error);
+}
+
 sv_status run_quantize(session *session)
 {
     sv_error *error = &session->error;

@@ -18,6 +18,7 @@ sv_status run_info(session *session)
                                            "minCount", "minn", "maxn", "bucket", "rule"};
     static const char *const TEXT[] = {"text", "lowercase", "splitPunctuation", "splitHan",
                                        "phrases"};
+    static const char *const ANSWERS[] = {"refine", "spelling", "sentence"};
     sv_model_info info = {.size = sizeof info};
     TRY(open_model(session, session->operands[0], &session->model));
     TRY(sv_model_describe(session->model, &info, &session->error));
@@ -31,6 +32,7 @@ sv_status run_info(session *session)
     (void)fprintf(session->results, "outputVectors %s\ndroppedRows %" PRIu64 "\n",
                   info.has_output ? "true" : "false", info.dropped_rows);
     print_options(session, TEXT, COUNT_OF(TEXT));
+    print_options(session, ANSWERS, COUNT_OF(ANSWERS));
     if (info.tokens > 0) { /* Bare vectors say nothing of their training. */
         (void)fprintf(session->results, "tokens %" PRIu64 "\n", info.tokens);
         print_options(session, TRAINING, COUNT_OF(TRAINING));

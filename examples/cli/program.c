@@ -46,6 +46,8 @@ static const command COMMANDS[] = {
      run_project},
     {"convert", "IN OUT", "write a model in another format", 2, 2, OPEN | SV_SCOPE_SAVE,
      run_convert},
+    {"refine", "IN OUT", "write a model with better vectors, as training does by default", 2, 2,
+     OPEN | SV_SCOPE_REFINE | SV_SCOPE_SAVE, run_refine},
     {"quantize", "IN OUT.sv", "write a smaller model", 2, 2, OPEN | SV_SCOPE_SHRINK, run_quantize},
     {"info", "MODEL", "describe a model", 1, 1, OPEN, run_info},
     {"dump", "MODEL args|dict|input|output", "print a part of a model as fastText does", 2, 2, OPEN,

@@ -103,8 +103,8 @@ sv_status sv_vocab_create(const sv_corpus *corpus, const sv_options *options, sv
     return sv_corpus_rank(corpus, &values, nullptr, vocab, error);
 }
 
-static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candidate *candidates,
-                           sv_vocab **merged, sv_error *error)
+static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool keeps_ids,
+                           candidate *candidates, sv_vocab **merged, sv_error *error)
 {
     size_t count = parent->words.count;
     for (uint32_t id = 0; id < count; id++) {
@@ -123,19 +123,20 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, candid
         else
             candidates[old_id].count += fresh->counts[id];
     }
-    if (has_counts) /* Without them, the old order is all that is known of the old frequencies. */
+    /* Without counts, the old order is all that is known of the old frequencies. */
+    if (has_counts && !keeps_ids)
         qsort(candidates, count, sizeof *candidates, by_rank);
     SV_TRY(add_first(merged, candidates, count, error));
     return sv_vocab_copy_wording(*merged, fresh->rules, fresh->phrases, error);
 }
 
-sv_status sv_vocab_merge(const sv_vocab *parent, const sv_vocab *fresh, sv_vocab **merged,
-                         sv_error *error)
+sv_status sv_vocab_merge(const sv_vocab *parent, const sv_vocab *fresh, bool keeps_ids,
+                         sv_vocab **merged, sv_error *error)
 {
     candidate *candidates =
         sv_allocate((size_t)parent->words.count + fresh->words.count, sizeof *candidates);
     SV_TRY(sv_check_memory(candidates, "sorting words", error));
-    const sv_status status = rank_both(parent, fresh, candidates, merged, error);
+    const sv_status status = rank_both(parent, fresh, keeps_ids, candidates, merged, error);
     free(candidates);
     return keep_if_whole(status, merged);
 }

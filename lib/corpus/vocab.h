@@ -31,8 +31,8 @@ sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *
 sv_status sv_vocab_at(const sv_vocab *vocab, uint32_t id, sv_word *word, sv_error *error);
 sv_status sv_vocab_lookup(const sv_vocab *vocab, sv_word word, uint32_t *id, sv_error *error);
 
-/* Adds the words of `parent` to a vocabulary from a corpus, by their summed counts. */
-sv_status sv_vocab_merge(const sv_vocab *parent, const sv_vocab *fresh, sv_vocab **merged,
-                         sv_error *error);
+/* Joins `parent` and a vocabulary from a corpus: by their summed counts, or else the old first. */
+sv_status sv_vocab_merge(const sv_vocab *parent, const sv_vocab *fresh, bool keeps_ids,
+                         sv_vocab **merged, sv_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* fastText's .bin and .ftz, versions 11 and 12. Dense matrices are used where they lie. */
 #include "base/error.h"
 #include "base/number.h"
+#include "base/pipeline.h"
 #include "formats/formats.h"
 
 #include <inttypes.h>
@@ -386,17 +387,73 @@ static sv_status write_shape(size_t count, size_t dim, sv_output *output, sv_err
     return sv_output_write(output, shape, sizeof shape, error);
 }
 
-/* A model that has no output vectors gets zeros, as at the start of training. */
-static sv_status write_rows(const sv_model *model, sv_matrix matrix, size_t count,
-                            sv_output *output, sv_error *error)
+typedef struct matrix_writer {
+    const sv_model *model;
+    sv_output *output;
+    uint32_t threads;
+    sv_matrix matrix;
+    size_t next_row;
+    size_t row_count;
+} matrix_writer;
+
+typedef struct block {
+    size_t first_row;
+    size_t row_count;
+    float *values;
+} block;
+
+static sv_status begin_block(void *context, void *job, bool *ended, sv_error *error)
 {
-    float row[SV_MOST_DIM] = {};
-    for (size_t i = 0; i < count; i++) {
-        if (matrix != SV_MATRIX_OUTPUT || model->output.bytes)
-            SV_TRY(sv_model_read(model, matrix, i, 1, row, error));
-        SV_TRY(sv_output_write(output, row, sv_model_dim(model) * sizeof *row, error));
-    }
-    return SV_OK;
+    enum {
+        BLOCK_FLOATS = 1 << 16
+    };
+    matrix_writer *writer = context;
+    block *block = job;
+    block->first_row = writer->next_row;
+    block->row_count =
+        sv_min(BLOCK_FLOATS / sv_model_dim(writer->model), writer->row_count - writer->next_row);
+    writer->next_row += block->row_count;
+    *ended = block->row_count == 0;
+    if (!block->values)
+        block->values = sv_allocate(BLOCK_FLOATS, sizeof *block->values);
+    return sv_check_memory(block->values, "writing vectors", error);
+}
+
+/* A model that has no output vectors gets zeros, as at the start of training. */
+static sv_status fill_block(const void *context, void *job, sv_error *error)
+{
+    const matrix_writer *writer = context;
+    const block *block = job;
+    if (writer->matrix == SV_MATRIX_OUTPUT && !writer->model->output.bytes)
+        return SV_OK;
+    return sv_model_read(writer->model, writer->matrix, block->first_row, block->row_count,
+                         block->values, error);
+}
+
+static sv_status write_block(void *context, void *job, sv_error *error)
+{
+    const matrix_writer *writer = context;
+    const block *block = job;
+    return sv_output_write(writer->output, block->values,
+                           block->row_count * sv_model_dim(writer->model) * sizeof(float), error);
+}
+
+static void release_block(void *job)
+{
+    free(((block *)job)->values);
+}
+
+/* A refined model's rows have to be worked out, which is why this takes threads. */
+static sv_status write_rows(matrix_writer writer, sv_matrix matrix, size_t count, sv_error *error)
+{
+    static const sv_pipeline pipeline = {.job_size = sizeof(block),
+                                         .begin = begin_block,
+                                         .work = fill_block,
+                                         .end = write_block,
+                                         .release = release_block};
+    writer.matrix = matrix;
+    writer.row_count = count;
+    return sv_pipeline_run(&pipeline, writer.threads, &writer, error);
 }
 
 static header header_of(const sv_model *model)
@@ -429,9 +486,11 @@ static header header_of(const sv_model *model)
     return (header){.magic = MAGIC, .version = VERSION, .arguments = given, .dictionary = sizes};
 }
 
-sv_status sv_fasttext_write(const sv_model *model, const sv_options *, sv_output *output,
+sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error)
 {
+    const matrix_writer writer = {
+        .model = model, .output = output, .threads = sv_options_threads(options)};
     const header head = header_of(model);
     const size_t words = sv_vocab_size(model->vocab);
     const size_t buckets = (size_t)model->options.buckets;
@@ -441,8 +500,8 @@ sv_status sv_fasttext_write(const sv_model *model, const sv_options *, sv_output
     SV_TRY(write_entries(model->vocab, 0, output, error));
     SV_TRY(write_entries(model->labels, 1, output, error));
     SV_TRY(write_shape(words + buckets, sv_model_dim(model), output, error));
-    SV_TRY(write_rows(model, SV_MATRIX_INPUT, words, output, error));
-    SV_TRY(write_rows(model, SV_MATRIX_BUCKETS, buckets, output, error));
+    SV_TRY(write_rows(writer, SV_MATRIX_INPUT, words, error));
+    SV_TRY(write_rows(writer, SV_MATRIX_BUCKETS, buckets, error));
     SV_TRY(write_shape(outputs, sv_model_dim(model), output, error));
-    return write_rows(model, SV_MATRIX_OUTPUT, outputs, output, error);
+    return write_rows(writer, SV_MATRIX_OUTPUT, outputs, error);
 }

@@ -56,7 +56,9 @@ static sv_status add_common(sv_layout *layout, const sv_model *model, bool for_t
                   nullptr);
     sv_layout_add(layout, SV_SECTION_FACTS, layout->facts, SV_COUNT_OF(layout->facts),
                   sizeof(uint64_t), nullptr);
-    add_vocab(layout, SV_SECTION_VOCAB, model->vocab, for_training);
+    const bool answers_by_counts = model->options.spelling == SV_SPELLING_TOLERANT ||
+                                   model->options.sentence == SV_SENTENCE_SIF;
+    add_vocab(layout, SV_SECTION_VOCAB, model->vocab, for_training || answers_by_counts);
     add_vocab(layout, SV_SECTION_PHRASES, model->vocab->phrases, true);
     if (for_training || model->options.model == SV_CLASSIFIER)
         add_vocab(layout, SV_SECTION_LABELS, model->labels, true);
@@ -71,35 +73,6 @@ sv_status sv_native_add_trained(sv_layout *layout, const sv_model *model, sv_err
     sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
     add_buckets(layout, &model->buckets);
     return SV_OK;
-}
-
-/* By its bits, so that a negative zero survives. A quantised row is taken to be something. */
-static sv_status holds_anything(const sv_model *model, uint32_t row, bool *anything,
-                                sv_error *error)
-{
-    static const float ZEROS[SV_MOST_DIM];
-    float values[SV_MOST_DIM];
-    SV_TRY(sv_rows_read(&model->input, &model->kernels, row, 1, values, error));
-    *anything =
-        model->input.storage != SV_STORAGE_FLOAT ||
-        memcmp((const char *)values, (const char *)ZEROS, model->input.dim * sizeof(float)) != 0;
-    return SV_OK;
-}
-
-static sv_status select_rows(const sv_model *model, bool own_rows, bool *kept,
-                             sv_selection *selection, sv_error *error)
-{
-    const size_t bucket_count = (size_t)model->options.buckets;
-    for (uint32_t bucket = 0; bucket < bucket_count; bucket++) {
-        uint32_t row = 0;
-        SV_TRY(sv_buckets_find_within(&model->buckets, bucket, model->input.count, &row, error));
-        if (row != SV_NO_ROW && !kept[row])
-            SV_TRY(holds_anything(model, row, &kept[row], error));
-    }
-    for (uint32_t id = 0; own_rows && id < sv_vocab_size(model->vocab); id++)
-        kept[id] = true;
-    return sv_buckets_select(&model->buckets, bucket_count, kept, model->input.count, selection,
-                             error);
 }
 
 static sv_status compose_word(const void *model, size_t word, float *vector, sv_error *error)
@@ -120,11 +93,12 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
                          sv_selection *selection, sv_error *error)
 {
     const bool subwords = sv_options_have_subwords(&model->options);
-    const bool own_rows = model->has_own_rows && !(query_only && subwords);
+    const bool stores_words = subwords || model->refinement.bytes || !model->has_own_rows;
+    const bool own_rows = model->has_own_rows && !(query_only && stores_words);
     SV_TRY(add_common(layout, model, !query_only, own_rows, error));
-    if (model->words.bytes && (subwords || !own_rows))
+    if (stores_words && model->words.bytes)
         sv_layout_add_rows(layout, SV_SECTION_WORDS, &model->words);
-    else if (subwords)
+    else if (stores_words)
         add_composed_words(layout, model);
     if (subwords) {
         const sv_fingerprints *seen = nullptr;
@@ -132,9 +106,11 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
         sv_layout_add(layout, SV_SECTION_FINGERPRINTS, seen->slots, seen->count,
                       sizeof *seen->slots, seen->image);
     }
-    if (!model->input.bytes)
+    if (!own_rows && model->options.buckets == 0)
         return SV_OK;
 
+    if (model->refinement.bytes)
+        sv_layout_add_rows(layout, SV_SECTION_REFINEMENT, &model->refinement);
     if (model->buckets.groups && own_rows == model->has_own_rows) {
         sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
         add_buckets(layout, &model->buckets);
@@ -144,15 +120,12 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
         SV_TRY(sv_rows_check_sound(&model->input, 0, sv_vocab_size(model->vocab), error));
     if (!query_only && model->output.suspect)
         SV_TRY(sv_rows_check_sound(&model->output, 0, model->output.count, error));
-    bool *kept = sv_allocate(model->input.count, sizeof *kept);
-    SV_TRY(sv_check_memory(kept, "the n-grams' rows", error));
-    const sv_status status = select_rows(model, own_rows, kept, selection, error);
-    free(kept);
+    SV_TRY(sv_model_select_rows(model, own_rows, selection, error));
     sv_part *input = sv_layout_add_rows(layout, SV_SECTION_INPUT, &model->input);
     input->picks = selection->rows;
     input->section.count = selection->count;
     add_buckets(layout, &selection->buckets);
-    return status;
+    return SV_OK;
 }
 
 /* With a NULL `output`, only gives the size. */
@@ -264,6 +237,18 @@ static sv_status find_matrices(sv_model *model, sv_error *error)
     return SV_OK;
 }
 
+static sv_status find_refinement(sv_model *model, sv_error *error)
+{
+    const size_t dim = sv_model_dim(model);
+    sv_rows *rows = &model->refinement;
+    SV_TRY(sv_sections_find_rows(&model->image, SV_SECTION_REFINEMENT, sv_padded_stride(dim), rows,
+                                 error));
+    if (rows->bytes &&
+        (rows->storage != SV_STORAGE_FLOAT || rows->count != dim + 1 || !model->words.bytes))
+        return sv_sections_fail(SV_SECTION_REFINEMENT, error);
+    return SV_OK;
+}
+
 sv_status sv_native_read(sv_model *model, sv_error *error)
 {
     model->format = "sv";
@@ -275,5 +260,6 @@ sv_status sv_native_read(sv_model *model, sv_error *error)
     if (sv_text_rules_of(&model->options, &model->vocab->rules, error) != SV_OK)
         return sv_error_recast(error, SV_ERROR_DATA);
     SV_TRY(find_ngrams(model, error));
-    return find_matrices(model, error);
+    SV_TRY(find_matrices(model, error));
+    return find_refinement(model, error);
 }

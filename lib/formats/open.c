@@ -119,7 +119,7 @@ static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_erro
     return steady;
 }
 
-/* A file says what its model is; the caller's options say only how to open it. */
+/* A file says what its model is; the caller's options say only how to open and query it. */
 static sv_status start(const sv_options *options, sv_model **model, sv_error *error)
 {
     const sv_options given = sv_options_or_defaults(options);
@@ -131,6 +131,9 @@ static sv_status start(const sv_options *options, sv_model **model, sv_error *er
     memcpy(blank.encoding, given.encoding, sizeof blank.encoding);
     blank.max_ngram = blank.buckets = 0;
     blank.text = SV_TEXT_BYTES;
+    blank.refine = SV_REFINE_NONE;
+    blank.spelling = SV_SPELLING_STRICT;
+    blank.sentence = SV_SENTENCE_FASTTEXT;
     return sv_model_create(&blank, model, error);
 }
 
@@ -150,8 +153,22 @@ static sv_status keep_first_words(sv_model *model, sv_error *error)
     return status;
 }
 
-static sv_status finish(sv_status status, sv_model **model, sv_error *error)
+static sv_status choose_answers(sv_model *model, const sv_options *given, sv_error *error)
 {
+    sv_options *options = &model->options;
+    if (given)
+        sv_options_override(options, given, SV_ROLE_ANSWERING);
+    if (options->model == SV_CLASSIFIER && options->sentence != SV_SENTENCE_FASTTEXT)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option sentence must be fasttext for a classifier, which was trained so");
+    return SV_OK;
+}
+
+static sv_status finish(sv_status status, const sv_options *given, sv_model **model,
+                        sv_error *error)
+{
+    if (status == SV_OK)
+        status = choose_answers(*model, given, error);
     if (status == SV_OK)
         status = keep_first_words(*model, error);
     if (status == SV_OK)
@@ -169,7 +186,7 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
     SV_TRY(sv_file_source_open(&file, path, error));
     sv_status status = start(options, model, error);
     if (status == SV_OK)
-        status = finish(read_steady_file(*model, &file, error), model, error);
+        status = finish(read_steady_file(*model, &file, error), options, model, error);
     sv_file_source_close(&file);
     return status;
 }
@@ -182,7 +199,7 @@ sv_status sv_model_open_memory(const void *bytes, size_t length, const sv_option
     SV_REQUIRE(bytes, error);
     SV_TRY(start(options, model, error));
     sv_memory_source memory = sv_memory_source_make(bytes, length);
-    return finish(read_source(*model, &memory.source, "the model", error), model, error);
+    return finish(read_source(*model, &memory.source, "the model", error), options, model, error);
 }
 
 sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *options,
@@ -193,5 +210,5 @@ sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *op
     SV_REQUIRE(read, error);
     SV_TRY(start(options, model, error));
     sv_callback_source callback = sv_callback_source_make(read, user);
-    return finish(read_source(*model, &callback.source, "the model", error), model, error);
+    return finish(read_source(*model, &callback.source, "the model", error), options, model, error);
 }

@@ -161,13 +161,12 @@ sv_status sv_sections_fail(uint32_t type, sv_error *error)
 {
     return sv_fail(error, SV_ERROR_DATA,
                    "the model is damaged: section type %u is missing or does not fit the rest",
-                   type);
+                   type & ~SV_SECTION_REQUIRED);
 }
 
 static sv_status check_section(const sv_section *section, uint64_t body_size, sv_error *error)
 {
-    /* None of the types that this release knows has the mark. */
-    if (section->type & SV_SECTION_REQUIRED)
+    if ((section->type & SV_SECTION_REQUIRED) && section->type != SV_SECTION_REFINEMENT)
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "the model needs section type %u, which this release does not understand",
                        section->type & ~SV_SECTION_REQUIRED);

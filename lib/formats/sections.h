@@ -29,6 +29,7 @@ enum {
 
 /* A reader must refuse a file with a section that it does not know, if its type has this bit. */
 #define SV_SECTION_REQUIRED 0x80000000U
+#define SV_SECTION_REFINEMENT (SV_SECTION_REQUIRED | 42)
 
 enum {
     SV_MOST_SECTIONS = 64

@@ -50,6 +50,22 @@ static sv_status add_row(summer *summer, uint32_t row, sv_error *error)
     return SV_OK;
 }
 
+/* Each of the `count` vectors is the sum of `summed` n-grams' rows. */
+static sv_status refine_ngrams(const sv_model *model, float *vectors, size_t count, size_t summed,
+                               sv_error *error)
+{
+    if (!model->refinement.bytes || summed == 0)
+        return SV_OK;
+    return sv_refinement_apply(&model->refinement, &model->kernels, vectors, sv_model_dim(model),
+                               count, (float)summed, error);
+}
+
+/* A refined word's vector does not follow from its stored row, so it is stored too. */
+static bool serves_own_rows(const sv_model *model)
+{
+    return model->has_own_rows && !model->refinement.bytes;
+}
+
 /* Gives the sum of a bag, and the number that it is to be divided by. */
 static sv_status sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
                          float *divisor, sv_error *error)
@@ -75,7 +91,7 @@ static sv_status sum_bag(const sv_model *model, sv_word word, uint32_t id, float
     }
     SV_TRY(add_waiting(&summer, error));
     *divisor = (float)(summer.added + (model->skips_missing ? 0 : missing));
-    return SV_OK;
+    return refine_ngrams(model, sum, 1, summer.added, error);
 }
 
 sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
@@ -100,7 +116,7 @@ static sv_status read_word(const sv_model *model, uint32_t id, float *vector, sv
 sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
                            float *size, sv_error *error)
 {
-    if (model->has_own_rows || id == SV_NO_WORD)
+    if (serves_own_rows(model) || id == SV_NO_WORD)
         return sum_bag(model, word, id, sum, size, error);
     SV_TRY(sum_bag(model, word, SV_NO_WORD, sum, size, error));
     SV_TRY(read_word(model, id, sum, error));
@@ -109,10 +125,11 @@ sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, flo
     return SV_OK;
 }
 
-/* Where a word's own row is not stored, this is the one that would give it its vector. */
+/* Where a word's own row is not stored as it is served, this is the one that would give it its
+ * vector. */
 static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
 {
-    if (model->has_own_rows)
+    if (serves_own_rows(model))
         return sv_rows_read(&model->input, &model->kernels, id, 1, row, error);
     sv_word word;
     float ngrams[SV_MOST_DIM];
@@ -141,13 +158,41 @@ static sv_status read_sum(const sv_model *model, uint32_t id, float *row, sv_err
     return SV_OK;
 }
 
-static sv_status read_bucket(const sv_model *model, uint32_t bucket, float *vector, sv_error *error)
+sv_status sv_model_read_ngram_row(const sv_model *model, uint32_t row, float *values,
+                                  sv_error *error)
 {
-    uint32_t row = 0;
-    SV_TRY(sv_buckets_find(&model->buckets, bucket, &row, error));
-    if (row != SV_NO_ROW)
-        return sv_rows_read(&model->input, &model->kernels, row, 1, vector, error);
-    memset(vector, 0, sv_model_dim(model) * sizeof *vector);
+    SV_TRY(sv_rows_read(&model->input, &model->kernels, row, 1, values, error));
+    return refine_ngrams(model, values, 1, 1, error);
+}
+
+enum {
+    BUCKETS_AT_ONCE = 256
+};
+
+/* The rows that there are lie side by side while they are refined, and then move to their places.
+ */
+static sv_status read_buckets(const sv_model *model, size_t first, size_t count, float *vectors,
+                              sv_error *error)
+{
+    const size_t dim = sv_model_dim(model);
+    uint32_t rows[BUCKETS_AT_ONCE];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        SV_TRY(sv_buckets_find(&model->buckets, (uint32_t)(first + i), &rows[i], error));
+        if (rows[i] < model->input.count)
+            sv_rows_prefetch(&model->input, rows[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (rows[i] != SV_NO_ROW)
+            SV_TRY(sv_rows_read(&model->input, &model->kernels, rows[i], 1, vectors + found++ * dim,
+                                error));
+    SV_TRY(refine_ngrams(model, vectors, found, 1, error));
+    for (size_t i = count; i-- > 0 && i >= found;) {
+        if (rows[i] == SV_NO_ROW)
+            memset(vectors + i * dim, 0, dim * sizeof *vectors);
+        else
+            memcpy(vectors + i * dim, vectors + --found * dim, dim * sizeof *vectors);
+    }
     return SV_OK;
 }
 
@@ -155,13 +200,18 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
                         float *rows, sv_error *error)
 {
     static sv_status (*const READERS[])(const sv_model *, uint32_t, float *, sv_error *) = {
-        [SV_MATRIX_WORDS] = read_word,     [SV_MATRIX_INPUT] = read_own_row,
-        [SV_MATRIX_OUTPUT] = read_output,  [SV_MATRIX_SUM] = read_sum,
-        [SV_MATRIX_BUCKETS] = read_bucket,
+        [SV_MATRIX_WORDS] = read_word,
+        [SV_MATRIX_INPUT] = read_own_row,
+        [SV_MATRIX_OUTPUT] = read_output,
+        [SV_MATRIX_SUM] = read_sum,
     };
-    for (size_t i = 0; i < count; i++)
-        SV_TRY(
-            READERS[matrix](model, (uint32_t)(first + i), rows + i * sv_model_dim(model), error));
+    const size_t step = matrix == SV_MATRIX_BUCKETS ? BUCKETS_AT_ONCE : 1;
+    for (size_t i = 0; i < count; i += step) {
+        float *next = rows + i * sv_model_dim(model);
+        SV_TRY(matrix == SV_MATRIX_BUCKETS
+                   ? read_buckets(model, first + i, sv_min(step, count - i), next, error)
+                   : READERS[matrix](model, (uint32_t)(first + i), next, error));
+    }
     return SV_OK;
 }
 
@@ -175,7 +225,7 @@ static sv_status visit_word(const sv_model *model, sv_word word, sv_buffer *wrap
     for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
          sv_ngrams_next(&ngrams);) {
         const uint32_t bucket = sv_ngrams_bucket(&ngrams);
-        SV_TRY(read_bucket(model, bucket, row, error));
+        SV_TRY(read_buckets(model, bucket, 1, row, error));
         const int32_t result =
             visit(user, wrapped->bytes + ngrams.start, ngrams.end - ngrams.start, bucket, row);
         if (result != 0)

@@ -9,9 +9,13 @@ typedef struct sv_derived {
     pthread_mutex_t lock; /* held while anything is being made */
     atomic_bool has_index;
     atomic_bool has_fingerprints;
+    atomic_bool has_spellings;
+    atomic_bool has_sif;
     atomic_bool has_tree;
     sv_search_index index;
     sv_fingerprints fingerprints;
+    sv_spelling_index spellings;
+    sv_sif sif;
     sv_tree tree;
 } sv_derived;
 
@@ -30,12 +34,21 @@ static void release_index(sv_search_index *index)
     index->inverse_norms = nullptr;
 }
 
+static void release_sif(sv_sif *sif)
+{
+    free(sif->weights);
+    free(sif->direction);
+    *sif = (sv_sif){};
+}
+
 void sv_derived_destroy(sv_derived *derived)
 {
     if (!derived)
         return;
     release_index(&derived->index);
     sv_fingerprints_release(&derived->fingerprints);
+    sv_spelling_index_release(&derived->spellings);
+    release_sif(&derived->sif);
     sv_tree_release(&derived->tree);
     pthread_mutex_destroy(&derived->lock);
     free(derived);
@@ -105,6 +118,31 @@ sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **s
     return stored
                ? SV_OK
                : make_once(model, &model->derived->has_fingerprints, make_fingerprints, 1, error);
+}
+
+static sv_status make_spellings(const sv_model *model, uint32_t, sv_error *error)
+{
+    sv_spelling_index_release(&model->derived->spellings);
+    return sv_spelling_index_make(&model->derived->spellings, model->vocab, error);
+}
+
+sv_status sv_model_spelling_index(const sv_model *model, const sv_spelling_index **index,
+                                  sv_error *error)
+{
+    *index = &model->derived->spellings;
+    return make_once(model, &model->derived->has_spellings, make_spellings, 1, error);
+}
+
+static sv_status make_sif(const sv_model *model, uint32_t, sv_error *error)
+{
+    release_sif(&model->derived->sif);
+    return sv_sif_make(&model->derived->sif, model, error);
+}
+
+sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *error)
+{
+    *sif = &model->derived->sif;
+    return make_once(model, &model->derived->has_sif, make_sif, 1, error);
 }
 
 static sv_status make_tree(const sv_model *model, uint32_t, sv_error *error)

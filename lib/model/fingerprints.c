@@ -114,6 +114,16 @@ sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, cons
     return status;
 }
 
+sv_status sv_fingerprints_copy(const sv_fingerprints *set, sv_fingerprints *copy, sv_error *error)
+{
+    if (set->count == 0)
+        return SV_OK;
+    SV_TRY(sv_image_check(set->image, set->slots, set->count * sizeof *set->slots, error));
+    *copy = (sv_fingerprints){.slots = sv_duplicate(set->slots, set->count, sizeof *set->slots),
+                              .count = set->count};
+    return sv_check_memory(copy->slots, "the n-grams' fingerprints", error);
+}
+
 void sv_fingerprints_release(sv_fingerprints *set)
 {
     if (!set->image)

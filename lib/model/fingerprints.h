@@ -25,6 +25,7 @@ static inline size_t sv_fingerprint_slots(size_t ngrams)
 /* Takes the n-grams of `vocab` that have a row in `model`. */
 sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, const sv_vocab *vocab,
                                sv_error *error);
+sv_status sv_fingerprints_copy(const sv_fingerprints *set, sv_fingerprints *copy, sv_error *error);
 void sv_fingerprints_release(sv_fingerprints *set);
 
 sv_status sv_fingerprints_hold_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,

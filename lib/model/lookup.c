@@ -1,23 +1,42 @@
-/* The vectors of a query's words and sentences, and the cosines between words. */
+/* The vectors of a query's words, and the cosines between them. */
 #include "base/error.h"
 #include "model/model.h"
+
+static sv_status has_seen_ngrams(const sv_model *model, sv_word form, bool *found, sv_error *error)
+{
+    const sv_fingerprints *seen = nullptr;
+    *found = false;
+    if (!sv_options_have_subwords(&model->options))
+        return SV_OK;
+    SV_TRY(sv_model_fingerprints(model, &seen, error));
+    return sv_fingerprints_hold_any(seen, sv_ngrams_of(form.bytes, form.length, &model->options),
+                                    found, error);
+}
+
+sv_status sv_model_guess(const sv_model *model, sv_word form, float *vector, sv_origin *origin,
+                         sv_error *error)
+{
+    const bool is_tolerant = model->options.spelling == SV_SPELLING_TOLERANT;
+    bool has_ngrams = false;
+    bool blended = false;
+    if (origin || is_tolerant)
+        SV_TRY(has_seen_ngrams(model, form, &has_ngrams, error));
+    SV_TRY(sv_model_compose(model, form, SV_NO_WORD, vector, error));
+    if (is_tolerant)
+        SV_TRY(sv_model_blend_spellings(model, form, vector, has_ngrams, &blended, error));
+    if (origin)
+        *origin = has_ngrams || blended ? SV_ORIGIN_COMPOSED : SV_ORIGIN_NOTHING;
+    return SV_OK;
+}
 
 static sv_status read_term(const sv_model *model, sv_word form, uint32_t id, float *vector,
                            sv_origin *origin, sv_error *error)
 {
+    if (id == SV_NO_WORD)
+        return sv_model_guess(model, form, vector, origin, error);
     if (origin)
-        *origin = id == SV_NO_WORD ? SV_ORIGIN_NOTHING : SV_ORIGIN_KNOWN;
-    if (id != SV_NO_WORD)
-        return sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error);
-    if (origin && sv_options_have_subwords(&model->options)) {
-        const sv_fingerprints *seen = nullptr;
-        bool found = false;
-        SV_TRY(sv_model_fingerprints(model, &seen, error));
-        SV_TRY(sv_fingerprints_hold_any(
-            seen, sv_ngrams_of(form.bytes, form.length, &model->options), &found, error));
-        *origin = found ? SV_ORIGIN_COMPOSED : SV_ORIGIN_NOTHING;
-    }
-    return sv_model_compose(model, form, SV_NO_WORD, vector, error);
+        *origin = SV_ORIGIN_KNOWN;
+    return sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error);
 }
 
 sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vector, uint32_t *id,
@@ -93,83 +112,6 @@ sv_status sv_model_word_vector(const sv_model *model, const char *word, size_t l
 {
     return sv_model_word_vectors(model, word, (size_t[]){0, length}, 1, vector, capacity, origin,
                                  error);
-}
-
-enum {
-    WORDS_AT_ONCE = 32
-};
-
-/* Finds a batch of words before reading any, so that their fetches from memory overlap. */
-static sv_status add_unit_vectors(const sv_model *model, sv_clause *words, float *sum,
-                                  size_t *added, sv_error *error)
-{
-    const size_t dim = sv_model_dim(model);
-    const size_t most = sv_min(WORDS_AT_ONCE, SV_SCRATCH_FLOATS / dim - 1);
-    sv_term terms[WORDS_AT_ONCE];
-    size_t count = 0;
-    for (; count < most && (terms[count].form = sv_clause_take_word(words)).length > 0; count++) {
-        SV_TRY(sv_vocab_lookup(model->vocab, terms[count].form, &terms[count].id, error));
-        if (terms[count].id < model->words.count)
-            sv_rows_prefetch(&model->words, terms[count].id);
-    }
-    float scratch[SV_SCRATCH_FLOATS];
-    const sv_row *rows[WORDS_AT_ONCE + 1];
-    float weights[WORDS_AT_ONCE + 1];
-    for (size_t i = 0; i < count; i++) {
-        sv_view view = {.values = scratch + i * dim};
-        if (terms[i].id < model->words.count)
-            SV_TRY(sv_rows_view(&model->words, &model->kernels, terms[i].id, 1, scratch + i * dim,
-                                &view, error));
-        else
-            SV_TRY(read_term(model, terms[i].form, terms[i].id, scratch + i * dim, nullptr, error));
-        rows[i] = view.values;
-        weights[i] = sv_inverse_norm(&model->kernels, view.values, dim);
-        *added += weights[i] > 0;
-    }
-    rows[count] = memcpy(scratch + count * dim, sum, dim * sizeof *sum);
-    weights[count] = 1;
-    model->kernels.float_rows.sum_rows(sum, rows, weights, count + 1, dim);
-    return SV_OK;
-}
-
-static sv_status read_sentence(const sv_model *model, sv_wording *wording, sv_word sentence,
-                               float *vector, sv_error *error)
-{
-    if (model->options.model == SV_CLASSIFIER)
-        return sv_model_average_features(model, sentence, vector, error);
-    size_t added = 0;
-    memset(vector, 0, sv_model_dim(model) * sizeof *vector);
-    while (sentence.length > 0) {
-        sv_clause clause;
-        SV_TRY(sv_wording_take_clause(wording, model->vocab, &sentence, &clause, error));
-        while (clause.words.length + clause.key.length > 0)
-            SV_TRY(add_unit_vectors(model, &clause, vector, &added, error));
-    }
-    sv_scale(vector, 1 / (float)sv_max(added, 1), sv_model_dim(model));
-    return SV_OK;
-}
-
-sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, const size_t *offsets,
-                                    size_t count, float *vectors, size_t capacity, sv_error *error)
-{
-    SV_REQUIRE(model, error);
-    SV_REQUIRE_ARRAY(vectors, count, error);
-    SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
-    SV_TRY(sv_packed_check(text, offsets, count, error));
-    sv_wording wording = {};
-    sv_status status = SV_OK;
-    for (size_t i = 0; status == SV_OK && i < count; i++)
-        status = read_sentence(model, &wording, sv_packed_at(text, offsets, i),
-                               vectors + i * sv_model_dim(model), error);
-    sv_wording_release(&wording);
-    return status;
-}
-
-sv_status sv_model_sentence_vector(const sv_model *model, const char *sentence, size_t length,
-                                   float *vector, size_t capacity, sv_error *error)
-{
-    return sv_model_sentence_vectors(model, sentence, (size_t[]){0, length}, 1, vector, capacity,
-                                     error);
 }
 
 static sv_status compare(const sv_model *model, const sv_word pair[2], float *cosine,

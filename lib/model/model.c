@@ -23,6 +23,7 @@ void sv_model_destroy(sv_model *model)
     sv_buckets_release(&model->buckets);
     sv_rows_release(&model->output);
     sv_rows_release(&model->words);
+    sv_rows_release(&model->refinement);
     sv_fingerprints_release(&model->fingerprints);
     sv_derived_destroy(model->derived);
     sv_image_release(&model->image);
@@ -44,6 +45,28 @@ void sv_model_alias_words(sv_model *model)
         return;
     model->words = sv_rows_borrow(&model->input);
     model->words.count = sv_vocab_size(model->vocab);
+}
+
+sv_status sv_model_has_trained_output(const sv_model *model, bool *has_any, sv_error *error)
+{
+    *has_any = false;
+    for (size_t id = 0; sv_model_has_output(model) && !*has_any && id < model->output.count; id++) {
+        float row[SV_MOST_DIM];
+        SV_TRY(sv_model_read(model, SV_MATRIX_OUTPUT, id, 1, row, error));
+        *has_any = sv_norm(&model->kernels, row, sv_model_dim(model)) > 0;
+    }
+    return SV_OK;
+}
+
+sv_model sv_model_plain_view(const sv_model *model)
+{
+    sv_model view = *model;
+    if (sv_model_keeps_plain_vectors(model)) {
+        view.options.refine = SV_REFINE_NONE;
+        view.words = view.refinement = (sv_rows){};
+        sv_model_alias_words(&view);
+    }
+    return view;
 }
 
 uint32_t sv_model_dim(const sv_model *model)

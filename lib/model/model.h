@@ -5,7 +5,8 @@
 #include "corpus/wording.h"
 #include "model/buckets.h"
 #include "model/fingerprints.h"
-#include "model/rows.h"
+#include "model/refinement.h"
+#include "model/spelling_index.h"
 #include "model/tree.h"
 
 struct sv_model {
@@ -17,6 +18,8 @@ struct sv_model {
     sv_buckets buckets;
     sv_rows output;
     sv_rows words; /* each word's bag, composed, if that is stored; it may borrow the input rows */
+    sv_rows
+        refinement; /* If it has one, `words` holds the refined vectors, and `input` is plain. */
     sv_fingerprints fingerprints;
     uint64_t tokens;
 
@@ -54,10 +57,37 @@ static inline bool sv_model_has_output(const sv_model *model)
     return model->output.bytes && model->options.model != SV_CLASSIFIER;
 }
 
+/* A .bin has to hold an output matrix, and has zeros there if its model had none. */
+sv_status sv_model_has_trained_output(const sv_model *model, bool *has_any, sv_error *error);
+
 /* Without subwords, a word's vector is its own row. */
 void sv_model_alias_words(sv_model *model);
 
+static inline bool sv_model_keeps_plain_vectors(const sv_model *model)
+{
+    return model->refinement.bytes && model->has_own_rows;
+}
+
+/*
+ * The model as it was trained, if it keeps that, and otherwise as it is. The view borrows all that
+ * it holds, and must be neither searched nor destroyed.
+ */
+sv_model sv_model_plain_view(const sv_model *model);
+
+/* copy.c */
+
+/* The input rows that matter: the words' own if asked, and the buckets' that are not all zero. */
+sv_status sv_model_select_rows(const sv_model *model, bool own_rows, sv_selection *selection,
+                               sv_error *error);
+
+/* Copies all but the words' vectors. The copy stands alone. Destroy it even if this fails. */
+sv_status sv_model_copy_but_words(const sv_model *model, sv_model **copy, sv_error *error);
+
 /* compose.c */
+
+/* Reads one of the input rows that belong to buckets, refined if the model is. */
+sv_status sv_model_read_ngram_row(const sv_model *model, uint32_t row, float *values,
+                                  sv_error *error);
 
 /* The sum of a word's bag, and the number of rows in it. */
 sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
@@ -76,7 +106,29 @@ sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_erro
 sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
                                     sv_error *error);
 
+/*
+ * spelling.c: blends known words that are spelt nearly like `word` into its vector, if there are
+ * any. Unless it `has_ngrams`, the vector that is given is only noise.
+ */
+sv_status sv_model_blend_spellings(const sv_model *model, sv_word word, float *vector,
+                                   bool has_ngrams, bool *blended, sv_error *error);
+
+/* sentences.c */
+
+/* What smooth inverse frequency needs. */
+typedef struct sv_sif {
+    float *weights;   /* by word */
+    float *direction; /* the unit vector that all sentences have in common, or zeros */
+} sv_sif;
+
+/* The caller frees both arrays, even after a failure. */
+sv_status sv_sif_make(sv_sif *sif, const sv_model *model, sv_error *error);
+
 /* lookup.c */
+
+/* The vector of an unseen word that has been normalised. `origin` may be NULL. */
+sv_status sv_model_guess(const sv_model *model, sv_word form, float *vector, sv_origin *origin,
+                         sv_error *error);
 
 /* Finds a query's word, and its vector. With a NULL `origin`, the fingerprints are not needed. */
 sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
@@ -106,6 +158,9 @@ sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
                                 const sv_search_index **index, sv_error *error);
 sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **set,
                                 sv_error *error);
+sv_status sv_model_spelling_index(const sv_model *model, const sv_spelling_index **index,
+                                  sv_error *error);
+sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *error);
 sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error);
 
 #endif

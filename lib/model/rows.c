@@ -94,6 +94,25 @@ static sv_status check(const sv_rows *rows, size_t first, size_t count, sv_error
     return rows->suspect ? sv_rows_check_sound(rows, first, count, error) : SV_OK;
 }
 
+sv_status sv_rows_copy(const sv_rows *rows, const uint32_t *picks, size_t count, sv_rows *copy,
+                       sv_error *error)
+{
+    if (!rows->bytes)
+        return SV_OK;
+    *copy = (sv_rows){
+        .count = count, .dim = rows->dim, .storage = rows->storage, .part_dim = rows->part_dim};
+    SV_TRY(sv_rows_allocate_packed(copy, error));
+    if (rows->storage == SV_STORAGE_PRODUCT)
+        memcpy(copy->owned_codebook, rows->codebook, sv_rows_codebook_size(rows) * sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = picks ? picks[i] : i;
+        SV_TRY(check(rows, row, 1, error));
+        memcpy((char *)copy->owned + i * copy->stride, rows->bytes + row * rows->stride,
+               copy->stride);
+    }
+    return SV_OK;
+}
+
 static float scale_of(const char *row)
 {
     float scale = 0;
@@ -207,6 +226,18 @@ void sv_scale(float *vector, float factor, size_t dim)
 {
     for (size_t d = 0; d < dim; d++)
         vector[d] *= factor;
+}
+
+void sv_add_multiple(float *sum, float factor, const float *vector, size_t dim)
+{
+    for (size_t d = 0; d < dim; d++)
+        sum[d] += factor * vector[d];
+}
+
+void sv_rows_scale(const sv_rows *rows, size_t first, float factor)
+{
+    for (size_t row = first; factor != 1 && row < rows->count; row++)
+        sv_scale(sv_rows_at(rows, row), factor, rows->dim);
 }
 
 float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim)

@@ -45,6 +45,10 @@ sv_status sv_rows_allocate(sv_rows *rows, size_t count, size_t dim, sv_error *er
 sv_status sv_rows_allocate_packed(sv_rows *rows, sv_error *error);
 void sv_rows_release(sv_rows *rows);
 
+/* Copies the rows that `picks` lists, or with NULL the first ones, in their own storage. */
+sv_status sv_rows_copy(const sv_rows *rows, const uint32_t *picks, size_t count, sv_rows *copy,
+                       sv_error *error);
+
 /* A second view of the same rows, which owns nothing. */
 sv_rows sv_rows_borrow(const sv_rows *rows);
 
@@ -53,6 +57,9 @@ static inline float *sv_rows_at(const sv_rows *rows, size_t row)
 {
     return (float *)rows->owned + row * (rows->stride / sizeof(float));
 }
+
+/* Scales the rows from `first` on, of floats that were allocated. */
+void sv_rows_scale(const sv_rows *rows, size_t first, float factor);
 
 static inline void sv_rows_prefetch(const sv_rows *rows, size_t row)
 {
@@ -90,6 +97,7 @@ sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t fir
 float sv_norm(const sv_kernels *kernels, const float *vector, size_t dim);
 float sv_inverse_norm(const sv_kernels *kernels, const float *vector, size_t dim);
 void sv_scale(float *vector, float factor, size_t dim);
+void sv_add_multiple(float *sum, float factor, const float *vector, size_t dim);
 float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim);
 
 #endif

@@ -20,6 +20,10 @@
 #define SV_FORMATS(X) \
     X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_TEXT, vec) \
     X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
+#define SV_REFININGS(X) X(SV_REFINE_NONE, none) X(SV_REFINE_FULL, full)
+#define SV_SPELLINGS(X) X(SV_SPELLING_STRICT, strict) X(SV_SPELLING_TOLERANT, tolerant)
+#define SV_SENTENCE_FORMULAS(X) \
+    X(SV_SENTENCE_FASTTEXT, fasttext) X(SV_SENTENCE_MEAN, mean) X(SV_SENTENCE_SIF, sif)
 #define SV_UNSEEN_WORDS(X) X(SV_UNSEEN_NGRAMS, ngrams) X(SV_UNSEEN_SKIP, skip)
 
 /* Files store these by their numbers, so a new one goes last. */
@@ -77,6 +81,16 @@
       "the same bits every time, on many threads too")                                             \
     X(SWITCH, freeze, "freeze", RUN, "false", CHOICES(SV_SWITCH),                                  \
       "in continued training, keep the old words' vectors")                                        \
+    X(REAL, old_weight, "oldWeight", RUN, "1", RANGE(0, 1e6),                                      \
+      "in continued training, what a use in the old text counts for; 0 lets words move freely")    \
+    X(SWITCH, keep_ids, "keepIds", RUN, "false", CHOICES(SV_SWITCH),                               \
+      "in continued training, keep the old words' ids, and put new words after them")              \
+    X(CHOICE, refine, "refine", RUN | REFINE, "auto", CHOICES(SV_REFININGS),                       \
+      "mix in the output vectors, centre, and partly whiten")                                      \
+    X(CHOICE, spelling, "spelling", ANSWERING, "auto", CHOICES(SV_SPELLINGS),                      \
+      "whether an unseen word borrows from known words that are spelt nearly the same")            \
+    X(CHOICE, sentence, "sentence", ANSWERING, "auto", CHOICES(SV_SENTENCE_FORMULAS),              \
+      "the formula for a sentence's vector")                                                       \
     X(INTEGER, word_ngrams, "wordNgrams", RUN | HISTORY, "1", RANGE(0, INT32_MAX),                 \
       "fastText's; only recorded")                                                                 \
     X(INTEGER, rate_interval, "lrUpdateRate", RUN | HISTORY, "100", RANGE(0, INT32_MAX),           \
@@ -85,8 +99,8 @@
       "provider of the arithmetic")                                                                \
     X(SWITCH, float_rows, "floatRows", TRAIN, "false", CHOICES(SV_SWITCH),                         \
       "train in 32-bit floats, even where 16-bit fixed point would do")                            \
-    X(INTEGER, threads, "thread", CORPUS | TRAIN | SAVE | OPEN | EVALUATE | SHRINK, "auto",        \
-      RANGE(1, SV_MOST_THREADS), "threads; auto is the processors available")                      \
+    X(INTEGER, threads, "thread", ANY_WORK, "auto", RANGE(1, SV_MOST_THREADS),                     \
+      "threads; auto is the processors available")                                                 \
     X(CHOICE, text, "text", WORDING, "unicode", CHOICES(SV_TEXT_KINDS),                            \
       "split at Unicode spaces and normalise to NFC, or do as fastText does")                      \
     X(SWITCH, lowercase, "lowercase", WORDING, "false", CHOICES(SV_SWITCH),                        \

@@ -35,6 +35,13 @@ void sv_options_adopt(sv_options *options, const sv_options *from, uint32_t role
             copy_option(options, from, i);
 }
 
+void sv_options_override(sv_options *options, const sv_options *from, uint32_t role)
+{
+    for (size_t i = 0; i < sv_option_count(); i++)
+        if (has(from, i, role) && strcmp(spell(from, i).text, "auto") != 0)
+            copy_option(options, from, i);
+}
+
 sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_error *error)
 {
     SV_REQUIRE(options, error);
@@ -70,8 +77,9 @@ sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error 
         if (!has(options, i, SV_ROLE_STORED))
             continue;
         char line[2 * SV_VALUE_ROOM];
-        const int length =
-            snprintf(line, sizeof line, "%s=%s\n", sv_option_table[i].name, spell(options, i).text);
+        const char *mark = has(options, i, SV_ROLE_ANSWERING) ? "!" : "";
+        const int length = snprintf(line, sizeof line, "%s%s=%s\n", mark, sv_option_table[i].name,
+                                    spell(options, i).text);
         SV_TRY(sv_check_memory(sv_buffer_append(text, line, (size_t)length), "options", error));
     }
     return SV_OK;

@@ -30,6 +30,15 @@ enum {
     SV_FORMATS(SV_ENUMERATOR)
 };
 enum {
+    SV_REFININGS(SV_ENUMERATOR)
+};
+enum {
+    SV_SPELLINGS(SV_ENUMERATOR)
+};
+enum {
+    SV_SENTENCE_FORMULAS(SV_ENUMERATOR)
+};
+enum {
     SV_UNSEEN_WORDS(SV_ENUMERATOR)
 };
 enum {
@@ -73,6 +82,7 @@ enum {
     SV_ROLE_SHAPE = 1 << 18,     /* It gives the rows their meaning, and cannot change. */
     SV_ROLE_TEXT = 1 << 19,      /* It says how text becomes words. */
     SV_ROLE_HISTORY = 1 << 20,   /* Another tool's model may record any value, in range or not. */
+    SV_ROLE_ANSWERING = 1 << 21, /* It bears only on queries, so opening a model can change it. */
 };
 
 typedef struct sv_choice {
@@ -111,6 +121,9 @@ sv_status sv_options_check_ranges(const sv_options *options, sv_error *error);
 
 /* Copies the options that have `role`, and marks them as set. `from` may be `options`. */
 void sv_options_adopt(sv_options *options, const sv_options *from, uint32_t role);
+
+/* Copies those that `from` has been given a value for, other than auto. */
+void sv_options_override(sv_options *options, const sv_options *from, uint32_t role);
 
 /* Fails, naming the first, if an option with `role` is set on both sides and differs. */
 sv_status sv_options_compare(const sv_options *ours, const sv_options *theirs, uint32_t role,

@@ -6,6 +6,7 @@
 
 typedef struct predictor {
     sv_searcher searcher;
+    sv_model plain; /* The output rows were trained to meet these vectors, not the refined ones. */
     const sv_tree *tree; /* under hs */
     const char *text;
     const size_t *offsets;
@@ -14,10 +15,7 @@ typedef struct predictor {
 
 static float weight_of(const sv_model *model, sv_word word, uint32_t id)
 {
-    size_t size = id != SV_NO_WORD;
-    for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
-         sv_ngrams_next(&ngrams);)
-        size++;
+    const size_t size = (id != SV_NO_WORD) + sv_ngrams_count(word, &model->options);
     return sv_context_weight(&model->options, (float)size);
 }
 
@@ -59,7 +57,7 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
                              float *chances, sv_error *error)
 {
     const sv_searcher *searcher = &predictor->searcher;
-    const sv_model *model = searcher->model;
+    const sv_model *model = &predictor->plain;
     const size_t words = sv_vocab_size(model->vocab);
     float hidden[SV_MOST_DIM] = {};
     float weight = 0;
@@ -99,17 +97,14 @@ static sv_status predict_some(void *context, size_t first, size_t end, uint32_t,
     return status;
 }
 
-/* A .bin has to hold an output matrix, and has zeros there if its model had none. */
 static sv_status check_output(const sv_model *model, sv_error *error)
 {
+    bool is_trained = false;
     SV_TRY(sv_model_check_matrix(model, SV_MATRIX_OUTPUT, error));
-    for (size_t id = 0; id < model->output.count; id++) {
-        float row[SV_MOST_DIM];
-        SV_TRY(sv_model_read(model, SV_MATRIX_OUTPUT, id, 1, row, error));
-        if (sv_norm(&model->kernels, row, sv_model_dim(model)) > 0)
-            return SV_OK;
-    }
-    return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model's output vectors are all zero");
+    SV_TRY(sv_model_has_trained_output(model, &is_trained, error));
+    return is_trained
+               ? SV_OK
+               : sv_fail(error, SV_ERROR_UNSUPPORTED, "this model's output vectors are all zero");
 }
 
 sv_status sv_model_predict(const sv_model *model, const char *text, const size_t *offsets,
@@ -122,7 +117,8 @@ sv_status sv_model_predict(const sv_model *model, const char *text, const size_t
     SV_REQUIRE(model, error);
     SV_TRY(sv_packed_check(text, offsets, count, error));
     SV_TRY(check_output(model, error));
-    predictor predictor = {.text = text, .offsets = offsets, .matches = matches};
+    predictor predictor = {
+        .plain = sv_model_plain_view(model), .text = text, .offsets = offsets, .matches = matches};
     if (model->options.loss == SV_LOSS_TREE)
         SV_TRY(sv_model_tree(model, &predictor.tree, error));
     SV_TRY(sv_searcher_init(&predictor.searcher, model, search, count, matches, capacity, error));

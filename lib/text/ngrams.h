@@ -3,6 +3,7 @@
 #define SV_TEXT_NGRAMS_H
 
 #include "options/options.h"
+#include "text/word_table.h"
 
 #include <string.h>
 
@@ -80,6 +81,15 @@ static inline bool sv_ngrams_next(sv_ngrams *ngrams)
             return true;
     }
     return false;
+}
+
+static inline size_t sv_ngrams_count(sv_word word, const sv_options *options)
+{
+    size_t count = 0;
+    for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, options);
+         sv_ngrams_next(&ngrams);)
+        count++;
+    return count;
 }
 
 static inline uint32_t sv_ngrams_bucket(const sv_ngrams *ngrams)

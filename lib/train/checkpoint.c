@@ -1,8 +1,8 @@
 /* Checkpoints: a .sv file of the model in training, with its other tables and the place reached. */
 #include "base/error.h"
 #include "formats/formats.h"
+#include "train/inherit.h"
 #include "train/precision.h"
-#include "train/start.h"
 
 #include <math.h>
 
@@ -222,6 +222,10 @@ static sv_status load_tables(sv_trainer *trainer, const sv_model *saved,
     }
     /* Releases number the n-grams' rows in different orders. */
     SV_TRY(sv_copy_bucket_rows(trainer->model, saved, error));
+    for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++) {
+        const sv_rows ours = rows_of(trainer, id);
+        sv_rows_scale(&ours, 0, 1 / sv_trainer_model_scale(trainer, id));
+    }
     return has_cache ? SV_OK : sv_trainer_fill_cache(trainer, error);
 }
 
@@ -237,6 +241,8 @@ static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *e
 
     /* Up to here a failure has left the trainer as it was. */
     trainer->model->options = options_to_resume_with(trainer, &saved->options);
+    if (trainer->parent.offset && !saved->options.given[SV_INDEX_OF_old_weight]) /* from 1.0 */
+        sv_scale(trainer->parent.offset, 0, sv_model_dim(saved));
     /* Another processor, or another release, may cut an epoch into another number of steps. */
     const unsigned __int128 done = (unsigned __int128)place->steps_done *
                                    trainer->plan.steps_per_epoch / place->steps_per_epoch;

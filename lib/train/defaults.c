@@ -1,6 +1,7 @@
 #include "train/defaults.h"
 
 #include "base/error.h"
+#include "corpus/identifiers.h"
 #include "train/tuning.h"
 
 #include <inttypes.h>
@@ -42,7 +43,7 @@ static sv_status check_combination(const sv_options *options, sv_error *error)
     return SV_OK;
 }
 
-sv_status sv_choose_defaults(sv_options *options, sv_error *error)
+sv_status sv_choose_method(sv_options *options, sv_error *error)
 {
     SV_TRY(check_combination(options, error));
     SV_TRY(
@@ -50,14 +51,40 @@ sv_status sv_choose_defaults(sv_options *options, sv_error *error)
     /* One-vs-all pushes on every row at once, which is stable only for one prediction at a time. */
     const int64_t schedule =
         options->loss == SV_LOSS_ONE_VS_ALL ? SV_SCHEDULE_SINGLE : SV_SCHEDULE_TILED;
-    SV_TRY(choose(&options->schedule, options->exact, schedule, SV_SCHEDULE_SINGLE, "schedule",
-                  error));
+    return choose(&options->schedule, options->exact, schedule, SV_SCHEDULE_SINGLE, "schedule",
+                  error);
+}
+
+/* Refining a parent's plain vectors would move them all, however little new text there is. */
+static sv_status choose_refining(sv_options *options, const sv_model *parent, sv_error *error)
+{
+    const bool can_keep_old_words = !parent || sv_model_keeps_plain_vectors(parent);
+    if (options->refine == SV_AUTO)
+        options->refine = !options->exact && can_keep_old_words ? SV_REFINE_FULL : SV_REFINE_NONE;
+    if (options->refine == SV_REFINE_FULL && options->freeze && !can_keep_old_words)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option refine would move the vectors that option freeze is to keep");
+    return SV_OK;
+}
+
+sv_status sv_choose_defaults(sv_options *options, const sv_vocab *vocab, const sv_model *parent,
+                             bool may_drop_ngrams, sv_error *error)
+{
+    /* Ids that are spelt alike share most of their n-grams, and so would get much the same vector.
+     */
+    const bool has_ids = sv_vocab_holds_ids(vocab);
+    if (has_ids && may_drop_ngrams)
+        options->max_ngram = 0;
+    if (options->spelling == SV_AUTO)
+        options->spelling = has_ids ? SV_SPELLING_STRICT : SV_SPELLING_TOLERANT;
+    if (options->sentence == SV_AUTO)
+        options->sentence = SV_SENTENCE_MEAN;
+    SV_TRY(choose_refining(options, parent, error));
     if (options->max_ngram == 0)
         options->buckets = 0;
     if (options->learning_rate == SV_AUTO)
         options->learning_rate = default_rate(options);
     if (options->negative_power == SV_AUTO)
-        options->negative_power =
-            sv_options_have_subwords(options) ? SV_SUBWORD_NEGATIVE_POWER : SV_WORD_NEGATIVE_POWER;
+        options->negative_power = sv_mode_value(&SV_NEGATIVE_POWERS, options);
     return SV_OK;
 }

@@ -1,6 +1,7 @@
 /*
  * Getting a model out of a trainer. A snapshot copies the rows and finishing hands them over, but
- * both first compose the words' vectors in the same way, which changes nothing in the trainer.
+ * both first compose and refine the words' vectors in the same way, which changes nothing in
+ * the trainer.
  *
  * What cached words have learnt since their last sync is left out, as it is when a checkpoint is
  * opened as a model. That is a few uses of each word. Pushing it all at once would add up changes
@@ -10,38 +11,105 @@
 #include "base/parallel.h"
 #include "train/precision.h"
 #include "train/start.h"
+#include "transform/refine.h"
 
 #include <math.h>
 
-static bool is_sound(const float *row, size_t dim)
+static bool is_sound(const float *row, size_t dim, float scale)
 {
     /* Far above any trained value, and low enough that no query can overflow. */
-    const float limit = 1e6F;
+    const float limit = 1e6F / scale;
     int unsound = 0;
     for (size_t d = 0; d < dim; d++)
         unsound |= !(fabsf(row[d]) < limit);
     return !unsound;
 }
 
-typedef struct composer {
-    const sv_trainer *trainer;
-    sv_rows words; /* zero without subwords */
-} composer;
+/* ---- Rows and vectors as the model is to have them. parent.h says how far old words move. ---- */
 
-static void compose_word(const sv_trainer *trainer, uint32_t word, float *vector)
+static void keep_share_of_change(float *values, const sv_rows *old, size_t word, float share)
+{
+    const float *before = sv_rows_at(old, word);
+    for (size_t d = 0; d < old->dim; d++)
+        values[d] = before[d] + share * (values[d] - before[d]);
+}
+
+/* For a vector that the parent's `old` ones are comparable with. */
+static void restrain(const sv_trainer *trainer, const sv_rows *old, size_t word, float *vector)
+{
+    const sv_parent *parent = &trainer->parent;
+    if (!sv_parent_has(parent, word))
+        return;
+    const float share = sqrtf(sv_plasticity(sv_parent_input_evidence(parent, word)));
+    keep_share_of_change(vector, old, word, trainer->position.steps_done > 0 ? share : 0);
+}
+
+static void compose_as_trained(const sv_trainer *trainer, size_t word, float *vector)
 {
     const sv_input *input = &trainer->input;
     const sv_row_map rows = sv_row_map_direct(trainer->tables[SV_INPUT_ROWS].rows, input->shape);
-    const bool is_unmoved = sv_parent_has(&trainer->parent, word) &&
-                            (input->options->freeze || trainer->position.steps_done == 0);
-    if (is_unmoved) {
-        memcpy(vector, sv_rows_at(&trainer->parent.vectors, word),
-               input->shape.dim * sizeof *vector);
+    const float unit = input->shape.units.of[SV_INPUTS];
+    sv_input_compose(input, &rows, (uint32_t)word, vector);
+    sv_scale(vector, unit * sv_trainer_model_scale(trainer, SV_INPUT_ROWS), input->shape.dim);
+}
+
+static void compose_word(const sv_trainer *trainer, size_t word, float *vector)
+{
+    const sv_parent *parent = &trainer->parent;
+    compose_as_trained(trainer, word, vector);
+    if (parent->offset)
+        sv_add_multiple(vector, -1, parent->offset, trainer->input.shape.dim);
+    restrain(trainer, &parent->vectors, word, vector);
+}
+
+/* A word's own row takes up the difference between its vector and what training gave it. */
+static void settle_own_row(const sv_trainer *trainer, size_t word, float *row)
+{
+    const size_t dim = trainer->input.shape.dim;
+    if (!trainer->input.has_bags) {
+        compose_word(trainer, word, row);
         return;
     }
-    sv_bag_pull(&input->bags, &rows, &input->bags.of_word[word], vector);
-    sv_scale(vector, input->shape.units.of[SV_INPUTS], input->shape.dim);
+    /* Rounding must not disturb the row of a word that has not been trained. */
+    const sv_parent *parent = &trainer->parent;
+    const float weight = sv_input_own_weight(&trainer->input, word);
+    if (!sv_parent_has(parent, word) || parent->is_frozen || trainer->position.steps_done == 0) {
+        sv_add_multiple(row, -1 / weight, parent->offset, dim);
+        return;
+    }
+    float wanted[SV_MOST_DIM];
+    float trained[SV_MOST_DIM];
+    compose_word(trainer, word, wanted);
+    compose_as_trained(trainer, word, trained);
+    sv_add_multiple(wanted, -1, trained, dim);
+    sv_add_multiple(row, 1 / weight, wanted, dim);
 }
+
+static void read_row(const sv_trainer *trainer, size_t id, size_t row, float *values)
+{
+    const sv_parent *parent = &trainer->parent;
+    sv_trainer_read_row(trainer, id, row, values);
+    if (id == SV_INPUT_ROWS && row < parent->vectors.count)
+        settle_own_row(trainer, row, values);
+    if (id == SV_OUTPUT_ROWS && parent->outputs.owned && sv_parent_has(parent, row))
+        keep_share_of_change(values, &parent->outputs, row, sv_plasticity(parent->evidence[row]));
+}
+
+/* ---- The words' vectors ---- */
+
+/*
+ * Refining depends on more than a word's vector, so a refined parent's words can be held back only
+ * after it. It must then be given what training made, or they would be held back twice.
+ */
+static bool restrains_after_refining(const sv_trainer *trainer)
+{
+    return trainer->parent.refined.owned;
+}
+
+typedef struct composer {
+    const sv_trainer *trainer;
+    const sv_rows *words; /* zero if they are just the input rows */
+} composer;
 
 /* Every input row that training can change is in some word's bag, so the words vouch for those. */
 static sv_status compose_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
@@ -52,36 +120,52 @@ static sv_status compose_some(void *context, size_t first, size_t end, uint32_t,
     for (size_t word = first; word < end; word++) {
         float vector[SV_MOST_DIM];
         float output[SV_MOST_DIM];
-        if (self->words.owned) {
-            compose_word(trainer, (uint32_t)word, vector);
-            memcpy(sv_rows_at(&self->words, word), vector, dim * sizeof *vector);
-        } else {
-            sv_trainer_read_row(trainer, SV_INPUT_ROWS, word, vector);
-        }
+        (restrains_after_refining(trainer) ? compose_as_trained : compose_word)(trainer, word,
+                                                                                vector);
         sv_trainer_read_row(trainer, SV_OUTPUT_ROWS, word, output);
-        if (!is_sound(vector, dim) || !is_sound(output, dim))
+        if (self->words->owned)
+            memcpy(sv_rows_at(self->words, word), vector, dim * sizeof *vector);
+        if (!is_sound(vector, dim, trainer->parent.scale) ||
+            !is_sound(output, dim, 1 / trainer->parent.scale))
             return sv_trainer_fail_diverged(trainer, error);
     }
     return SV_OK;
 }
 
-/* Checks that all is finite, and gives the words' vectors unless they are just the input rows. */
-static sv_status compose_words(const sv_trainer *trainer, sv_rows *words, sv_error *error)
+static sv_status read_for_refining(const void *trainer, sv_matrix matrix, size_t word, float *row,
+                                   sv_error *)
 {
-    const sv_row_shape shape = trainer->input.shape;
-    const uint32_t count = sv_vocab_size(trainer->model->vocab);
-    composer self = {.trainer = trainer};
-    sv_status status =
-        trainer->input.has_bags ? sv_rows_allocate(&self.words, count, shape.dim, error) : SV_OK;
-    if (status == SV_OK)
-        status = sv_parallel_for(trainer->plan.threads, count, sv_rows_per_task(shape),
-                                 compose_some, &self, error);
-    if (status == SV_OK)
-        *words = self.words;
-    else
-        sv_rows_release(&self.words);
-    return status;
+    const size_t id = matrix == SV_MATRIX_OUTPUT ? SV_OUTPUT_ROWS : SV_INPUT_ROWS;
+    (restrains_after_refining(trainer) ? sv_trainer_read_row : read_row)(trainer, id, word, row);
+    return SV_OK;
 }
+
+/* Checks that all is finite, and gives the words' vectors unless they are just the input rows. */
+static sv_status make_words(const sv_trainer *trainer, sv_model *model, sv_error *error)
+{
+    const sv_parent *parent = &trainer->parent;
+    const sv_row_shape shape = trainer->input.shape;
+    const uint32_t count = sv_vocab_size(model->vocab);
+    composer composer = {.trainer = trainer, .words = &model->words};
+    if (trainer->input.has_bags || trainer->refines)
+        SV_TRY(sv_rows_allocate(&model->words, count, shape.dim, error));
+    SV_TRY(sv_parallel_for(trainer->plan.threads, count, sv_rows_per_task(shape), compose_some,
+                           &composer, error));
+
+    const bool keeps_old_words =
+        parent->refined.owned && (parent->is_frozen || trainer->position.steps_done == 0);
+    const sv_refining refining = {.read_row = read_for_refining,
+                                  .source = trainer,
+                                  .refinement = keeps_old_words ? &parent->refinement : nullptr,
+                                  .threads = trainer->plan.threads};
+    if (trainer->refines)
+        SV_TRY(sv_refine_words(model, &refining, error));
+    for (uint32_t word = 0; restrains_after_refining(trainer) && word < count; word++)
+        restrain(trainer, &parent->refined, word, sv_rows_at(&model->words, word));
+    return SV_OK;
+}
+
+/* ---- The two ways out ---- */
 
 static sv_status copy_rows(const sv_trainer *trainer, size_t id, sv_rows *copy, sv_error *error)
 {
@@ -89,7 +173,7 @@ static sv_status copy_rows(const sv_trainer *trainer, size_t id, sv_rows *copy, 
     SV_TRY(sv_rows_allocate(copy, sv_trainer_row_count(trainer, id), dim, error));
     for (size_t row = 0; row < copy->count; row++) {
         float values[SV_MOST_DIM];
-        sv_trainer_read_row(trainer, id, row, values);
+        read_row(trainer, id, row, values);
         memcpy(memset(sv_rows_at(copy, row), 0, copy->stride), values, dim * sizeof *values);
     }
     return SV_OK;
@@ -110,10 +194,10 @@ static sv_status copy_model(const sv_trainer *trainer, sv_model *copy, sv_error 
     const sv_model *model = trainer->model;
     copy->tokens = model->tokens;
     copy->has_own_rows = true;
-    SV_TRY(compose_words(trainer, &copy->words, error));
     SV_TRY(sv_vocab_copy(model->vocab, SIZE_MAX, &copy->vocab, error));
     SV_TRY(copy_rows(trainer, SV_INPUT_ROWS, &copy->input, error));
     SV_TRY(copy_rows(trainer, SV_OUTPUT_ROWS, &copy->output, error));
+    SV_TRY(make_words(trainer, copy, error));
     sv_model_alias_words(copy);
     return copy_buckets(&model->buckets, &copy->buckets, error);
 }
@@ -128,17 +212,38 @@ sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_er
     return sv_model_keep_if_whole(copy_model(trainer, *model, error), model);
 }
 
+/* Only a run that goes on from a model has anything to do here. No word reads another's own row. */
+static void settle_in_place(const sv_trainer *trainer)
+{
+    const sv_model *model = trainer->model;
+    const size_t word_count = trainer->parent.vectors.count;
+    for (size_t word = 0; word < word_count; word++) {
+        float values[SV_MOST_DIM];
+        read_row(trainer, SV_INPUT_ROWS, word, values);
+        memcpy(sv_rows_at(&model->input, word), values, model->input.dim * sizeof *values);
+        read_row(trainer, SV_OUTPUT_ROWS, word, values);
+        memcpy(sv_rows_at(&model->output, word), values, model->output.dim * sizeof *values);
+    }
+    sv_rows_scale(&model->input, word_count, sv_trainer_model_scale(trainer, SV_INPUT_ROWS));
+}
+
 sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *error)
 {
     SV_REQUIRE(model, error);
     *model = nullptr;
     SV_REQUIRE(trainer, error);
     SV_TRY(sv_trainer_check_usable(trainer, error));
-    SV_TRY(compose_words(trainer, &trainer->model->words, error));
+    const sv_status status = make_words(trainer, trainer->model, error);
+    if (status != SV_OK) {
+        sv_rows_release(&trainer->model->words);
+        sv_rows_release(&trainer->model->refinement);
+        return status;
+    }
     for (size_t id = 0; id < SV_PARAMETERS_COUNT; id++)
         if (trainer->tables[id].is_cache) /* The model has no use for it. */
             trainer->tables[id].count = 0;
     sv_precision_convert(trainer, sv_float_shape(trainer));
+    settle_in_place(trainer);
     sv_model_alias_words(trainer->model);
     *model = trainer->model;
     trainer->model = nullptr;

@@ -5,8 +5,10 @@
 #include "base/number.h"
 #include "base/parallel.h"
 #include "train/defaults.h"
+#include "train/inherit.h"
 #include "train/precision.h"
 #include "train/start.h"
+#include "transform/refine.h"
 
 #include <math.h>
 
@@ -17,6 +19,7 @@ typedef struct origins {
     const sv_corpus *corpus;
     const sv_vocab *given;
     const sv_model *parent;
+    const sv_model *plain_parent;
 } origins;
 
 static sv_status combine_options(sv_options *options, origins origins, sv_error *error)
@@ -29,13 +32,13 @@ static sv_status combine_options(sv_options *options, origins origins, sv_error 
         if (old->max_ngram > 0 && !sv_options_have_subwords(old)) /* as gensim can leave them */
             options->max_ngram = 0;
         options->text = corpus_options.text; /* Old words are found as they stand under either. */
-    } else if (options->freeze) {
-        return sv_fail(error, SV_ERROR_OPTION, "option freeze needs a model to go on from");
+    } else if (options->freeze || options->keep_ids) {
+        return sv_fail(error, SV_ERROR_OPTION, "option %s needs a model to go on from",
+                       options->freeze ? "freeze" : "keepIds");
     }
     SV_TRY(sv_options_check_ranges(options, error));
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
-    sv_options_adopt(options, options, SV_ROLE_STORED);
     return SV_OK;
 }
 
@@ -71,11 +74,27 @@ static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *er
     SV_TRY(check_wording(origins.corpus, origins.parent->vocab, error));
     sv_vocab *fresh = nullptr;
     SV_TRY(sv_corpus_rank(origins.corpus, &model->options, origins.parent->vocab, &fresh, error));
-    const sv_status status = sv_vocab_merge(origins.parent->vocab, fresh, &model->vocab, error);
+    const sv_status status =
+        sv_vocab_merge(origins.parent->vocab, fresh, model->options.keep_ids, &model->vocab, error);
     sv_vocab_destroy(fresh);
-    SV_TRY(status);
     model->tokens = origins.parent->tokens;
-    return sv_parent_init(&trainer->parent, origins.parent, model->vocab, error);
+    return status;
+}
+
+static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_error *error)
+{
+    sv_options *options = &trainer->model->options;
+    const bool has_chosen_ngrams = options->given[SV_INDEX_OF_min_ngram] ||
+                                   options->given[SV_INDEX_OF_max_ngram] ||
+                                   options->given[SV_INDEX_OF_buckets];
+    trainer->chose_rate = options->learning_rate == SV_AUTO;
+    trainer->chose_negative_power = options->negative_power == SV_AUTO;
+    SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));
+    sv_options_adopt(options, options, SV_ROLE_STORED);
+    /* A model records what has been done to it, and a checkpoint is not refined. */
+    trainer->refines = options->refine == SV_REFINE_FULL && sv_model_can_be_refined(trainer->model);
+    options->refine = SV_REFINE_NONE;
+    return SV_OK;
 }
 
 static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_error *error)
@@ -183,8 +202,14 @@ static sv_status make_input(sv_trainer *trainer, sv_error *error)
     const sv_row_shape first_shape = sv_first_shape(trainer);
     if (!has_parent)
         sv_precision_declare(trainer, first_shape);
-    SV_TRY(sv_start_rows(trainer->model, rows->count, &trainer->input, &trainer->parent,
-                         trainer->plan.threads, error));
+    SV_TRY(
+        sv_start_rows(trainer->model, rows->count, &trainer->input, trainer->plan.threads, error));
+    if (has_parent)
+        SV_TRY(sv_inherit_rows(trainer->model, &trainer->input, &trainer->parent,
+                               trainer->plan.threads, error));
+    if (has_parent && trainer->input.has_bags)
+        SV_TRY(sv_bags_stiffen(&trainer->input.bags, &trainer->parent,
+                               sv_vocab_size(trainer->model->vocab), error));
     rows->rows = trainer->model->input.owned;
     take_output_table(trainer);
     SV_TRY(sv_trainer_fill_cache(trainer, error));
@@ -237,15 +262,23 @@ sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
 
 static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options, sv_error *error)
 {
+    sv_parent *parent = &trainer->parent;
+    *parent = (sv_parent){.model = origins.plain_parent, .scale = 1};
     SV_TRY(combine_options(&options, origins, error));
-    trainer->chose_rate = options.learning_rate == SV_AUTO;
-    trainer->chose_negative_power = options.negative_power == SV_AUTO;
-    SV_TRY(sv_choose_defaults(&options, error));
+    SV_TRY(sv_choose_method(&options, error));
     SV_TRY(sv_corpus_check_ready(origins.corpus, error));
     SV_TRY(sv_model_create(&options, &trainer->model, error));
     SV_TRY(choose_words(trainer, origins, error));
+    SV_TRY(settle_options(trainer, origins.parent, error));
     SV_TRY(study_corpus(trainer, origins.corpus, error));
+    if (origins.parent)
+        SV_TRY(sv_parent_init(parent, trainer->model, trainer->replay.counts, error));
+    if (origins.parent && trainer->refines)
+        SV_TRY(sv_parent_keep_refined(parent, origins.parent, error));
     SV_TRY(join_cluster(trainer, error));
+    /* A tree is made from the counts, and should suit the text that it is trained on. */
+    if (origins.parent && options.loss != SV_LOSS_TREE)
+        SV_TRY(sv_parent_pass_on_counts(parent, trainer->model->vocab, error));
 
     SV_TRY(make_loss(trainer, sv_float_shape(trainer), error));
     SV_TRY(sv_precision_choose(trainer, error));
@@ -283,7 +316,9 @@ sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent
     SV_REQUIRE(trainer, error);
     *trainer = nullptr;
     SV_REQUIRE(parent, error);
-    return create((origins){.corpus = corpus, .parent = parent}, options, trainer, error);
+    const sv_model plain = sv_model_plain_view(parent);
+    return create((origins){.corpus = corpus, .parent = parent, .plain_parent = &plain}, options,
+                  trainer, error);
 }
 
 void sv_trainer_release(sv_trainer *trainer)

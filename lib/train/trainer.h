@@ -16,6 +16,7 @@ struct sv_trainer {
     uint64_t text_checksum;
     bool chose_rate; /* These two were left to the library, so a checkpoint's come first. */
     bool chose_negative_power;
+    bool refines;
     float dither[SV_DITHER_STARTS + SV_MOST_DIM];
     bool allows_fixed; /* See precision.h. */
 
@@ -59,13 +60,20 @@ static inline size_t sv_trainer_row_count(const sv_trainer *trainer, size_t id)
     return id == SV_OUTPUT_ROWS ? trainer->model->output.count : trainer->tables[id].count;
 }
 
-/* Writes a row as the floats that it stands for, with padding up to the shape's width. */
+/* What a table's values are multiplied by in the model. */
+static inline float sv_trainer_model_scale(const sv_trainer *trainer, size_t id)
+{
+    return id == SV_OUTPUT_ROWS ? trainer->parent.scale : 1 / trainer->parent.scale;
+}
+
+/* Writes a row as the model's floats, with padding up to the shape's width. */
 static inline void sv_trainer_read_row(const sv_trainer *trainer, size_t id, size_t row,
                                        float *values)
 {
     const sv_row_shape shape = trainer->input.shape;
     sv_row_read(shape, sv_row_at(trainer->tables[id].rows, row, shape.stride),
-                shape.units.of[trainer->tables[id].kind], values);
+                shape.units.of[trainer->tables[id].kind] * sv_trainer_model_scale(trainer, id),
+                values);
 }
 
 /* Maps that lead straight to the tables. */

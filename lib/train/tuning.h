@@ -35,9 +35,10 @@ constexpr sv_mode_values SV_HIERARCHICAL_RATES = {
 constexpr sv_mode_values SV_TEXTBOOK_RATES = {
     .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
 
-/* word2vec's power is best for words. With subwords, so is the midpoint of it and fastText's. */
-constexpr double SV_SUBWORD_NEGATIVE_POWER = 0.625;
-constexpr double SV_WORD_NEGATIVE_POWER = 0.75;
+/* fastText's is 0.5, and word2vec's 0.75. A lower one gains similarity, and loses some analogies.
+ */
+constexpr sv_mode_values SV_NEGATIVE_POWERS = {
+    .skipgram_subwords = 0.55, .skipgram_words = 0.625, .cbow_subwords = 0.625, .cbow_words = 0.75};
 
 /* Over the root of `dim`. Rows that start much smaller are slow to get away from zero. */
 constexpr float SV_INITIAL_SPREAD = 0.5F;
@@ -47,6 +48,21 @@ constexpr double SV_LEAST_SUBSAMPLING_TOKENS = 2.0;
 
 /* A loss this far above an untrained model's is ruin, and not the noise of a short run. */
 constexpr double SV_DIVERGED_RATIO = 1.25;
+
+/* ---- Training on ---- */
+
+/*
+ * Bare vectors are trained at about this length, and their output rows start at the other. Longer
+ * vectors make the output rows jump about, and new words are then slow to find their places.
+ */
+constexpr float SV_BARE_VECTOR_LENGTH = 2.7F;
+constexpr float SV_GUESSED_OUTPUT_LENGTH = 2.4F;
+
+/* Over the words' mean length: a mean below the first gains an offset as long as the second. */
+constexpr float SV_CENTRED_MEAN = 0.1F;
+constexpr float SV_OFFSET_LENGTH = 0.4F;
+
+constexpr int SV_NGRAM_FITTING_PASSES = 4;
 
 /* ---- Fixed point ---- */
 

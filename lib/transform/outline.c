@@ -88,7 +88,7 @@ static sv_status rank_rows(planner *planner, sv_error *error)
         float values[SV_MOST_DIM];
         if (reach.worth == 0)
             continue;
-        SV_TRY(sv_rows_read(&source->input, &source->kernels, row, 1, values, error));
+        SV_TRY(sv_model_read_ngram_row(source, row, values, error));
         const float norm = sv_norm(&source->kernels, values, source->input.dim);
         if (norm > 0)
             planner->candidates[planner->candidate_count++] =

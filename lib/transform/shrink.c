@@ -72,8 +72,7 @@ static sv_status read_row(const shrinker *self, size_t index, float *values, sv_
     if (self->rows == &self->outline.model->words)
         SV_TRY(sv_model_read(source, SV_MATRIX_WORDS, index, 1, whole, error));
     else
-        SV_TRY(sv_rows_read(&source->input, &source->kernels, self->outline.source_rows[index], 1,
-                            whole, error));
+        SV_TRY(sv_model_read_ngram_row(source, self->outline.source_rows[index], whole, error));
     if (!sv_floats_are_sound(whole, sv_model_dim(source)))
         return sv_fail(error, SV_ERROR_DATA, "the model is damaged: a row is not finite");
     reduce(self, whole, values);

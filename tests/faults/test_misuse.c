@@ -241,6 +241,8 @@ TEST(models)
     REFUSED(sv_model_visit_ngrams, nullptr, S("cat"), never_visit, nullptr);
     REFUSED(sv_model_visit_ngrams, model, nullptr, 1, never_visit, nullptr);
     REFUSED(sv_model_visit_ngrams, model, S("cat"), nullptr, nullptr);
+    REFUSED(sv_model_refine, nullptr, nullptr, &other);
+    REFUSED(sv_model_refine, model, nullptr, nullptr);
     REFUSED(sv_model_shrink, nullptr, nullptr, nullptr, nullptr, &other, nullptr);
     REFUSED(sv_model_shrink, model, nullptr, nullptr, nullptr, nullptr, nullptr);
     REFUSED(sv_model_shrink, model, nullptr, nullptr, nullptr, &other, &(sv_shrink_info){});

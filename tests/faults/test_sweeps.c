@@ -644,6 +644,43 @@ TEST(shrinking)
     }
 }
 
+static sv_status refine(uint64_t *digest)
+{
+    sv_model *refined = nullptr;
+    sv_status status = sv_model_refine(model, &options, &refined, &error);
+    if (status == SV_OK)
+        status = digest_queries(refined, 1, digest, &error);
+    if (status == SV_OK)
+        status = sv_model_save(refined, TARGET, &options, &error);
+    sv_model_destroy(refined);
+    return status;
+}
+
+/* Refining needs more words than the other scenarios have. */
+TEST(refining)
+{
+    sv_buffer text = {};
+    append(&text, "%s", SMALL_TEXT);
+    for (int i = 0; i < 30; i++)
+        append(&text, "%c%c ", 'a' + i % 6, 'k' + i / 6);
+    configure("refine none sentence sif");
+    sv_corpus_destroy(corpus);
+    sv_model_destroy(model);
+    corpus = corpus_of(text.bytes, &options);
+    model = train_on_corpus(corpus, &options);
+    free(text.bytes);
+    configure("format bin");
+    sweep("a plain model", refine, ALLOCATES);
+    sweep("after training", train, ALLOCATES);
+
+    sv_model_destroy(model);
+    model = train_on_corpus(corpus, &options);
+    assert_int_equal(sv_model_options(model)->refine, SV_REFINE_FULL);
+    sweep("after training on", train_on_from, ALLOCATES);
+    configure("format sv");
+    sweep("a refined model", refine, ALLOCATES);
+}
+
 /* Only a model of many words is shared out among threads. */
 static sv_status serve_on_threads(uint64_t *digest)
 {
@@ -675,5 +712,5 @@ TEST(serving_on_threads)
 
 RUN_TESTS(T(reading_a_corpus), T(training), T(a_failed_finish_can_be_tried_again),
           T(continued_training), T(training_in_a_cluster), T(checkpoints), T(saving_and_opening),
-          T(a_killed_save_leaves_the_old_file_or_the_new), T(queries), T(shrinking),
+          T(a_killed_save_leaves_the_old_file_or_the_new), T(queries), T(shrinking), T(refining),
           T(serving_on_threads))

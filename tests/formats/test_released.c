@@ -50,7 +50,9 @@ TEST(every_storage_gives_the_same_vectors)
 TEST(the_checkpoint_still_resumes)
 {
     const sv_options *options = options_of(
-        "dim %d bucket 64 t 0 minCount 2 epoch 40 thread 1 lowercase true phrases 1", DIM);
+        "dim %d bucket 64 t 0 minCount 2 epoch 40 thread 1 lowercase true phrases 1 refine none "
+        "spelling strict",
+        DIM);
     sv_corpus *corpus = nullptr;
     sv_trainer *trainer = nullptr;
     sv_model *model = nullptr;

@@ -82,6 +82,19 @@ static sv_trainer *make_trainer(void)
     return trainer;
 }
 
+/* Refining needs more words than the sample has. */
+static void keep_refined(void)
+{
+    sv_buffer text = {};
+    for (int i = 0; i < 30; i++)
+        append(&text, "%c%c cat ", 'a' + i % 6, 'k' + i / 6);
+    sv_model *model = train_on(text.bytes, options_of("%s sentence sif", TINY));
+    REQUIRE(model->refinement.bytes);
+    keep_saved(model, "sv");
+    sv_model_destroy(model);
+    free(text.bytes);
+}
+
 void make_seeds(void)
 {
     static const char *const KINDS[] = {"loss hs", "maxn 0", "phrases 1 lowercase true", ""};
@@ -109,6 +122,7 @@ void make_seeds(void)
     }
     sv_model_destroy(model);
     keep_quantised_fasttext();
+    keep_refined();
 
     sv_trainer *trainer = make_trainer();
     const char *path = output_path();
@@ -154,6 +168,14 @@ static void shrink(const sv_model *model, const char *storage)
     sv_model_destroy(shrunk);
 }
 
+static void refine(const sv_model *model)
+{
+    sv_model *refined = nullptr;
+    if (accepted(sv_model_refine(model, options_of("thread 1"), &refined, &error)))
+        query_model(refined, S("cats"));
+    sv_model_destroy(refined);
+}
+
 static void train(sv_status status, sv_trainer *trainer)
 {
     if (accepted(status))
@@ -173,6 +195,7 @@ static void act(int action, const sv_model *model, const sv_buffer *file)
     } else if (action == SHRINK) {
         shrink(model, "half");
         shrink(model, "int8 keepWords 2 keepNgrams 3");
+        refine(model);
     } else {
         save(model, FORMATS[action]);
     }

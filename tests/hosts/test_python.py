@@ -161,6 +161,11 @@ class Package(HostTest):
         section, whole = self.opened.evaluate(path, analogy="mul")
         self.assertEqual((section.name, whole.kind, whole.answered), ("mixed", "analogies", 1))
 
+    def test_refining(self):
+        refined = self.opened.refine(refine="none").refine()
+        self.assertEqual(refined.option("refine"), self.opened.option("refine"))
+        np.testing.assert_allclose(refined.matrix(), self.opened.matrix(), atol=1e-4)
+
     def test_shrinking_saving_and_closing(self):
         path = self.folder / "small.sv"
         self.opened.shrink(storage="int8").save(path)

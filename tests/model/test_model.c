@@ -40,8 +40,9 @@ static void assert_composed(const sv_model *model, const char *word, int size, b
 TEST(a_vector_is_the_mean_or_sum_of_its_bag)
 {
     for (int summed = 0; summed < 2; summed++) {
-        sv_model *model = train_on(TEXT, options_of("dim %d minCount 1 t 0 epoch 50 rule %s", DIM,
-                                                    summed ? "textbook" : "fasttext"));
+        sv_model *model =
+            train_on(TEXT, options_of("dim %d minCount 1 t 0 epoch 50 spelling strict rule %s", DIM,
+                                      summed ? "textbook" : "fasttext"));
         assert_composed(model, "banana", 19, summed);
         assert_composed(model, "bananas", 22, summed);
         sv_model_destroy(model);
@@ -50,7 +51,7 @@ TEST(a_vector_is_the_mean_or_sum_of_its_bag)
 
 TEST(without_subwords_an_unseen_word_is_zero)
 {
-    sv_model *model = train_on(TEXT, options_of("dim %d minCount 1 maxn 0", DIM));
+    sv_model *model = train_on(TEXT, options_of("dim %d minCount 1 maxn 0 spelling strict", DIM));
     float vector[DIM] = {1};
     vector_of(model, "bananas", vector);
     assert_memory_equal(vector, (float[DIM]){0}, sizeof vector);

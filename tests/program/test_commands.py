@@ -112,7 +112,8 @@ class Commands(ProgramTest):
         Path("bare.glove").write_text("Zürich 1 0\ncafé 0 1\n", encoding="utf-8")
         command = "subvec cbow -from bare.glove -input - -minCount 1 -output on.sv"
         self.ok(f"{command} -encoding latin1", "thé thé café".encode("latin1"))
-        expected = "3\nZürich 0 word\ncafé 1 word\nthé 2 word\n"
+        # By rank, the last old word is taken to have had 10 uses, and the first 10 * 2.7 / 1.7.
+        expected = "3\nZürich 16 word\ncafé 11 word\nthé 2 word\n"
         self.assertEqual(self.ok("subvec dump on.sv dict"), expected)
         self.ok(command, "the\u0301 thé cafe\u0301")
         self.assertEqual(self.ok("subvec dump on.sv dict"), expected)

@@ -44,7 +44,9 @@ class FastText(ProgramTest):
         for flags in ("skipgram", "cbow -maxn 0", "cbow -loss hs -minn 1 -saveOutput"):
             self.ok(f"subvec {flags} -input corpus.txt -output ours {SMALL}")
             theirs = self.ok("fasttext print-word-vectors ours.bin", WORDS)
-            self.assert_same_numbers(self.ok("subvec print-word-vectors ours.sv", WORDS), theirs)
+            self.assertIn("refine full\n", self.ok("subvec info ours.sv"))
+            ours = self.ok("subvec print-word-vectors ours.sv -spelling strict", WORDS)
+            self.assert_same_numbers(ours, theirs)
             self.assert_same_numbers(
                 self.ok("subvec print-word-vectors ours.vec", "river"), theirs.split("\n")[0] + "\n"
             )

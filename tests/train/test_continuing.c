@@ -96,8 +96,8 @@ TEST(any_model_can_be_trained_on)
 
 TEST(counts_merge_and_new_words_start_from_their_ngrams)
 {
-    sv_model *parent =
-        train_on("walk walk talk talking", options_of("dim %d minCount 1 t 0 epoch 50", DIM));
+    sv_model *parent = train_on("walk walk talk talking",
+                                options_of("dim %d minCount 1 t 0 epoch 50 spelling strict", DIM));
     sv_corpus *corpus = corpus_of("walking walking talk rare", nullptr);
     sv_trainer *trainer = nullptr;
     sv_model *child = nullptr;
@@ -164,14 +164,17 @@ static sv_model *run_out(sv_trainer *trainer)
     return model;
 }
 
-static void assert_opens_as(const char *checkpoint, const sv_model *snapshot)
+static void assert_refines_to(const char *checkpoint, const sv_model *snapshot)
 {
+    sv_model *plain = nullptr;
     sv_model *opened = nullptr;
-    OK(sv_model_open(checkpoint, nullptr, &opened, &error));
+    OK(sv_model_open(checkpoint, nullptr, &plain, &error));
+    OK(sv_model_refine(plain, nullptr, &opened, &error));
+    sv_model_destroy(plain);
     float *expected = matrix_of(opened, SV_MATRIX_WORDS);
     float *actual = matrix_of(snapshot, SV_MATRIX_WORDS);
     for (size_t at = 0; at < (size_t)sv_vocab_size(sv_model_vocab(opened)) * DIM; at++)
-        NEAR(actual[at], expected[at], 1e-5);
+        NEAR(actual[at], expected[at], 1e-4);
     free(expected);
     free(actual);
     sv_model_destroy(opened);
@@ -189,7 +192,7 @@ TEST(checkpoints_and_snapshots_leave_the_bits_as_they_would_be)
         assert_int_equal(sv_trainer_epochs_left(trainer), 2);
         OK(sv_trainer_save(trainer, "checkpoint", &error));
         OK(sv_trainer_snapshot(trainer, &models[0], &error));
-        assert_opens_as("checkpoint", models[0]);
+        assert_refines_to("checkpoint", models[0]);
         models[1] = run_out(trainer);
         models[2] = run_out(trainer_for(corpus, kinds[i]));
         trainer = trainer_for(corpus, kinds[i]);
@@ -230,6 +233,32 @@ TEST(another_runs_checkpoint_is_refused)
     FAILS(SV_ERROR_DATA, "not a checkpoint", try_restore("a b c a", "minCount 1", "model.sv"));
 }
 
+/* The rows of short vectors are scaled while they train, and those of centred ones are shifted. */
+TEST(a_run_from_bare_vectors_resumes_bit_for_bit)
+{
+    sv_corpus *corpus = corpus_for(NEW);
+    sv_model *parent = model_from("babanation 0.01 -0.02\nother -0.01 0.02\n");
+    sv_model *models[2];
+    for (int resumes = 0; resumes < 2; resumes++) {
+        sv_trainer *trainer = nullptr;
+        OK(sv_trainer_create_from(corpus, parent, options_of("thread 1 epoch 2 bucket 999"),
+                                  &trainer, &error));
+        if (resumes) {
+            OK(sv_trainer_restore(trainer, "checkpoint", &error));
+        } else {
+            OK(sv_trainer_run_epoch(trainer, nullptr, nullptr, &error));
+            OK(sv_trainer_save(trainer, "checkpoint", &error));
+        }
+        models[resumes] = run_out(trainer);
+    }
+    for (sv_matrix matrix = SV_MATRIX_WORDS; matrix <= SV_MATRIX_OUTPUT; matrix++)
+        assert_true(same_matrix(models[0], models[1], matrix));
+    sv_model_destroy(models[0]);
+    sv_model_destroy(models[1]);
+    sv_model_destroy(parent);
+    sv_corpus_destroy(corpus);
+}
+
 TEST(a_checkpoint_knows_which_model_it_went_on_from)
 {
     sv_corpus *corpus = corpus_of("a b a b", nullptr);
@@ -251,4 +280,5 @@ TEST(a_checkpoint_knows_which_model_it_went_on_from)
 RUN_TESTS(T(any_model_can_be_trained_on), T(counts_merge_and_new_words_start_from_their_ngrams),
           T(text_that_is_foreign_to_the_parent_is_not_divergence),
           T(checkpoints_and_snapshots_leave_the_bits_as_they_would_be),
-          T(another_runs_checkpoint_is_refused), T(a_checkpoint_knows_which_model_it_went_on_from))
+          T(another_runs_checkpoint_is_refused), T(a_run_from_bare_vectors_resumes_bit_for_bit),
+          T(a_checkpoint_knows_which_model_it_went_on_from))

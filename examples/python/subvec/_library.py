@@ -111,6 +111,7 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_model_open": (ptr, ptr, ptr),
     "sv_model_save": (ptr, ptr, ptr),
     "sv_model_rows": (ptr, i32, u32, u32, *_BUFFER),
+    "sv_model_refine": (ptr, ptr, ptr),
     "sv_model_shrink": (ptr, ptr, sv_progress_fn, ptr, ptr, ptr),
     "sv_model_word_vector": (ptr, *_STRING, *_BUFFER, ptr),
     "sv_model_word_vectors": (ptr, *_STRINGS, *_BUFFER, ptr),

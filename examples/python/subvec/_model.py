@@ -110,7 +110,7 @@ class Model:
         return rows
 
     def word_vector(self, word: str) -> Floats:
-        """An unseen word's vector is composed from its n-grams, as fastText would."""
+        """An unseen word's vector is composed from its n-grams, and from words spelt alike."""
         text, out = encode(word), np.empty(self.dim, np.float32)
         call("sv_model_word_vector", self.handle, text, len(text), out.ctypes, out.size, None)
         return out
@@ -207,6 +207,12 @@ class Model:
             callback = sv_score_fn(relay.guard(report))
             call("sv_model_evaluate", self.handle, c_string(path), settings, callback, None)
         return scores
+
+    def refine(self, **options: Value) -> "Model":
+        """Make a model with better vectors, as training does by default."""
+        refined = Handle("model")
+        call("sv_model_refine", self.handle, make_options(Scope.REFINE, options), byref(refined))
+        return Model(refined)
 
     def shrink(self, *, progress: Watcher | None = None, **options: Value) -> "Model":
         """Make a smaller model, which answers everything but predict()."""

@@ -18,6 +18,7 @@ class Scope(enum.IntFlag):
     OPEN = 8
     EVALUATE = 16
     SHRINK = 32
+    REFINE = 64
 
 
 class Option(NamedTuple):

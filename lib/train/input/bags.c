@@ -29,9 +29,14 @@ typedef struct builder {
     uint32_t rows_numbered;
 } builder;
 
+static sv_word word_at(const builder *builder, size_t word)
+{
+    return sv_word_table_at(&builder->model->vocab->words, (uint32_t)word);
+}
+
 static sv_ngrams ngrams_of(const builder *builder, size_t word)
 {
-    const sv_word text = sv_word_table_at(&builder->model->vocab->words, (uint32_t)word);
+    const sv_word text = word_at(builder, word);
     return sv_ngrams_of(text.bytes, text.length, &builder->model->options);
 }
 
@@ -39,8 +44,8 @@ static sv_status count_ngrams(void *context, size_t first, size_t end, uint32_t,
 {
     const builder *builder = context;
     for (size_t word = first; word < end; word++)
-        for (sv_ngrams ngrams = ngrams_of(builder, word); sv_ngrams_next(&ngrams);)
-            builder->starts[word + 1]++;
+        builder->starts[word + 1] =
+            sv_ngrams_count(word_at(builder, word), &builder->model->options);
     return SV_OK;
 }
 
@@ -176,7 +181,7 @@ static void weigh_members(sv_bag *bag, sv_member *members, bool summed)
         members[i].pull /= summed ? 1 : bag->size;
         bag->gain += members[i].pull * members[i].push;
     }
-    for (uint32_t i = 0; i < bag->count && bag->gain > 0; i++)
+    for (uint32_t i = 0; i < bag->count; i++)
         members[i].push /= bag->gain;
 }
 
@@ -223,25 +228,6 @@ static void gather_members(builder *builder, uint32_t word, sv_bag *bag, row_not
     }
 }
 
-/* No word, old or new, may step a row that an old word reads. */
-static void freeze_old_rows(const builder *builder, row_note *notes)
-{
-    const sv_bags *bags = builder->bags;
-    const uint32_t frozen = 0;
-    size_t member_count = 0;
-    for (size_t row = 0; row < bags->row_count; row++)
-        notes[row].member = !frozen;
-    for (uint32_t word = 0; word < builder->model->vocab->words.count; word++) {
-        const sv_bag bag = bags->of_word[word];
-        member_count += bag.count;
-        for (uint32_t i = 0; i < bag.count && sv_parent_has(builder->parent, word); i++)
-            notes[bags->members[bag.first + i].row].member = frozen;
-    }
-    for (size_t i = 0; i < member_count; i++)
-        if (notes[bags->members[i].row].member == frozen)
-            bags->members[i].push = 0;
-}
-
 static sv_status fill_bags(builder *builder, sv_error *error)
 {
     sv_bags *bags = builder->bags;
@@ -262,8 +248,6 @@ static sv_status fill_bags(builder *builder, sv_error *error)
     sv_buckets *buckets = &builder->model->buckets;
     for (size_t place = 0; allocated && place < buckets->used_count; place++)
         buckets->rows[place] = final_number(builder, notes, buckets->rows[place]);
-    if (allocated && builder->model->options.freeze)
-        freeze_old_rows(builder, notes);
     for (uint32_t word = 0; allocated && word < word_count; word++)
         weigh_members(&bags->of_word[word], bags->members + bags->of_word[word].first,
                       sv_model_sums_bags(builder->model));
@@ -288,6 +272,37 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
     free(builder.starts);
     free(builder.ngrams);
     return status;
+}
+
+static void stiffen_bag(sv_bag *bag, sv_member *members, const sv_evidence *of_rows)
+{
+    float move = 0;
+    for (uint32_t i = 0; i < bag->count; i++) {
+        members[i].push *= sv_plasticity(of_rows[members[i].row]);
+        move += members[i].pull * members[i].push;
+    }
+    for (uint32_t i = 0; i < bag->count && move > 0; i++)
+        members[i].push /= move;
+    bag->gain *= sqrtf(sv_plasticity(of_rows[members[0].row]));
+}
+
+sv_status sv_bags_stiffen(sv_bags *bags, const sv_parent *parent, size_t word_count,
+                          sv_error *error)
+{
+    sv_evidence *of_rows = sv_allocate(bags->row_count, sizeof *of_rows);
+    SV_TRY(sv_check_memory(of_rows, "the words' bags", error));
+    for (size_t word = 0; word < word_count; word++) {
+        const sv_evidence evidence = sv_parent_input_evidence(parent, word);
+        const sv_bag bag = bags->of_word[word];
+        for (uint32_t i = 0; i < bag.count; i++) {
+            of_rows[bags->members[bag.first + i].row].old += evidence.old;
+            of_rows[bags->members[bag.first + i].row].new += evidence.new;
+        }
+    }
+    for (size_t word = 0; word < word_count; word++)
+        stiffen_bag(&bags->of_word[word], bags->members + bags->of_word[word].first, of_rows);
+    free(of_rows);
+    return SV_OK;
 }
 
 void sv_bags_release(sv_bags *bags)

@@ -36,6 +36,14 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
                        sv_error *error);
 void sv_bags_release(sv_bags *bags);
 
+/*
+ * Lowers each word's gain as parent.h says, and shares its steps among its rows by their
+ * plasticity. A row's is that of all its words together, so a new word hardly moves what old words
+ * rely on.
+ */
+sv_status sv_bags_stiffen(sv_bags *bags, const sv_parent *parent, size_t word_count,
+                          sv_error *error);
+
 /* Writes a word's vector from its bag, in the unit of SV_INPUTS and as wide as a row. */
 void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float *vector);
 

@@ -81,10 +81,10 @@ static void plan_plain_rows(sv_input_cursor *cursor, const uint32_t *words, size
     const sv_row_map rows = cursor->maps[SV_INPUT_ROWS];
     for (size_t position = 0; position < count; position++)
         cursor->rows[position] = sv_row_map_find(&rows, words[position]);
-    if (!cursor->input->options->freeze)
-        return;
-    for (size_t position = 0; position < count; position++)
-        cursor->gains[position] = sv_parent_has(cursor->input->parent, words[position]) ? 0 : 1;
+    const sv_parent *parent = cursor->input->parent;
+    for (size_t position = 0; parent->evidence && position < count; position++)
+        cursor->gains[position] =
+            sqrtf(sv_plasticity(sv_parent_input_evidence(parent, words[position])));
 }
 
 void sv_input_begin(sv_input_cursor *cursor, const uint32_t *words, size_t count, sv_random *random,

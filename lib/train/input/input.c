@@ -62,6 +62,14 @@ void sv_input_release(sv_input *input)
     sv_arena_release(&input->memory);
 }
 
+void sv_input_compose(const sv_input *input, const sv_row_map *rows, uint32_t word, float *vector)
+{
+    if (input->has_bags)
+        sv_bag_pull(&input->bags, rows, &input->bags.of_word[word], vector);
+    else
+        sv_row_read(input->shape, sv_row_map_peek(rows, word), 1, vector);
+}
+
 void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
                          size_t first, size_t end)
 {

@@ -37,6 +37,15 @@ static inline void sv_input_set_shape(sv_input *input, sv_row_shape shape)
     input->shape = input->bags.shape = shape;
 }
 
+/* Writes a word's vector from the input rows, in the unit of SV_INPUTS and as wide as a row. */
+void sv_input_compose(const sv_input *input, const sv_row_map *rows, uint32_t word, float *vector);
+
+/* The weight of a word's own row in its vector. */
+static inline float sv_input_own_weight(const sv_input *input, size_t word)
+{
+    return input->has_bags ? input->bags.members[input->bags.of_word[word].first].pull : 1;
+}
+
 /* Composes these rows of the cache afresh, dropping whatever they held. */
 void sv_input_fill_cache(const sv_input *input, const sv_row_map maps[SV_PARAMETERS_COUNT],
                          size_t first, size_t end);
