@@ -1,7 +1,7 @@
 /* What would slow the opening of a model, and so is worked out when it is first needed. */
 #include "base/error.h"
 #include "base/parallel.h"
-#include "model/model.h"
+#include "model/sample.h"
 
 #include <pthread.h>
 
@@ -11,11 +11,13 @@ typedef struct sv_derived {
     atomic_bool has_fingerprints;
     atomic_bool has_spellings;
     atomic_bool has_sif;
+    atomic_bool has_lost_mean;
     atomic_bool has_tree;
     sv_search_index index;
     sv_fingerprints fingerprints;
     sv_spelling_index spellings;
     sv_sif sif;
+    float *lost_mean;
     sv_tree tree;
 } sv_derived;
 
@@ -49,6 +51,7 @@ void sv_derived_destroy(sv_derived *derived)
     sv_fingerprints_release(&derived->fingerprints);
     sv_spelling_index_release(&derived->spellings);
     release_sif(&derived->sif);
+    free(derived->lost_mean);
     sv_tree_release(&derived->tree);
     pthread_mutex_destroy(&derived->lock);
     free(derived);
@@ -143,6 +146,29 @@ sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *erro
 {
     *sif = &model->derived->sif;
     return make_once(model, &model->derived->has_sif, make_sif, 1, error);
+}
+
+/* Under negative sampling the words' mean points against that of the output vectors. */
+static sv_status make_lost_mean(const sv_model *model, uint32_t, sv_error *error)
+{
+    constexpr float measured_ratio = -0.7F;
+    bool is_lost = false;
+    if (model->options.loss == SV_LOSS_SAMPLED && !sv_model_keeps_plain_vectors(model))
+        SV_TRY(sv_model_looks_refined(model, &is_lost, error));
+    if (!is_lost)
+        return SV_OK;
+    float mean[SV_MOST_DIM];
+    SV_TRY(sv_model_find_mean(model, SV_MATRIX_OUTPUT, mean, &(float){}, error));
+    sv_scale(mean, measured_ratio, sv_model_dim(model));
+    model->derived->lost_mean = sv_duplicate(mean, sv_model_dim(model), sizeof *mean);
+    return sv_check_memory(model->derived->lost_mean, "predicting", error);
+}
+
+sv_status sv_model_lost_mean(const sv_model *model, const float **mean, sv_error *error)
+{
+    SV_TRY(make_once(model, &model->derived->has_lost_mean, make_lost_mean, 1, error));
+    *mean = model->derived->lost_mean;
+    return SV_OK;
 }
 
 static sv_status make_tree(const sv_model *model, uint32_t, sv_error *error)

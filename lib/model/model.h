@@ -161,6 +161,12 @@ sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **s
 sv_status sv_model_spelling_index(const sv_model *model, const sv_spelling_index **index,
                                   sv_error *error);
 sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *error);
+
+/*
+ * For a model with output vectors that has only its refined word vectors, as a .bin does: an
+ * estimate of the mean that refining took from those. For any other, NULL.
+ */
+sv_status sv_model_lost_mean(const sv_model *model, const float **mean, sv_error *error);
 sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error);
 
 #endif

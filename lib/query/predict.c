@@ -7,7 +7,8 @@
 typedef struct predictor {
     sv_searcher searcher;
     sv_model plain; /* The output rows were trained to meet these vectors, not the refined ones. */
-    const sv_tree *tree; /* under hs */
+    const float *lost_mean; /* Without it, scores would favour the rarest words. */
+    const sv_tree *tree;    /* under hs */
     const char *text;
     const size_t *offsets;
     sv_match *matches;
@@ -67,6 +68,8 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
         SV_TRY(sv_wording_take_clause(wording, model->vocab, &context, &clause, error));
         SV_TRY(average_clause(model, clause, hidden, &weight, error));
     }
+    if (predictor->lost_mean)
+        sv_add_multiple(hidden, 1, predictor->lost_mean, sv_model_dim(model));
     SV_TRY(sv_rows_dot(&model->output, &model->kernels, 0, words, hidden,
                        chances + (predictor->tree ? 2 * words : 0), error));
     if (predictor->tree)
@@ -119,6 +122,7 @@ sv_status sv_model_predict(const sv_model *model, const char *text, const size_t
     SV_TRY(check_output(model, error));
     predictor predictor = {
         .plain = sv_model_plain_view(model), .text = text, .offsets = offsets, .matches = matches};
+    SV_TRY(sv_model_lost_mean(model, &predictor.lost_mean, error));
     if (model->options.loss == SV_LOSS_TREE)
         SV_TRY(sv_model_tree(model, &predictor.tree, error));
     SV_TRY(sv_searcher_init(&predictor.searcher, model, search, count, matches, capacity, error));

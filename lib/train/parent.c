@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "corpus/frequencies.h"
+#include "model/sample.h"
 #include "train/tuning.h"
-#include "transform/sample.h"
 
 #include <xxhash.h>
 

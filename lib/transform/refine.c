@@ -22,15 +22,16 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/parallel.h"
-#include "transform/sample.h"
+#include "model/sample.h"
 #include "transform/squares.h"
 
 #include <math.h>
 #include <string.h>
 
 /* These were found by measurement, on dictionaries and an encyclopaedia together. */
-static constexpr float OWN_ROW_DISCOUNT = 0.6F;
-static constexpr double WHITENING = 0.16;
+static constexpr float OWN_ROW_DISCOUNT = 0.65F;
+static constexpr double WHITENING = 0.18;
+static constexpr double WHITENING_UNDER_TREE = 0.06; /* Those vectors are evenly spread already. */
 
 typedef struct mix {
     double turned;
@@ -41,7 +42,7 @@ typedef struct mix {
 static mix mix_for(const sv_options *options)
 {
     if (sv_options_have_subwords(options))
-        return (mix){.turned = 0.68};
+        return (mix){.turned = 0.63};
     return options->model == SV_CBOW ? (mix){.turned = 0.3, .straight = 0.3}
                                      : (mix){.turned = 0.5, .straight = 0.1};
 }
@@ -241,7 +242,9 @@ static sv_status find_refinement(const refiner *self, sv_error *error)
         sv_rows_release(refinement);
         return sv_rows_copy(self->given->refinement, nullptr, dim + 1, refinement, error);
     }
-    SV_TRY(sv_square_find_whitening(&self->squares, matrix, WHITENING, error));
+    const double strength =
+        self->model->options.loss == SV_LOSS_TREE ? WHITENING_UNDER_TREE : WHITENING;
+    SV_TRY(sv_square_find_whitening(&self->squares, matrix, strength, error));
     const float rows = rows_that_share_the_mean(self);
     for (size_t d = 0; d < dim; d++)
         sv_add_multiple(sv_rows_at(refinement, dim), -self->word_mean[d] / rows,

@@ -1,8 +1,8 @@
 /* sv_model_refine: a refined copy of any model, or a plain copy of a refined one. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "model/sample.h"
 #include "transform/refine.h"
-#include "transform/sample.h"
 
 typedef struct copying {
     const sv_model *from;
@@ -32,21 +32,6 @@ static sv_status read_row(const void *model, sv_matrix matrix, size_t word, floa
     return sv_model_read(model, matrix, word, 1, row, error);
 }
 
-/*
- * Refining twice would whiten too far. Only a .sv says that it has been refined, but nothing else
- * leaves vectors centred on just our sample and its weights.
- */
-static sv_status is_refined(const sv_model *model, bool *refined, sv_error *error)
-{
-    constexpr float rounding = 2e-3F; /* allows for vectors that were stored with few digits */
-    float mean[SV_MOST_DIM];
-    float length = 0;
-    SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, mean, &length, error));
-    *refined = model->options.refine == SV_REFINE_FULL ||
-               sv_norm(&model->kernels, mean, sv_model_dim(model)) <= rounding * length;
-    return SV_OK;
-}
-
 static sv_status check_request(const sv_model *model, bool wants_plain, sv_error *error)
 {
     if (model->options.model == SV_CLASSIFIER)
@@ -66,7 +51,7 @@ static sv_status make_copy(const sv_model *model, const sv_options *options, sv_
         .read_row = read_row, .source = &source, .threads = sv_options_threads(options)};
     bool refined = false;
     SV_TRY(check_request(&source, wants_plain, error));
-    SV_TRY(is_refined(&source, &refined, error));
+    SV_TRY(sv_model_looks_refined(&source, &refined, error)); /* Twice would be too much. */
     SV_TRY(sv_model_copy_but_words(&source, copy, error));
     SV_TRY(copy_words((copying){.from = &source, .to = *copy}, refining.threads, error));
     (*copy)->options.given[SV_INDEX_OF_refine] = true;

@@ -24,7 +24,7 @@ def length(rows):
 
 
 def refine(words, outputs, turned, straight):
-    weights = (np.arange(len(words)) + 10.0) ** -0.7
+    weights = (np.arange(len(words)) + 10.0) ** -0.8
     weights /= weights.sum()
     mixed = words - weights @ words
     if outputs is not None:
@@ -34,7 +34,7 @@ def refine(words, outputs, turned, straight):
         mixed = mixed + outputs @ (turned * left @ right) + straight * outputs
         mixed -= weights @ mixed
     variances, axes = np.linalg.eigh(mixed.T * weights @ mixed)
-    return mixed @ (axes * (variances / variances.mean()) ** -0.16) @ axes.T
+    return mixed @ (axes * (variances / variances.mean()) ** -0.18) @ axes.T
 
 
 class Refining(ProgramTest):
@@ -57,8 +57,8 @@ class Refining(ProgramTest):
 
     def test_the_equations_with_subwords(self):
         rows_in_a_bag = 1 + 7 + 6 + 5 + 4
-        words = self.matrix("none.sv") - 0.6 * self.matrix("none.sv", "input") / rows_in_a_bag
-        expected = refine(words, self.matrix("none.sv", "output"), 0.68, 0)
+        words = self.matrix("none.sv") - 0.65 * self.matrix("none.sv", "input") / rows_in_a_bag
+        expected = refine(words, self.matrix("none.sv", "output"), 0.63, 0)
         self.assert_close(self.matrix("full.sv"), expected, 0.01)
 
     def test_the_equations_without(self):
@@ -102,6 +102,14 @@ class Refining(ProgramTest):
         self.assert_same_numbers(
             *(self.ok(f"subvec predict-word {name}.sv", self.word) for name in ("full", "none"))
         )
+
+    def test_a_bin_makes_up_for_its_lost_mean_in_predicting(self):
+        words = [line.split()[0] for line in Path("full.vec").read_text().splitlines()[1:]]
+        outputs, weights = self.matrix("full.bin", "output"), (np.arange(300) + 10.0) ** -0.8
+        hidden = self.matrix("full.bin")[0] - 0.7 * weights @ outputs / weights.sum()
+        chances = np.exp(outputs @ hidden) / np.exp(outputs @ hidden).sum()
+        expected = f"{words[chances.argmax()]} {chances.max()}\n\n"
+        self.assert_same_numbers(self.ok("subvec predict-word full.bin 1", words[0]), expected, 1e-3)
 
     def test_smaller_files_answer_alike(self):
         expected = self.ok("subvec print-word-vectors full.sv -spelling strict", self.queries)

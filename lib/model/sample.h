@@ -2,8 +2,8 @@
  * A weighted sample of a model's words, over which to take means. It leans towards the frequent
  * words, whose vectors are the least noisy, and grows only with the logarithm of their number.
  */
-#ifndef SV_TRANSFORM_SAMPLE_H
-#define SV_TRANSFORM_SAMPLE_H
+#ifndef SV_MODEL_SAMPLE_H
+#define SV_MODEL_SAMPLE_H
 
 #include "model/model.h"
 
@@ -15,5 +15,11 @@ float sv_sample_total_weight(size_t word_count);
 /* Writes the mean of a matrix's rows over the sample, and their mean length. */
 sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mean, float *length,
                              sv_error *error);
+
+/*
+ * Whether the words' vectors are refined. Only a .sv says so, but nothing else leaves vectors
+ * centred on just this sample and its weights.
+ */
+sv_status sv_model_looks_refined(const sv_model *model, bool *is_refined, sv_error *error);
 
 #endif

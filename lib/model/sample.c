@@ -1,11 +1,11 @@
-#include "transform/sample.h"
+#include "model/sample.h"
 
 #include "base/error.h"
 
 #include <math.h>
 
 static constexpr size_t DENSE_SAMPLES = 4096;
-static constexpr float RANK_POWER = 0.7F; /* A higher one gains similarity, and loses analogies. */
+static constexpr float RANK_POWER = 0.8F; /* A higher one gains similarity, and loses analogies. */
 
 /* Past the first words, the gap between samples doubles whenever the id does. */
 static size_t gap_after(size_t id)
@@ -49,5 +49,16 @@ sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mea
         sv_add_multiple(mean, share, row, dim);
         *length += share * sv_norm(&model->kernels, row, dim);
     }
+    return SV_OK;
+}
+
+sv_status sv_model_looks_refined(const sv_model *model, bool *is_refined, sv_error *error)
+{
+    constexpr float rounding = 2e-3F; /* allows for vectors that were stored with few digits */
+    float mean[SV_MOST_DIM];
+    float length = 0;
+    SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, mean, &length, error));
+    *is_refined = model->options.refine == SV_REFINE_FULL ||
+                  sv_norm(&model->kernels, mean, sv_model_dim(model)) <= rounding * length;
     return SV_OK;
 }
