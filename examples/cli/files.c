@@ -27,7 +27,7 @@ sv_status run_refine(session *session)
     session->mapped = nullptr; /* The new model stands alone. */
     if (option_is(sv_model_options(session->model), "refine", "none") &&
         !option_is(session->options, "refine", "none"))
-        remark(session, "Left the vectors as they are: they are refined already, or too few");
+        remark(session, "Left the vectors plain: refining needs 30 words, and twice the dimension");
     return sv_model_save(session->model, output_path(session->operands[1]), session->options,
                          error);
 }

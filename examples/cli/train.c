@@ -157,7 +157,7 @@ static sv_status summarise(session *session, const sv_progress *last)
            sv_vocab_size(sv_model_vocab(session->model)), info.tokens, last->words_per_second,
            last->loss);
     if (option_is(sv_model_options(session->model), "maxn", "0") &&
-        !option_is(session->options, "maxn", "0") && !session->from)
+        !option_is(session->options, "maxn", "0") && !option_is(session->options, "bucket", "0"))
         remark(session, "Left out n-grams, because most words are ids; -maxn 6 keeps them");
     if (last->bytes_sent > 0)
         remark(session, "Rank 0 sent %" PRIu64 " bytes", last->bytes_sent);

@@ -112,7 +112,8 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
         SV_TRY(sv_vocab_at(parent, id, &candidates[id].word, error));
         SV_TRY(sv_vocab_count(parent, id, &candidates[id].count, error));
     }
-    const bool has_counts = candidates[count - 1].count > 0;
+    /* A .bin of bare vectors gives each word a count of 1. */
+    const bool has_counts = candidates[0].count > 1 && candidates[count - 1].count > 0;
     for (uint32_t id = 0; id < fresh->words.count; id++) {
         const sv_word word = sv_word_table_at(&fresh->words, id);
         uint32_t old_id = 0;

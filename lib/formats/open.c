@@ -153,22 +153,11 @@ static sv_status keep_first_words(sv_model *model, sv_error *error)
     return status;
 }
 
-static sv_status choose_answers(sv_model *model, const sv_options *given, sv_error *error)
-{
-    sv_options *options = &model->options;
-    if (given)
-        sv_options_override(options, given, SV_ROLE_ANSWERING);
-    if (options->model == SV_CLASSIFIER && options->sentence != SV_SENTENCE_FASTTEXT)
-        return sv_fail(error, SV_ERROR_OPTION,
-                       "option sentence must be fasttext for a classifier, which was trained so");
-    return SV_OK;
-}
-
 static sv_status finish(sv_status status, const sv_options *given, sv_model **model,
                         sv_error *error)
 {
-    if (status == SV_OK)
-        status = choose_answers(*model, given, error);
+    if (status == SV_OK && given)
+        sv_options_override(&(*model)->options, given, SV_ROLE_ANSWERING);
     if (status == SV_OK)
         status = keep_first_words(*model, error);
     if (status == SV_OK)

@@ -169,8 +169,7 @@ enum {
     BUCKETS_AT_ONCE = 256
 };
 
-/* The rows that there are lie side by side while they are refined, and then move to their places.
- */
+/* The rows that exist lie side by side while they are refined, and then move to their places. */
 static sv_status read_buckets(const sv_model *model, size_t first, size_t count, float *vectors,
                               sv_error *error)
 {

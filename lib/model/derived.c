@@ -152,9 +152,11 @@ sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *erro
 static sv_status make_lost_mean(const sv_model *model, uint32_t, sv_error *error)
 {
     constexpr float measured_ratio = -0.7F;
+    constexpr float most_drift =
+        0.08F; /* Training on leaves a refined model a little off centre. */
     bool is_lost = false;
     if (model->options.loss == SV_LOSS_SAMPLED && !sv_model_keeps_plain_vectors(model))
-        SV_TRY(sv_model_looks_refined(model, &is_lost, error));
+        SV_TRY(sv_model_looks_refined(model, most_drift, &is_lost, error));
     if (!is_lost)
         return SV_OK;
     float mean[SV_MOST_DIM];

@@ -52,13 +52,13 @@ sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mea
     return SV_OK;
 }
 
-sv_status sv_model_looks_refined(const sv_model *model, bool *is_refined, sv_error *error)
+sv_status sv_model_looks_refined(const sv_model *model, float share, bool *is_refined,
+                                 sv_error *error)
 {
-    constexpr float rounding = 2e-3F; /* allows for vectors that were stored with few digits */
     float mean[SV_MOST_DIM];
     float length = 0;
     SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, mean, &length, error));
     *is_refined = model->options.refine == SV_REFINE_FULL ||
-                  sv_norm(&model->kernels, mean, sv_model_dim(model)) <= rounding * length;
+                  sv_norm(&model->kernels, mean, sv_model_dim(model)) <= share * length;
     return SV_OK;
 }

@@ -17,9 +17,10 @@ sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mea
                              sv_error *error);
 
 /*
- * Whether the words' vectors are refined. Only a .sv says so, but nothing else leaves vectors
- * centred on just this sample and its weights.
+ * Whether the words' vectors are refined, or else centred so well that the mean is within `share`
+ * of their length. Only a .sv says that it is refined, but training leaves a mean of 0.15 or more.
  */
-sv_status sv_model_looks_refined(const sv_model *model, bool *is_refined, sv_error *error);
+sv_status sv_model_looks_refined(const sv_model *model, float share, bool *is_refined,
+                                 sv_error *error);
 
 #endif

@@ -113,6 +113,9 @@ static void remove_direction(const sv_model *model, const float *direction, floa
 static sv_status read_sentence(const sv_model *model, sv_wording *wording, sv_word text,
                                float *vector, sv_error *error)
 {
+    if (model->options.model == SV_CLASSIFIER && model->options.sentence != SV_SENTENCE_FASTTEXT)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option sentence must be fasttext for a classifier, which was trained so");
     if (model->options.model == SV_CLASSIFIER)
         return sv_model_average_features(model, text, vector, error);
     sentence self = {.model = model, .sum = vector};

@@ -17,15 +17,25 @@
 static constexpr float AGREEMENT = 5;
 static constexpr float NGRAM_SHARE = 0.8F; /* against 1 for all the known words */
 
-/* Nearly any two shorter words are one slip apart, or two. */
-static constexpr size_t FEWEST_LETTERS = 3;
-static constexpr size_t FEWEST_LETTERS_FOR_TWO_SLIPS = 6;
+static constexpr size_t FEWEST_LETTERS = 3; /* Nearly any two shorter words are one slip apart. */
 
-static sv_candidates find_candidates(const sv_spelling_index *index, const sv_letters *typed)
+/*
+ * The shorter a word, the more others lie near it by chance. With no n-grams to say which are also
+ * near in meaning, a word has to be longer before the same slips are believed.
+ */
+static float most_cost(const sv_letters *typed, bool has_ngrams)
+{
+    if (typed->count >= (has_ngrams ? 6 : 9))
+        return 2 * SV_DEAREST_SLIP;
+    return has_ngrams || typed->count >= 5 ? SV_DEAREST_SLIP : SV_DEAREST_SLIP - 1;
+}
+
+static sv_candidates find_candidates(const sv_spelling_index *index, const sv_letters *typed,
+                                     bool allows_two_slips)
 {
     sv_candidates candidates = {};
     sv_spelling_index_find(index, typed, &candidates);
-    if (candidates.count > 0 || typed->count < FEWEST_LETTERS_FOR_TWO_SLIPS)
+    if (candidates.count > 0 || !allows_two_slips)
         return candidates;
     for (size_t place = 0; place < typed->count; place++) {
         const sv_letters shorter = sv_letters_without(typed, place);
@@ -48,13 +58,12 @@ static sv_status add_candidate(blend *self, uint32_t id, float count, sv_error *
 {
     const sv_model *model = self->model;
     const size_t dim = sv_model_dim(model);
-    const float most_slips = self->typed->count < FEWEST_LETTERS_FOR_TWO_SLIPS ? 1 : 2;
     sv_word known;
     sv_letters meant;
     SV_TRY(sv_vocab_at(model->vocab, id, &known, error));
     const float cost =
         sv_letters_of(known, &meant) ? sv_letters_slip_cost(&meant, self->typed) : INFINITY;
-    if (cost > most_slips * SV_DEAREST_SLIP)
+    if (cost > most_cost(self->typed, self->ngrams))
         return SV_OK;
 
     float vector[SV_MOST_DIM];
@@ -80,7 +89,8 @@ sv_status sv_model_blend_spellings(const sv_model *model, sv_word word, float *v
         return SV_OK;
     const sv_spelling_index *index = nullptr;
     SV_TRY(sv_model_spelling_index(model, &index, error));
-    const sv_candidates candidates = find_candidates(index, &typed);
+    const sv_candidates candidates =
+        find_candidates(index, &typed, most_cost(&typed, has_ngrams) > SV_DEAREST_SLIP);
 
     float sum[SV_MOST_DIM];
     blend self = {.model = model,

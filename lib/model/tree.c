@@ -2,7 +2,11 @@
 
 #include "base/error.h"
 
-/* The words are sorted already, and nodes are made in rising order, so two queues do for a heap. */
+/*
+ * Words come by falling count and nodes are made in rising order, so two queues do for a heap.
+ * Words in another order, as option keepIds leaves them, give a valid tree with somewhat longer
+ * paths.
+ */
 static sv_status link_all(sv_tree *tree, const sv_vocab *vocab, uint64_t *counts, sv_error *error)
 {
     const uint32_t words = tree->word_count;

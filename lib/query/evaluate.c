@@ -105,11 +105,11 @@ static sv_status tell(const evaluation *self, sv_score score, sv_error *error)
 /* ---- Word pairs ---- */
 
 /* Without n-grams only spelling is left, and the words of a scored pair are not misspelt. */
-static sv_status guess_vector(evaluation *self, sv_word word, float *vector, sv_origin *origin,
-                              sv_error *error)
+static sv_status read_unseen(evaluation *self, sv_word word, float *vector, sv_origin *origin,
+                             sv_error *error)
 {
     sv_model view = *self->model;
-    if (!sv_options_have_subwords(&view.options))
+    if (!sv_options_have_subwords(&view.options) && self->options.spelling != SV_SPELLING_TOLERANT)
         view.options.spelling = SV_SPELLING_STRICT;
     return sv_model_look_up(&view, &self->wording, word, vector, &(uint32_t){}, origin, error);
 }
@@ -128,7 +128,7 @@ static sv_status read_vector(evaluation *self, sv_word given, float *vector, boo
     if (id != SV_NO_WORD)
         return sv_model_read(self->model, SV_MATRIX_WORDS, id, 1, vector, error);
     if (self->options.unseen == SV_UNSEEN_NGRAMS)
-        SV_TRY(guess_vector(self, word, vector, &origin, error));
+        SV_TRY(read_unseen(self, word, vector, &origin, error));
     if (origin == SV_ORIGIN_NOTHING) {
         note_missing(self, given);
         *usable = false;

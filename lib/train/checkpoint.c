@@ -158,7 +158,8 @@ static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, co
                                 error));
     if (count == 0)
         return sv_fail(error, SV_ERROR_DATA, "this is a model, not a checkpoint");
-    const sv_options options = options_to_resume_with(trainer, &saved->options);
+    sv_options options = options_to_resume_with(trainer, &saved->options);
+    sv_options_adopt(&options, &saved->options, SV_ROLE_ANSWERING); /* These may change. */
     SV_TRY(sv_options_compare(&options, &saved->options, SV_ROLE_STORED, "the checkpoint", error));
     const place *place = *found;
     SV_TRY(check_copies(trainer, saved, place->copies, error));
@@ -229,6 +230,20 @@ static sv_status load_tables(sv_trainer *trainer, const sv_model *saved,
     return has_cache ? SV_OK : sv_trainer_fill_cache(trainer, error);
 }
 
+/* Release 1.0 gave a parent's vectors no offset, and made the tree without estimated counts. */
+static sv_status migrate_from_first_release(sv_trainer *trainer, const sv_model *saved,
+                                            sv_error *error)
+{
+    sv_model *model = trainer->model;
+    sv_scale(trainer->parent.offset, 0, sv_model_dim(model));
+    for (uint32_t id = 0; model->options.loss == SV_LOSS_TREE && id < sv_vocab_size(model->vocab);
+         id++)
+        SV_TRY(sv_vocab_count(saved->vocab, id, &model->vocab->counts[id], error));
+    sv_derived_destroy(model->derived);
+    model->derived = sv_derived_create();
+    return sv_check_memory(model->derived, "a model", error);
+}
+
 static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *error)
 {
     const place *place = nullptr;
@@ -241,8 +256,8 @@ static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *e
 
     /* Up to here a failure has left the trainer as it was. */
     trainer->model->options = options_to_resume_with(trainer, &saved->options);
-    if (trainer->parent.offset && !saved->options.given[SV_INDEX_OF_old_weight]) /* from 1.0 */
-        sv_scale(trainer->parent.offset, 0, sv_model_dim(saved));
+    if (trainer->parent.offset && !saved->options.given[SV_INDEX_OF_old_weight])
+        SV_TRY(trainer->position.failure = migrate_from_first_release(trainer, saved, error));
     /* Another processor, or another release, may cut an epoch into another number of steps. */
     const unsigned __int128 done = (unsigned __int128)place->steps_done *
                                    trainer->plan.steps_per_epoch / place->steps_per_epoch;

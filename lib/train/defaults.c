@@ -55,13 +55,15 @@ sv_status sv_choose_method(sv_options *options, sv_error *error)
                   error);
 }
 
-/* Refining a parent's plain vectors would move them all, however little new text there is. */
+/* Refining a parent's plain vectors, or undoing that, would move them all for no new evidence. */
 static sv_status choose_refining(sv_options *options, const sv_model *parent, sv_error *error)
 {
-    const bool can_keep_old_words = !parent || sv_model_keeps_plain_vectors(parent);
+    const int64_t usual = parent           ? parent->options.refine
+                          : options->exact ? SV_REFINE_NONE
+                                           : SV_REFINE_FULL;
     if (options->refine == SV_AUTO)
-        options->refine = !options->exact && can_keep_old_words ? SV_REFINE_FULL : SV_REFINE_NONE;
-    if (options->refine == SV_REFINE_FULL && options->freeze && !can_keep_old_words)
+        options->refine = usual;
+    if (options->freeze && options->refine != usual)
         return sv_fail(error, SV_ERROR_OPTION,
                        "option refine would move the vectors that option freeze is to keep");
     return SV_OK;
@@ -70,8 +72,7 @@ static sv_status choose_refining(sv_options *options, const sv_model *parent, sv
 sv_status sv_choose_defaults(sv_options *options, const sv_vocab *vocab, const sv_model *parent,
                              bool may_drop_ngrams, sv_error *error)
 {
-    /* Ids that are spelt alike share most of their n-grams, and so would get much the same vector.
-     */
+    /* Ids that are spelt alike share most n-grams, and so would get much the same vector. */
     const bool has_ids = sv_vocab_holds_ids(vocab);
     if (has_ids && may_drop_ngrams)
         options->max_ngram = 0;

@@ -103,7 +103,7 @@ static void read_row(const sv_trainer *trainer, size_t id, size_t row, float *va
  */
 static bool restrains_after_refining(const sv_trainer *trainer)
 {
-    return trainer->parent.refined.owned;
+    return trainer->parent.refined_vectors.owned;
 }
 
 typedef struct composer {
@@ -152,16 +152,17 @@ static sv_status make_words(const sv_trainer *trainer, sv_model *model, sv_error
     SV_TRY(sv_parallel_for(trainer->plan.threads, count, sv_rows_per_task(shape), compose_some,
                            &composer, error));
 
-    const bool keeps_old_words =
-        parent->refined.owned && (parent->is_frozen || trainer->position.steps_done == 0);
+    const bool keeps_refinement =
+        parent->refinement.owned &&
+        (parent->is_frozen || trainer->position.steps_done == 0 || !sv_model_can_be_refined(model));
     const sv_refining refining = {.read_row = read_for_refining,
                                   .source = trainer,
-                                  .refinement = keeps_old_words ? &parent->refinement : nullptr,
+                                  .refinement = keeps_refinement ? &parent->refinement : nullptr,
                                   .threads = trainer->plan.threads};
     if (trainer->refines)
         SV_TRY(sv_refine_words(model, &refining, error));
     for (uint32_t word = 0; restrains_after_refining(trainer) && word < count; word++)
-        restrain(trainer, &parent->refined, word, sv_rows_at(&model->words, word));
+        restrain(trainer, &parent->refined_vectors, word, sv_rows_at(&model->words, word));
     return SV_OK;
 }
 

@@ -110,7 +110,7 @@ sv_status sv_parent_keep_refined(sv_parent *parent, const sv_model *served, sv_e
 {
     if (!sv_model_keeps_plain_vectors(served))
         return SV_OK;
-    SV_TRY(copy_vectors(parent, served, parent->vectors.count, &parent->refined, error));
+    SV_TRY(copy_vectors(parent, served, parent->vectors.count, &parent->refined_vectors, error));
     return sv_rows_copy(&served->refinement, nullptr, served->refinement.count, &parent->refinement,
                         error);
 }
@@ -135,7 +135,7 @@ void sv_parent_release(sv_parent *parent)
     free(parent->offset);
     free(parent->mean);
     sv_rows_release(&parent->vectors);
-    sv_rows_release(&parent->refined);
+    sv_rows_release(&parent->refined_vectors);
     sv_rows_release(&parent->outputs);
     sv_rows_release(&parent->refinement);
 }

@@ -8,8 +8,7 @@
  *   nearly where they will end up.
  * - At the end it keeps the root of p of its change. Small steps alone would not do, because a
  *   frequent word takes enough of them to go anywhere, and other words move its n-grams.
- * - Its output row trains freely, for new words to learn from, and at the end keeps p of its
- * change.
+ * - Its output row trains freely, for new words to learn from, and keeps p of its change.
  */
 #ifndef SV_TRAIN_PARENT_H
 #define SV_TRAIN_PARENT_H
@@ -48,7 +47,7 @@ typedef struct sv_parent {
     /* By word, as they were. Each but the first is absent where nothing needs it. */
     sv_rows vectors;
     sv_rows outputs;
-    sv_rows refined; /* Refining the same words again would not give just the same vectors. */
+    sv_rows refined_vectors;
     sv_rows refinement;
 } sv_parent;
 

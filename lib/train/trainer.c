@@ -32,9 +32,11 @@ static sv_status combine_options(sv_options *options, origins origins, sv_error 
         if (old->max_ngram > 0 && !sv_options_have_subwords(old)) /* as gensim can leave them */
             options->max_ngram = 0;
         options->text = corpus_options.text; /* Old words are found as they stand under either. */
-    } else if (options->freeze || options->keep_ids) {
+    } else if (options->freeze || options->keep_ids || options->old_weight != 1) {
         return sv_fail(error, SV_ERROR_OPTION, "option %s needs a model to go on from",
-                       options->freeze ? "freeze" : "keepIds");
+                       options->freeze     ? "freeze"
+                       : options->keep_ids ? "keepIds"
+                                           : "oldWeight");
     }
     SV_TRY(sv_options_check_ranges(options, error));
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
@@ -91,9 +93,14 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
     trainer->chose_negative_power = options->negative_power == SV_AUTO;
     SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));
     sv_options_adopt(options, options, SV_ROLE_STORED);
-    /* A model records what has been done to it, and a checkpoint is not refined. */
-    trainer->refines = options->refine == SV_REFINE_FULL && sv_model_can_be_refined(trainer->model);
-    options->refine = SV_REFINE_NONE;
+
+    /* A model records what has been done to its vectors, and a checkpoint's have not been refined.
+     */
+    const bool has_plain = parent && sv_model_keeps_plain_vectors(parent);
+    const bool starts_refined = parent && parent->options.refine == SV_REFINE_FULL && !has_plain;
+    trainer->refines = options->refine == SV_REFINE_FULL && !starts_refined &&
+                       (has_plain || sv_model_can_be_refined(trainer->model));
+    options->refine = starts_refined ? SV_REFINE_FULL : SV_REFINE_NONE;
     return SV_OK;
 }
 
@@ -276,8 +283,7 @@ static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options
     if (origins.parent && trainer->refines)
         SV_TRY(sv_parent_keep_refined(parent, origins.parent, error));
     SV_TRY(join_cluster(trainer, error));
-    /* A tree is made from the counts, and should suit the text that it is trained on. */
-    if (origins.parent && options.loss != SV_LOSS_TREE)
+    if (origins.parent)
         SV_TRY(sv_parent_pass_on_counts(parent, trainer->model->vocab, error));
 
     SV_TRY(make_loss(trainer, sv_float_shape(trainer), error));

@@ -4,6 +4,9 @@
 #include "model/sample.h"
 #include "transform/refine.h"
 
+/* Nothing but refining centres vectors on our sample so exactly. Twice would whiten too far. */
+static constexpr float ROUNDING = 2e-3F;
+
 typedef struct copying {
     const sv_model *from;
     sv_model *to;
@@ -32,12 +35,12 @@ static sv_status read_row(const void *model, sv_matrix matrix, size_t word, floa
     return sv_model_read(model, matrix, word, 1, row, error);
 }
 
-static sv_status check_request(const sv_model *model, bool wants_plain, sv_error *error)
+static sv_status check_request(const sv_model *model, bool lacks_what_is_wanted, sv_error *error)
 {
     if (model->options.model == SV_CLASSIFIER)
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "a classifier cannot be refined: its labels depend on its vectors");
-    if (wants_plain && model->options.refine == SV_REFINE_FULL)
+    if (lacks_what_is_wanted)
         return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model has not kept its plain vectors");
     return SV_OK;
 }
@@ -50,10 +53,11 @@ static sv_status make_copy(const sv_model *model, const sv_options *options, sv_
     const sv_refining refining = {
         .read_row = read_row, .source = &source, .threads = sv_options_threads(options)};
     bool refined = false;
-    SV_TRY(check_request(&source, wants_plain, error));
-    SV_TRY(sv_model_looks_refined(&source, &refined, error)); /* Twice would be too much. */
+    SV_TRY(sv_model_looks_refined(&source, ROUNDING, &refined, error));
+    SV_TRY(check_request(&source, wants_plain && refined, error));
     SV_TRY(sv_model_copy_but_words(&source, copy, error));
     SV_TRY(copy_words((copying){.from = &source, .to = *copy}, refining.threads, error));
+    (*copy)->options.refine = refined ? SV_REFINE_FULL : SV_REFINE_NONE;
     (*copy)->options.given[SV_INDEX_OF_refine] = true;
     if (!wants_plain && !refined && sv_model_can_be_refined(*copy))
         SV_TRY(sv_refine_words(*copy, &refining, error));

@@ -3,8 +3,7 @@
  * cache lines.
  *
  * They take a few products on our own kernels and threads. LAPACK's decompositions are several
- * times slower, and use OpenBLAS's pool of threads, whose size could change a repeatable run's
- * bits.
+ * times slower, and use OpenBLAS's threads, whose number could change a repeatable run's bits.
  */
 #ifndef SV_TRANSFORM_SQUARES_H
 #define SV_TRANSFORM_SQUARES_H

@@ -35,7 +35,7 @@ TEST(an_imported_model_is_strict_unless_asked)
     /* Either could be meant, and by their ranks the first is 2.7 / 1.7 times as frequent. */
     assert_word(model, "cat", SV_ORIGIN_COMPOSED, 2 * 2.7 / hypot(2.7, 1.7),
                 2 * 1.7 / hypot(2.7, 1.7));
-    static const char *const TOO_FAR[] = {"oy", "corp", "b52x", "bs"};
+    static const char *const TOO_FAR[] = {"oy", "corp", "curt", "b52x", "bs"};
     for (size_t i = 0; i < SV_COUNT_OF(TOO_FAR); i++)
         assert_word(model, TOO_FAR[i], SV_ORIGIN_NOTHING, 0, 0);
     sv_model_destroy(model);

@@ -118,7 +118,11 @@ class Commands(ProgramTest):
         self.ok(command, "the\u0301 thé cafe\u0301")
         self.assertEqual(self.ok("subvec dump on.sv dict"), expected)
         self.fails(f"{command} -lowercase", "strand the model's word 'Zürich'", "a b")
+        self.ok(f"{command} -loss hs", "thé thé café")
+        self.assertEqual(self.ok("subvec dump on.sv dict"), expected)
         self.ok("subvec convert bare.glove bare.bin")
+        self.ok(f"{command} -from bare.bin", "thé thé café")
+        self.assertRegex(self.ok("subvec dump on.sv dict"), "(?s)Zürich.*café.*thé")
         self.fails("subvec predict-word bare.bin", "all zero", "café")
 
     def interrupt_and_resume(self, flags):

@@ -97,6 +97,16 @@ class Refining(ProgramTest):
         for source in "full.sv", "full.bin", "full.vec":
             self.ok(f"subvec refine {source} again.sv")
             self.assert_close(self.matrix("again.sv"), self.matrix(source), 1e-6)
+        self.fails("subvec refine full.bin plain.sv -refine none", "not kept its plain")
+
+    def test_freezing_keeps_refined_vectors_whatever_the_parent_keeps(self):
+        onward = f"subvec skipgram -input corpus.txt -output on.sv -freeze -keepIds {SMALL}"
+        self.ok("subvec convert full.sv served.sv -queryOnly")
+        for parent, count in ("full.sv", 300), ("served.sv", 300), ("full.sv -firstWords 2", 2):
+            self.ok(f"{onward} -from {parent}")
+            self.assertTrue((self.matrix("on.sv")[:count] == self.matrix("full.sv")[:count]).all())
+            self.assertIn("refine full\n", self.ok("subvec info on.sv"))
+        self.fails(f"{onward} -from full.sv -refine none", "option refine would move")
 
     def test_prediction_is_that_of_the_plain_vectors(self):
         self.assert_same_numbers(
@@ -126,7 +136,7 @@ class Refining(ProgramTest):
         Path("labelled.txt").write_text("__label__a one two\n__label__b three\n")
         self.ok("fasttext supervised -input labelled.txt -output labels -thread 1 -verbose 0")
         self.fails("subvec refine labels.bin no.sv", "classifier")
-        self.fails("subvec info labels.bin -sentence sif", "classifier")
+        self.fails("subvec print-sentence-vectors labels.bin -sentence sif", "classifier", "one")
 
 
 class Ids(ProgramTest):
