@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static constexpr size_t DENSE_SAMPLES = 4096;
+static constexpr size_t DENSE_SAMPLES = 2048;
 static constexpr float RANK_POWER = 0.8F; /* A higher one gains similarity, and loses analogies. */
 
 /* Past the first words, the gap between samples doubles whenever the id does. */

@@ -82,7 +82,7 @@ static sv_status bound_eigenvalues(const sv_squares *squares, const float *matri
 
 /* ---- Whitening, by a Chebyshev series of the power, summed by Clenshaw's recurrence ---- */
 
-static constexpr size_t TERMS = 22;
+static constexpr size_t TERMS = 16;
 
 /* Of the kth polynomial, for variances up to `most`. */
 static double coefficient(size_t k, double most, double strength)
