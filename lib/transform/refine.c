@@ -29,7 +29,7 @@
 #include <string.h>
 
 /* These were found by measurement, on dictionaries and an encyclopaedia together. */
-static constexpr float OWN_ROW_DISCOUNT = 0.65F;
+static constexpr float OWN_ROW_DISCOUNT = 0.8F;
 static constexpr double WHITENING = 0.18;
 static constexpr double WHITENING_UNDER_TREE = 0.06; /* Those vectors are evenly spread already. */
 
@@ -42,7 +42,7 @@ typedef struct mix {
 static mix mix_for(const sv_options *options)
 {
     if (sv_options_have_subwords(options))
-        return (mix){.turned = 0.63};
+        return (mix){.turned = 0.62};
     return options->model == SV_CBOW ? (mix){.turned = 0.3, .straight = 0.3}
                                      : (mix){.turned = 0.5, .straight = 0.1};
 }

@@ -57,8 +57,8 @@ class Refining(ProgramTest):
 
     def test_the_equations_with_subwords(self):
         rows_in_a_bag = 1 + 7 + 6 + 5 + 4
-        words = self.matrix("none.sv") - 0.65 * self.matrix("none.sv", "input") / rows_in_a_bag
-        expected = refine(words, self.matrix("none.sv", "output"), 0.63, 0)
+        words = self.matrix("none.sv") - 0.8 * self.matrix("none.sv", "input") / rows_in_a_bag
+        expected = refine(words, self.matrix("none.sv", "output"), 0.62, 0)
         self.assert_close(self.matrix("full.sv"), expected, 0.01)
 
     def test_the_equations_without(self):
