@@ -103,7 +103,8 @@ sv_status sv_parent_init(sv_parent *parent, const sv_model *child, const uint64_
     SV_TRY(sv_model_has_trained_output(model, &parent->has_outputs, error));
     SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, parent->mean, &length, error));
     choose_scale(parent, length);
-    return choose_offset(parent, length, error);
+    /* A tree's turns are about even, and need no bias. */
+    return child->options.loss == SV_LOSS_TREE ? SV_OK : choose_offset(parent, length, error);
 }
 
 sv_status sv_parent_keep_refined(sv_parent *parent, const sv_model *served, sv_error *error)

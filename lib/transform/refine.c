@@ -42,7 +42,7 @@ typedef struct mix {
 static mix mix_for(const sv_options *options)
 {
     if (sv_options_have_subwords(options))
-        return (mix){.turned = 0.62};
+        return (mix){.turned = options->model == SV_CBOW ? 0.55 : 0.62};
     return options->model == SV_CBOW ? (mix){.turned = 0.3, .straight = 0.3}
                                      : (mix){.turned = 0.5, .straight = 0.1};
 }
