@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measure each formula for sentence vectors: how often a title finds its article's first paragraph.
 
-The articles are JSON Lines with a title and a text, as WikiExtractor writes them. A model is trained
-on their texts alone. Each title is cut out of its paragraph, since it would be trivial to match.
+The articles are JSON Lines with a title and a text, as WikiExtractor writes them. A model learns
+their texts alone. Each title is cut out of its paragraph, since it would be trivial to match.
 """
 
 import argparse

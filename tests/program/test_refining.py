@@ -119,7 +119,9 @@ class Refining(ProgramTest):
         hidden = self.matrix("full.bin")[0] - 0.7 * weights @ outputs / weights.sum()
         chances = np.exp(outputs @ hidden) / np.exp(outputs @ hidden).sum()
         expected = f"{words[chances.argmax()]} {chances.max()}\n\n"
-        self.assert_same_numbers(self.ok("subvec predict-word full.bin 1", words[0]), expected, 1e-3)
+        self.assert_same_numbers(
+            self.ok("subvec predict-word full.bin 1", words[0]), expected, 1e-3
+        )
 
     def test_smaller_files_answer_alike(self):
         expected = self.ok("subvec print-word-vectors full.sv -spelling strict", self.queries)
@@ -142,7 +144,7 @@ class Refining(ProgramTest):
 class Ids(ProgramTest):
     def train(self, spell, flags=""):
         lines = [line.split() for line in overlapping_topics().splitlines()[:500]]
-        ids = {word: id for id, word in enumerate(dict.fromkeys(sum(lines, [])))}
+        ids = {word: id for id, word in enumerate(sorted(set().union(*lines)))}
         text = "".join(" ".join(spell(word, ids[word]) for word in line) + "\n" for line in lines)
         result = run(f"subvec cbow -input - -output ids.sv -dim 4 -epoch 1 {flags}", text)
         info = dict(line.split() for line in self.ok("subvec info ids.sv").splitlines())
