@@ -186,7 +186,8 @@ static sv_status read_buckets(const sv_model *model, size_t first, size_t count,
             SV_TRY(sv_rows_read(&model->input, &model->kernels, rows[i], 1, vectors + found++ * dim,
                                 error));
     SV_TRY(refine_ngrams(model, vectors, found, 1, error));
-    for (size_t i = count; i-- > 0 && i >= found;) {
+    for (size_t end = count; end > found; end--) {
+        const size_t i = end - 1;
         if (rows[i] == SV_NO_ROW)
             memset(vectors + i * dim, 0, dim * sizeof *vectors);
         else
