@@ -4,6 +4,19 @@
 
 #include <string.h>
 
+/* The kernel for products works on several rows at once, and takes as long for one. */
+static void apply_to_one(sv_view matrix, size_t dim, const sv_kernels *kernels, float *vector,
+                         float shifts)
+{
+    const sv_row *rows[SV_MOST_DIM + 1];
+    float weights[SV_MOST_DIM + 1];
+    for (size_t row = 0; row <= dim; row++)
+        rows[row] = matrix.values + row * matrix.stride;
+    memcpy(weights, vector, dim * sizeof *weights);
+    weights[dim] = shifts;
+    kernels->float_rows.sum_rows(vector, rows, weights, dim + 1, dim);
+}
+
 sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kernels, float *vectors,
                               size_t stride, size_t count, float shifts, sv_error *error)
 {
@@ -12,6 +25,10 @@ sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kerne
     const size_t most = SV_SCRATCH_FLOATS / width;
     sv_view matrix;
     SV_TRY(sv_rows_view(refinement, kernels, 0, dim + 1, nullptr, &matrix, error));
+    if (count == 1) {
+        apply_to_one(matrix, dim, kernels, vectors, shifts);
+        return SV_OK;
+    }
     const float *shift = matrix.values + dim * matrix.stride;
     for (size_t first = 0; first < count; first += most) {
         const size_t rows = sv_min(most, count - first);
