@@ -56,8 +56,8 @@ static sv_status refine_ngrams(const sv_model *model, float *vectors, size_t cou
 {
     if (!model->refinement.bytes || summed == 0)
         return SV_OK;
-    return sv_refinement_apply(&model->refinement, &model->kernels, vectors, sv_model_dim(model),
-                               count, (float)summed, error);
+    return sv_refinement_apply(&model->refinement, &model->kernels, vectors, count, (float)summed,
+                               error);
 }
 
 /* A refined word's vector does not follow from its stored row, so it is stored too. */
@@ -125,8 +125,7 @@ sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, flo
     return SV_OK;
 }
 
-/* Where a word's own row is not stored as it is served, this is the one that would give it its
- * vector. */
+/* Unless the stored row is served, this is the one that would give the word its vector. */
 static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
 {
     if (serves_own_rows(model))
@@ -153,8 +152,7 @@ static sv_status read_sum(const sv_model *model, uint32_t id, float *row, sv_err
     float output[SV_MOST_DIM];
     SV_TRY(read_word(model, id, row, error));
     SV_TRY(read_output(model, id, output, error));
-    for (size_t d = 0; d < sv_model_dim(model); d++)
-        row[d] += output[d];
+    sv_add_multiple(row, 1, output, sv_model_dim(model));
     return SV_OK;
 }
 

@@ -152,8 +152,8 @@ sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *erro
 static sv_status make_lost_mean(const sv_model *model, uint32_t, sv_error *error)
 {
     constexpr float measured_ratio = -0.7F;
-    constexpr float most_drift =
-        0.08F; /* Training on leaves a refined model a little off centre. */
+    /* Training on leaves a refined model a little off centre. */
+    constexpr float most_drift = 0.08F;
     bool is_lost = false;
     if (model->options.loss == SV_LOSS_SAMPLED && !sv_model_keeps_plain_vectors(model))
         SV_TRY(sv_model_looks_refined(model, most_drift, &is_lost, error));

@@ -29,8 +29,7 @@ static sv_status is_label(const sv_model *model, sv_word token, bool *label, sv_
 
 static void add_rows(features *self, const float *sum, float count)
 {
-    for (size_t d = 0; d < sv_model_dim(self->model); d++)
-        self->sum[d] += sum[d];
+    sv_add_multiple(self->sum, 1, sum, sv_model_dim(self->model));
     self->count += count;
 }
 

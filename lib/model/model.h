@@ -18,8 +18,7 @@ struct sv_model {
     sv_buckets buckets;
     sv_rows output;
     sv_rows words; /* each word's bag, composed, if that is stored; it may borrow the input rows */
-    sv_rows
-        refinement; /* If it has one, `words` holds the refined vectors, and `input` is plain. */
+    sv_rows refinement; /* With one, `words` is refined and `input` is plain. */
     sv_fingerprints fingerprints;
     uint64_t tokens;
 
@@ -130,7 +129,7 @@ sv_status sv_sif_make(sv_sif *sif, const sv_model *model, sv_error *error);
 sv_status sv_model_guess(const sv_model *model, sv_word form, float *vector, sv_origin *origin,
                          sv_error *error);
 
-/* Finds a query's word, and its vector. With a NULL `origin`, the fingerprints are not needed. */
+/* Finds a query's word, and its vector. A NULL `origin` spares a strict model its fingerprints. */
 sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
                            uint32_t *id, sv_origin *origin, sv_error *error);
 

@@ -18,7 +18,7 @@ static void apply_to_one(sv_view matrix, size_t dim, const sv_kernels *kernels, 
 }
 
 sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kernels, float *vectors,
-                              size_t stride, size_t count, float shifts, sv_error *error)
+                              size_t count, float shifts, sv_error *error)
 {
     const size_t dim = refinement->count - 1;
     const size_t width = refinement->dim;
@@ -32,18 +32,18 @@ sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kerne
     const float *shift = matrix.values + dim * matrix.stride;
     for (size_t first = 0; first < count; first += most) {
         const size_t rows = sv_min(most, count - first);
-        float *block = vectors + first * stride;
+        float *block = vectors + first * dim;
         alignas(SV_CACHE_LINE) float products[SV_SCRATCH_FLOATS];
         kernels->multiply_padded(&(sv_product){.rows = rows,
                                                .columns = width,
                                                .depth = dim,
-                                               .left = {block, stride},
+                                               .left = {block, dim},
                                                .right = {matrix.values, matrix.stride},
                                                .result = products,
                                                .result_stride = width});
         for (size_t row = 0; row < rows; row++)
             for (size_t d = 0; d < dim; d++)
-                block[row * stride + d] = products[row * width + d] + shifts * shift[d];
+                block[row * dim + d] = products[row * width + d] + shifts * shift[d];
     }
     return SV_OK;
 }

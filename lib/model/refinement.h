@@ -10,8 +10,8 @@
 
 #include "model/rows.h"
 
-/* Replaces each of `count` vectors, `stride` floats apart, by itself times T plus `shifts` b. */
+/* Replaces each of `count` vectors of dim floats by itself times T plus `shifts` b. */
 sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kernels, float *vectors,
-                              size_t stride, size_t count, float shifts, sv_error *error);
+                              size_t count, float shifts, sv_error *error);
 
 #endif

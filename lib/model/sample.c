@@ -55,10 +55,12 @@ sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mea
 sv_status sv_model_looks_refined(const sv_model *model, float share, bool *is_refined,
                                  sv_error *error)
 {
+    *is_refined = model->options.refine == SV_REFINE_FULL;
+    if (*is_refined)
+        return SV_OK;
     float mean[SV_MOST_DIM];
     float length = 0;
     SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, mean, &length, error));
-    *is_refined = model->options.refine == SV_REFINE_FULL ||
-                  sv_norm(&model->kernels, mean, sv_model_dim(model)) <= share * length;
+    *is_refined = sv_norm(&model->kernels, mean, sv_model_dim(model)) <= share * length;
     return SV_OK;
 }

@@ -12,8 +12,8 @@
 
 #include <math.h>
 
-static constexpr float SIF_SMOOTHING =
-    3e-4F; /* a: the share of the text at which a word counts half */
+/* a: the share of the text at which a word counts half. */
+static constexpr float SIF_SMOOTHING = 3e-4F;
 
 enum {
     WORDS_AT_ONCE = 32,

@@ -1,21 +1,9 @@
 #include "text/letters.h"
 
 #include "base/random.h"
+#include "text/characters.h"
 
 #include <utf8proc.h>
-
-/* Takes the first character off a word that is not empty. A byte that is not UTF-8 gives -1. */
-static int32_t take_letter(sv_word *word)
-{
-    utf8proc_int32_t letter = (uint8_t)word->bytes[0];
-    const utf8proc_ssize_t size = letter < 0x80
-                                      ? 1
-                                      : utf8proc_iterate((const utf8proc_uint8_t *)word->bytes,
-                                                         (utf8proc_ssize_t)word->length, &letter);
-    const size_t taken = size > 0 ? (size_t)size : 1;
-    *word = (sv_word){word->bytes + taken, word->length - taken};
-    return size > 0 ? letter : -1;
-}
 
 static bool marks_a_code(int32_t letter)
 {
@@ -26,16 +14,20 @@ static bool marks_a_code(int32_t letter)
 
 bool sv_word_is_code(sv_word word)
 {
-    while (word.length > 0)
-        if (marks_a_code(take_letter(&word)))
+    while (word.length > 0) {
+        const int32_t letter = sv_take_character(&word);
+        if (marks_a_code(letter))
             return true;
+        if (letter < 0)
+            word = (sv_word){word.bytes + 1, word.length - 1};
+    }
     return false;
 }
 
 bool sv_letters_of(sv_word word, sv_letters *letters)
 {
     for (letters->count = 0; word.length > 0; letters->count++) {
-        const int32_t letter = take_letter(&word);
+        const int32_t letter = sv_take_character(&word);
         if (letter < 0 || marks_a_code(letter) || letters->count == SV_MOST_LETTERS)
             return false;
         letters->at[letters->count] = letter;

@@ -1,6 +1,7 @@
 #include "text/normalise.h"
 
 #include "base/error.h"
+#include "text/characters.h"
 
 #include <stdatomic.h>
 #include <utf8proc.h>
@@ -71,20 +72,6 @@ static unsigned class_of(int32_t point)
     return class;
 }
 
-/* Takes a character off the front of `text`, and returns it, or -1 if that is not UTF-8. */
-static inline int32_t take_character(sv_word *text)
-{
-    const uint8_t *bytes = (const uint8_t *)text->bytes;
-    int32_t point = bytes[0];
-    utf8proc_ssize_t length = 1;
-    if (point >= 0x80)
-        length = utf8proc_iterate(bytes, (utf8proc_ssize_t)text->length, &point);
-    if (length < 1)
-        return -1;
-    *text = (sv_word){text->bytes + length, text->length - (size_t)length};
-    return point;
-}
-
 static unsigned standing_alone(sv_text_rules rules)
 {
     return (rules.split_punctuation ? PUNCTUATION : 0) | (rules.split_han ? HAN : 0);
@@ -108,7 +95,7 @@ bool sv_text_is_plain(sv_text_rules rules, sv_word token)
     const unsigned troubles =
         SPACE | LINE_END | UNSTABLE | (rules.lowercase ? UPPER : 0) | standing_alone(rules);
     while (rules.unicode && token.length > 0) {
-        const int32_t point = take_character(&token);
+        const int32_t point = sv_take_character(&token);
         if (point < 0 || (class_of(point) & troubles))
             return false;
     }
@@ -130,7 +117,7 @@ static bool is_apostrophe(int32_t point)
 
 bool sv_text_breaks_before(sv_text_rules rules, sv_word rest)
 {
-    const int32_t point = rules.unicode ? take_character(&rest) : -1;
+    const int32_t point = rules.unicode ? sv_take_character(&rest) : -1;
     return point >= 0 && point < 0x10000 && !is_apostrophe(point) &&
            (class_of(point) & (SPACE | LINE_END | standing_alone(rules)));
 }
@@ -141,13 +128,13 @@ bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right)
     while (last > 0 && (left.bytes[last] & 0xC0) == 0x80)
         last--;
     return rules.split_han &&
-           is_han(take_character(&(sv_word){left.bytes + last, left.length - last})) &&
-           is_han(take_character(&right));
+           is_han(sv_take_character(&(sv_word){left.bytes + last, left.length - last})) &&
+           is_han(sv_take_character(&right));
 }
 
 bool sv_text_has_capital(sv_word word)
 {
-    for (int32_t point; word.length > 0 && (point = take_character(&word)) >= 0;)
+    for (int32_t point; word.length > 0 && (point = sv_take_character(&word)) >= 0;)
         if (class_of(point) & UPPER)
             return true;
     return false;
@@ -156,7 +143,7 @@ bool sv_text_has_capital(sv_word word)
 bool sv_text_is_punctuation(sv_word word)
 {
     while (word.length > 0) {
-        const int32_t point = take_character(&word);
+        const int32_t point = sv_take_character(&word);
         if (point < 0 || !(class_of(point) & (PUNCTUATION | MARK)))
             return false;
     }
@@ -169,7 +156,7 @@ static bool inspect(sv_word token, bool *invalid)
     bool tame = true;
     *invalid = false;
     for (size_t marks = 0; token.length > 0 && !*invalid;) {
-        const int32_t point = take_character(&token);
+        const int32_t point = sv_take_character(&token);
         *invalid = point < 0;
         marks = point >= 0 && (class_of(point) & MARK) ? marks + 1 : 0;
         tame &= marks <= MOST_MARKS;

@@ -40,7 +40,7 @@ static void restrain(const sv_trainer *trainer, const sv_rows *old, size_t word,
     const sv_parent *parent = &trainer->parent;
     if (!sv_parent_has(parent, word))
         return;
-    const float share = sqrtf(sv_plasticity(sv_parent_input_evidence(parent, word)));
+    const float share = sv_parent_input_share(parent, word);
     keep_share_of_change(vector, old, word, trainer->position.steps_done > 0 ? share : 0);
 }
 
@@ -53,10 +53,10 @@ static void compose_as_trained(const sv_trainer *trainer, size_t word, float *ve
     sv_scale(vector, unit * sv_trainer_model_scale(trainer, SV_INPUT_ROWS), input->shape.dim);
 }
 
-static void compose_word(const sv_trainer *trainer, size_t word, float *vector)
+/* Turns a word's vector as training has it into the model's plain one. */
+static void settle_vector(const sv_trainer *trainer, size_t word, float *vector)
 {
     const sv_parent *parent = &trainer->parent;
-    compose_as_trained(trainer, word, vector);
     if (parent->offset)
         sv_add_multiple(vector, -1, parent->offset, trainer->input.shape.dim);
     restrain(trainer, &parent->vectors, word, vector);
@@ -67,7 +67,7 @@ static void settle_own_row(const sv_trainer *trainer, size_t word, float *row)
 {
     const size_t dim = trainer->input.shape.dim;
     if (!trainer->input.has_bags) {
-        compose_word(trainer, word, row);
+        settle_vector(trainer, word, row);
         return;
     }
     /* Rounding must not disturb the row of a word that has not been trained. */
@@ -79,8 +79,8 @@ static void settle_own_row(const sv_trainer *trainer, size_t word, float *row)
     }
     float wanted[SV_MOST_DIM];
     float trained[SV_MOST_DIM];
-    compose_word(trainer, word, wanted);
     compose_as_trained(trainer, word, trained);
+    settle_vector(trainer, word, memcpy(wanted, trained, dim * sizeof *wanted));
     sv_add_multiple(wanted, -1, trained, dim);
     sv_add_multiple(row, 1 / weight, wanted, dim);
 }
@@ -120,8 +120,9 @@ static sv_status compose_some(void *context, size_t first, size_t end, uint32_t,
     for (size_t word = first; word < end; word++) {
         float vector[SV_MOST_DIM];
         float output[SV_MOST_DIM];
-        (restrains_after_refining(trainer) ? compose_as_trained : compose_word)(trainer, word,
-                                                                                vector);
+        compose_as_trained(trainer, word, vector);
+        if (!restrains_after_refining(trainer))
+            settle_vector(trainer, word, vector);
         sv_trainer_read_row(trainer, SV_OUTPUT_ROWS, word, output);
         if (self->words->owned)
             memcpy(sv_rows_at(self->words, word), vector, dim * sizeof *vector);

@@ -63,6 +63,12 @@ static inline sv_evidence sv_parent_input_evidence(const sv_parent *parent, size
                                                             : parent->evidence[word];
 }
 
+/* The root of p, which scales both a word's input steps and the change that it keeps. */
+static inline float sv_parent_input_share(const sv_parent *parent, size_t word)
+{
+    return sqrtf(sv_plasticity(sv_parent_input_evidence(parent, word)));
+}
+
 /*
  * Takes a parent whose `model` is set, and the run's own with its words' counts in the new text.
  * Release the parent even if this fails.

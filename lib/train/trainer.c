@@ -94,8 +94,7 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
     SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));
     sv_options_adopt(options, options, SV_ROLE_STORED);
 
-    /* A model records what has been done to its vectors, and a checkpoint's have not been refined.
-     */
+    /* A model records what has been done to its vectors, and a checkpoint is not refined. */
     const bool has_plain = parent && sv_model_keeps_plain_vectors(parent);
     const bool starts_refined = parent && parent->options.refine == SV_REFINE_FULL && !has_plain;
     trainer->refines = options->refine == SV_REFINE_FULL && !starts_refined &&

@@ -35,8 +35,7 @@ constexpr sv_mode_values SV_HIERARCHICAL_RATES = {
 constexpr sv_mode_values SV_TEXTBOOK_RATES = {
     .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
 
-/* fastText's is 0.5, and word2vec's 0.75. A lower one gains similarity, and loses some analogies.
- */
+/* fastText's is 0.5, and word2vec's 0.75. Lower gains similarity, and loses some analogies. */
 constexpr sv_mode_values SV_NEGATIVE_POWERS = {
     .skipgram_subwords = 0.55, .skipgram_words = 0.625, .cbow_subwords = 0.625, .cbow_words = 0.75};
 

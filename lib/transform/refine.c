@@ -86,6 +86,12 @@ static bool is_zero(const refiner *self, const float *vector)
     return sv_norm(self->squares.kernels, vector, self->squares.dim) == 0;
 }
 
+static size_t bag_size(const sv_model *model, size_t id)
+{
+    return 1 +
+           sv_ngrams_count(sv_word_table_at(&model->vocab->words, (uint32_t)id), &model->options);
+}
+
 static sv_status discount_own_rows(void *context, size_t first, size_t end, uint32_t,
                                    sv_error *error)
 {
@@ -94,9 +100,7 @@ static sv_status discount_own_rows(void *context, size_t first, size_t end, uint
     for (size_t id = first; id < end; id++) {
         float own[SV_MOST_DIM];
         SV_TRY(self->given->read_row(self->given->source, SV_MATRIX_INPUT, id, own, error));
-        const sv_word word = sv_word_table_at(&model->vocab->words, (uint32_t)id);
-        const size_t size =
-            sv_model_sums_bags(model) ? 1 : 1 + sv_ngrams_count(word, &model->options);
+        const size_t size = sv_model_sums_bags(model) ? 1 : bag_size(model, id);
         sv_add_multiple(sv_rows_at(&model->words, id), -OWN_ROW_DISCOUNT / (float)size, own,
                         self->squares.dim);
     }
@@ -225,9 +229,7 @@ static float rows_that_share_the_mean(const refiner *self)
     if (!sv_model_sums_bags(model))
         return 1;
     for (size_t id = 0; id < self->word_count; id = sv_sample_next(id))
-        rows += sv_sample_weight(id) *
-                (double)(1 + sv_ngrams_count(sv_word_table_at(&model->vocab->words, (uint32_t)id),
-                                             &model->options));
+        rows += sv_sample_weight(id) * (double)bag_size(model, id);
     return (float)rows / self->sample_weight;
 }
 

@@ -7,8 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Both functions are accurate for eigenvalues, or singular values, down to this share of the top.
- */
+/* Both are accurate for eigenvalues, or singular values, down to this share of the top. */
 static constexpr double LEAST_SHARE = 1.0 / 300;
 
 typedef struct product_job {
@@ -69,8 +68,7 @@ static double frobenius_norm(const sv_squares *squares, const float *matrix)
     return sqrt(sum);
 }
 
-/* No eigenvalue of a symmetric matrix is above the fourth root of the sum of their fourth powers.
- */
+/* A symmetric matrix's eigenvalues are at most the fourth root of their fourth powers' sum. */
 static sv_status bound_eigenvalues(const sv_squares *squares, const float *matrix, double *bound,
                                    sv_error *error)
 {

@@ -83,8 +83,7 @@ static void plan_plain_rows(sv_input_cursor *cursor, const uint32_t *words, size
         cursor->rows[position] = sv_row_map_find(&rows, words[position]);
     const sv_parent *parent = cursor->input->parent;
     for (size_t position = 0; parent->evidence && position < count; position++)
-        cursor->gains[position] =
-            sqrtf(sv_plasticity(sv_parent_input_evidence(parent, words[position])));
+        cursor->gains[position] = sv_parent_input_share(parent, words[position]);
 }
 
 void sv_input_begin(sv_input_cursor *cursor, const uint32_t *words, size_t count, sv_random *random,
