@@ -70,6 +70,7 @@ class Ranks(ProgramTest):
     def test_stopping_mpirun_saves_what_has_been_learnt(self):
         for stop in (signal.SIGINT, signal.SIGTERM):
             command = f"{MPIRUN} -n 2 {TRAIN} -input corpus.txt -epoch 99999 -output no.sv"
+            command += " -lr 0.02"  # The rate has no time to fall, and the default leaves noise.
             path = f"{stop.name}.sv"
             with subprocess.Popen([*command.split(), "-checkpoint", path], **QUIET) as job:
                 wait_for_new_file(job, path)
