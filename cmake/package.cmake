@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_SUBVEC_PACKAGE_NAME subvec)
 set(CPACK_DEBIAN_SUBVEC_DESCRIPTION "The libraries, the header and the subvec program.")
 set(CPACK_DEBIAN_SUBVEC_PACKAGE_SUGGESTS
-    "libopenblas-dev, libarchive-dev, libisal-dev, libbz2-dev, liblzma-dev, libzstd-dev, libcsv-dev, libutf8proc-dev")
+    "libopenblas-dev, libarchive-dev, libisal-dev, libbz2-dev, liblzma-dev, libzstd-dev, libcsv-dev, libjson-c-dev, libutf8proc-dev")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "The subvec-mpi program, which trains on many machines.")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "subvec (= ${PROJECT_VERSION})")
 

@@ -2,7 +2,7 @@
 # GCC 16 and CMake 4.4 must be there already, since Debian 12 has only older ones.
 
 build_packages="libc6-dev make pkg-config libopenblas-dev libarchive-dev libutf8proc-dev
-    libxxhash-dev libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev"
+    libxxhash-dev libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev libjson-c-dev"
 corpus_packages="python3 dict-gcide dict-wn"
 test_packages="libcmocka-dev python3 python3-numpy fasttext libopenblas0-pthread libopenblas0-openmp
     libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang-22

@@ -164,8 +164,10 @@ SV_API void sv_corpus_destroy(sv_corpus *corpus);
 /*
  * Each of these reads one source to its end, once, and appends it. Raw text may be compressed or in
  * an archive, and a path may be a folder. White space separates its words, and a line is a
- * sentence, of any length. Ready-made tokens are normalised but never split. If a source fails part
- * of the way through, the corpus refuses further use, so that nothing is trained on half a text.
+ * sentence, of any length. Records (JSON, CSV, TSV, WikiExtractor's and CoNLL-U) are recognised at
+ * the start of each source, and only their text is taken: see the options field and inputFormat.
+ * Ready-made tokens are normalised but never split. If a source fails part of the way through, the
+ * corpus refuses further use, so that nothing is trained on half a text.
  */
 SV_API sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *error);
 SV_API sv_status sv_corpus_add_memory(sv_corpus *corpus, const char *text, size_t length,
@@ -192,6 +194,9 @@ typedef struct sv_corpus_info {
     uint64_t invalid_tokens;   /* not UTF-8, and kept byte for byte */
     uint64_t first_invalid_line;
     const char *first_invalid_source; /* belongs to the corpus */
+    uint64_t overlong_tokens;         /* of more than 1 MB, and skipped */
+    uint64_t first_overlong_line;
+    const char *first_overlong_source;
 } sv_corpus_info;
 
 SV_API sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_error *error);

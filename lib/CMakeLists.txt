@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas libarchive libisal liblzma libzstd
-                                               libutf8proc)
+                                               libutf8proc json-c)
 foreach(name bz2 csv) # Neither has a pkg-config file.
   find_library(SUBVEC_${name}_LIBRARY ${name} REQUIRED)
   list(APPEND SUBVEC_DEPENDENCIES_LDFLAGS ${SUBVEC_${name}_LIBRARY})

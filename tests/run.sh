@@ -11,6 +11,10 @@ jobs=$(getconf _NPROCESSORS_ONLN)
 need_packages $build_packages $test_packages
 
 cmake -S "$root" -B "$build" -DSUBVEC_BUILD_TESTS=ON "$@"
+# The list of libraries may have grown since they were fetched.
+if [ -n "$(find "$root/tests/hosts/fetch_arm64.sh" -newer "$build/arm64" 2>/dev/null)" ]; then
+    rm -rf "$build/arm64"
+fi
 if [ "$(uname -m)" = x86_64 ] && command -v apt-get >/dev/null && [ ! -d "$build/arm64" ]; then
     # Debian's sources have arm64, but Ubuntu's usual ones do not. CI must not go without.
     "$root/tests/hosts/fetch_arm64.sh" "$build/arm64" || [ -z "${CI:-}" ]

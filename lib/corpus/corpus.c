@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/random.h"
 
+#include <inttypes.h>
 #include <xxhash.h>
 
 sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_error *error)
@@ -12,6 +13,7 @@ sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_err
     const sv_options values = sv_options_or_defaults(options);
     sv_text_rules rules;
     SV_TRY(sv_text_rules_of(&values, &rules, error));
+    SV_TRY(sv_fields_parse(&(sv_fields){}, values.field, error));
     sv_corpus *made = *corpus = sv_allocate(1, sizeof *made);
     SV_TRY(sv_check_memory(made, "a corpus", error));
     made->options = values;
@@ -46,13 +48,25 @@ sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error)
     return corpus->finished ? sv_fail(error, SV_ERROR_STATE, "the corpus is finished") : SV_OK;
 }
 
+sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error)
+{
+    const sv_corpus_sightings *unsplit = &corpus->oddities[SV_UNSPLIT_WORDS];
+    if (2 * unsplit->count <= corpus->tokens)
+        return SV_OK;
+    return sv_fail(error, SV_ERROR_LIMIT,
+                   "%s: line %" PRIu64 ": here and in much of the text, no spaces separate the "
+                   "words: for Chinese set option language to zh, or option splitHan; split other "
+                   "text into words first",
+                   unsplit->first_source, unsplit->first_line);
+}
+
 sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
 {
     SV_TRY(check_whole(corpus, error));
     if (!corpus->finished && (corpus->is_shared || corpus->options.phrase_passes > 0))
         return sv_fail(error, SV_ERROR_STATE,
                        "a corpus with phrases or ranks needs sv_corpus_finish");
-    return SV_OK;
+    return corpus->finished ? SV_OK : sv_corpus_check_split(corpus, error);
 }
 
 /*
@@ -76,6 +90,7 @@ sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *
     SV_REQUIRE(corpus, error);
     SV_TRY(sv_corpus_check_open(corpus, error));
     corpus->finished = corpus->broken = true;
+    SV_TRY(sv_corpus_check_split(corpus, error));
     SV_TRY(sv_corpus_share_counts(corpus, error));
     uint64_t taken_passes = 0;
     if (corpus->options.phrase_passes > 0)
@@ -92,14 +107,19 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
 {
     SV_REQUIRE(corpus, error);
     SV_REQUIRE(info, error);
+    const sv_corpus_sightings *invalid = &corpus->oddities[SV_INVALID_TOKENS];
+    const sv_corpus_sightings *overlong = &corpus->oddities[SV_OVERLONG_TOKENS];
     const sv_corpus_info filled = {
         .tokens = sv_corpus_total_tokens(corpus),
         .sentences = sv_corpus_total_sentences(corpus),
         .distinct_words = corpus->tally.words.count,
         .phrases = sv_vocab_size(corpus->phrases),
-        .invalid_tokens = corpus->invalid_tokens,
-        .first_invalid_line = corpus->first_invalid_line,
-        .first_invalid_source = corpus->first_invalid_source,
+        .invalid_tokens = invalid->count,
+        .first_invalid_line = invalid->first_line,
+        .first_invalid_source = invalid->first_source,
+        .overlong_tokens = overlong->count,
+        .first_overlong_line = overlong->first_line,
+        .first_overlong_source = overlong->first_source,
         .forgotten_tokens = corpus->tally.forgotten_tokens,
         .spilled_bytes = corpus->codes.size - sv_min(corpus->codes.size, corpus->codes.budget),
     };

@@ -6,6 +6,13 @@
 #include "corpus/vocab.h"
 #include "io/cluster.h"
 #include "io/spool.h"
+#include "text/records/records.h"
+
+typedef struct sv_corpus_sightings {
+    uint64_t count;
+    uint64_t first_line;
+    char first_source[256];
+} sv_corpus_sightings;
 
 struct sv_corpus {
     sv_options options;
@@ -21,13 +28,11 @@ struct sv_corpus {
     sv_text_rules rules;
     sv_vocab *phrases;
     bool has_parents_phrases;
-    uint64_t invalid_tokens;
-    uint64_t first_invalid_line;
-    char first_invalid_source[256];
+    sv_corpus_sightings oddities[SV_ODDITY_COUNT];
 
     bool is_shared;
     sv_comm comm;
-    uint64_t files_dealt;
+    uint64_t turns;        /* taken by all the ranks, at files or at blocks of records */
     sv_tally shared_tally; /* the words that reach minCount over all ranks */
     uint64_t shared_tokens;
     uint64_t shared_sentences;
@@ -60,9 +65,16 @@ sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error);
 sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error);
 sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error);
 
-/* Appends text that has been unpacked and decoded. */
+/* Fails if much of the text so far could not be split into words. */
+sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error);
+
+/* Appends plain text that has been unpacked and decoded. */
 sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
                              sv_error *error);
+
+/* Appends records. If they are `dealt`, every rank reads them, and takes its turn of the blocks. */
+sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
+                                bool dealt, sv_error *error);
 
 /* Makes pass `number`, from 0, with the corpus's phrases, to which it may first add. */
 sv_status sv_corpus_join_phrases(sv_corpus *corpus, int number, bool learning, sv_error *error);
@@ -71,6 +83,13 @@ sv_status sv_corpus_join_phrases(sv_corpus *corpus, int number, bool learning, s
 sv_status sv_tally_share(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *totals,
                          sv_error *error);
 sv_status sv_corpus_share_counts(sv_corpus *corpus, sv_error *error);
+
+/* Whether the next piece of text, which every rank sees, is this one's to read. */
+static inline bool sv_corpus_take_turn(sv_corpus *corpus)
+{
+    const sv_cluster *cluster = &corpus->comm.cluster;
+    return !corpus->is_shared || corpus->turns++ % cluster->ranks == cluster->rank;
+}
 
 static inline const sv_tally *sv_corpus_totals(const sv_corpus *corpus)
 {

@@ -10,16 +10,38 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static sv_status add_contents(void *context, sv_source *contents, const char *name, sv_error *error)
+/* Unpacked bytes, decoded, with their layout recognised. Zero is empty. */
+typedef struct contents {
+    sv_decoder decoder;
+    sv_records records;
+} contents;
+
+/* Close them even if this fails. */
+static sv_status open_contents(contents *self, const sv_corpus *corpus, sv_source *bytes,
+                               const char *name, sv_error *error)
+{
+    SV_TRY(sv_decoder_open(&self->decoder, bytes, corpus->options.encoding, error));
+    if (corpus->rules.unicode)
+        SV_TRY(sv_decoder_check_text(&self->decoder, error));
+    return sv_records_open(&self->records, self->decoder.text, name, &corpus->options, error);
+}
+
+static void close_contents(contents *self)
+{
+    sv_records_close(&self->records);
+    sv_decoder_close(&self->decoder);
+}
+
+static sv_status add_contents(void *context, sv_source *bytes, const char *name, sv_error *error)
 {
     sv_corpus *corpus = context;
-    sv_decoder decoder;
-    sv_status status = sv_decoder_open(&decoder, contents, corpus->options.encoding, error);
-    if (status == SV_OK && corpus->rules.unicode)
-        status = sv_decoder_check_text(&decoder, error);
+    contents contents = {};
+    sv_records *records = &contents.records;
+    sv_status status = open_contents(&contents, corpus, bytes, name, error);
     if (status == SV_OK)
-        status = sv_corpus_add_utf8(corpus, decoder.text, name, error);
-    sv_decoder_close(&decoder);
+        status = records->format ? sv_corpus_add_records(corpus, records, name, false, error)
+                                 : sv_corpus_add_utf8(corpus, &records->input.source, name, error);
+    close_contents(&contents);
     return status;
 }
 
@@ -34,8 +56,7 @@ static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *na
 /* Deals whole files to the ranks in turn. */
 static sv_status add_if_ours(sv_corpus *corpus, const char *path, sv_error *error)
 {
-    const sv_cluster *cluster = &corpus->comm.cluster;
-    if (corpus->is_shared && corpus->files_dealt++ % cluster->ranks != cluster->rank)
+    if (!sv_corpus_take_turn(corpus))
         return SV_OK;
     sv_file_source file;
     SV_TRY(sv_file_source_open(&file, path, error));
@@ -48,23 +69,6 @@ static sv_status add_if_file(void *corpus, const char *path, const struct stat *
                              sv_error *error)
 {
     return S_ISREG(found->st_mode) ? add_if_ours(corpus, path, error) : SV_OK;
-}
-
-/* Only text that is neither packed nor encoded can be read from the middle. */
-static sv_status is_plain(const sv_corpus *corpus, sv_file_source *file, bool *plain,
-                          sv_error *error)
-{
-    char head[SV_PACKING_HEAD_BYTES];
-    size_t length = 0;
-    SV_TRY(sv_source_fill(&file->source, head, sizeof head, &length, error));
-    sv_memory_source start = sv_memory_source_make(head, length);
-    sv_decoder decoder;
-    const sv_status status =
-        sv_decoder_open(&decoder, &start.source, corpus->options.encoding, error);
-    *plain = status == SV_OK && sv_packing_of(head, length) == SV_PACKING_NONE &&
-             !decoder.declared && sv_decoder_check_text(&decoder, nullptr) == SV_OK;
-    sv_decoder_close(&decoder);
-    return status;
 }
 
 /* Where a stripe of a file starts: at a line if one ends nearby, and otherwise at a word. */
@@ -102,21 +106,44 @@ static sv_status add_stripe(sv_corpus *corpus, sv_file_source *file, uint64_t si
     return status;
 }
 
-static sv_status add_part(sv_corpus *corpus, sv_file_source *file, uint64_t size, sv_error *error)
+/* Many stripes each, so that in a sorted file no rank gets a topic to itself. */
+static uint64_t count_stripes(const sv_cluster *cluster, uint64_t size)
 {
-    const sv_cluster *cluster = &corpus->comm.cluster;
-    bool plain = false;
-    SV_TRY(is_plain(corpus, file, &plain, error));
-    if (!plain)
-        return add_if_ours(corpus, file->path, error);
-
-    /* Many stripes each, so that in a sorted file no rank gets a topic to itself. */
     enum {
         MOST_EACH = 32,
         SHORTEST = 4096
     };
-    const uint64_t stripes =
-        cluster->ranks * sv_max(1, sv_min(MOST_EACH, size / cluster->ranks / SHORTEST));
+    return cluster->ranks * sv_max(1, sv_min(MOST_EACH, size / cluster->ranks / SHORTEST));
+}
+
+/*
+ * Only plain text that is neither packed nor encoded can be read from the middle. Where a record
+ * starts may depend on all that comes before, so every rank cuts the whole file and parses a part.
+ */
+static sv_status add_part(sv_corpus *corpus, sv_file_source *file, contents *contents,
+                          uint64_t size, sv_error *error)
+{
+    const sv_cluster *cluster = &corpus->comm.cluster;
+    const uint64_t stripes = count_stripes(cluster, size);
+    char head[SV_PACKING_HEAD_BYTES];
+    const size_t length = sv_min(sizeof head, size);
+    if (!sv_file_read_at(file->file, head, length, 0))
+        return sv_fail_system(error, "read", file->path);
+    if (sv_packing_of(head, length) != SV_PACKING_NONE)
+        return add_if_ours(corpus, file->path, error);
+
+    sv_status status = open_contents(contents, corpus, &file->source, file->path, error);
+    if (status == SV_OK && contents->records.format) {
+        contents->records.cutter.block_bytes = sv_min(SV_BLOCK_BYTES, 1 + size / stripes);
+        status = sv_corpus_add_records(corpus, &contents->records, file->path, true, error);
+    }
+    if (status != SV_OK && status != SV_ERROR_IO)
+        sv_error_locate(error, "%s", file->path);
+    if (status != SV_OK || contents->records.format)
+        return status;
+
+    if (contents->decoder.declared)
+        return add_if_ours(corpus, file->path, error);
     for (uint64_t stripe = cluster->rank; stripe < stripes; stripe += cluster->ranks)
         SV_TRY(add_stripe(corpus, file, size, stripe, stripes, error));
     return SV_OK;
@@ -139,7 +166,10 @@ sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *erro
         return add_if_ours(corpus, path, error);
     sv_file_source file;
     SV_TRY(sv_file_source_open(&file, path, error));
-    const sv_status status = add_part(corpus, &file, (uint64_t)kind.st_size, error);
+    contents contents = {};
+    const sv_status status = add_part(corpus, &file, &contents, (uint64_t)kind.st_size, error);
+    corpus->broken = status != SV_OK;
+    close_contents(&contents);
     sv_file_source_close(&file);
     return status;
 }

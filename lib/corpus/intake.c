@@ -7,33 +7,37 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* Text that cannot be split is refused at its end, or once this many words have been lost in it. */
+constexpr uint64_t UNSPLIT_WORDS_TO_JUDGE_BY = 10'000'000;
+
 typedef struct intake {
     sv_corpus *corpus;
     const char *name;
-    uint64_t lines; /* or sentences, from a callback */
-    uint64_t sentences_taken;
-    sv_cutter cutter;
+    uint64_t lines; /* before the next block to be appended; or sentences, from a callback */
+
+    sv_cutter cutter;     /* for plain text */
+    size_t unended_bytes; /* of an overlong token that goes on in the next block */
+
+    sv_records *records;
+    bool is_dealt;
+
     sv_sentence_fn next_sentence; /* NULL once it has ended */
     void *user;
+    uint64_t sentences_taken;
 } intake;
 
 typedef struct job {
-    sv_buffer text;
+    sv_record_block input; /* Plain text uses only its bytes. */
+    size_t skipped_bytes;  /* at its start, which end an overlong token of an earlier block */
+    bool is_past_limit;
     sv_block block;
 } job;
 
 static void release_job(void *argument)
 {
     job *job = argument;
-    free(job->text.bytes);
+    free(job->input.text.bytes);
     sv_block_release(&job->block);
-}
-
-static sv_status fail_overlong(const intake *intake, sv_error *error)
-{
-    return sv_fail(error, SV_ERROR_LIMIT, "%s %" PRIu64 ": a word is longer than %d bytes",
-                   intake->cutter.source ? "line" : "sentence", intake->lines + 1,
-                   SV_MOST_WORD_BYTES);
 }
 
 static sv_status append_block(void *context, void *argument, sv_error *error)
@@ -42,17 +46,41 @@ static sv_status append_block(void *context, void *argument, sv_error *error)
     job *job = argument;
     sv_corpus *corpus = intake->corpus;
     const sv_tokens *tokens = &job->block.tokens;
-    if (tokens->invalid_count > 0 && corpus->invalid_tokens == 0) {
-        corpus->first_invalid_line = intake->lines + tokens->lines_before_invalid + 1;
-        (void)snprintf(corpus->first_invalid_source, sizeof corpus->first_invalid_source, "%s",
-                       intake->name);
+    if (job->is_past_limit)
+        return sv_fail(error, SV_ERROR_LIMIT,
+                       "line %" PRIu64 ": %d MB go by with no space between words: for Chinese set "
+                       "option language to zh, or option splitHan",
+                       intake->lines + 1, SV_MOST_RECORD_BYTES >> 20);
+    for (size_t i = 0; i < SV_ODDITY_COUNT; i++) {
+        sv_corpus_sightings *all = &corpus->oddities[i];
+        if (tokens->oddities[i].count > 0 && all->count == 0) {
+            all->first_line = intake->lines + tokens->oddities[i].lines_before + 1;
+            (void)snprintf(all->first_source, sizeof all->first_source, "%s", intake->name);
+        }
+        all->count += tokens->oddities[i].count;
     }
-    corpus->invalid_tokens += tokens->invalid_count;
     intake->lines += tokens->lines;
-    if (tokens->overlong)
-        return fail_overlong(intake, error);
-    return sv_corpus_append(corpus, &job->block, error);
+    SV_TRY(sv_corpus_append(corpus, &job->block, error));
+    if (corpus->oddities[SV_UNSPLIT_WORDS].count >= UNSPLIT_WORDS_TO_JUDGE_BY)
+        return sv_corpus_check_split(corpus, error);
+    return SV_OK;
 }
+
+static sv_status run(intake *intake, sv_pipeline pipeline, sv_error *error)
+{
+    sv_corpus *corpus = intake->corpus;
+    pipeline.job_size = sizeof(job);
+    pipeline.end = append_block;
+    pipeline.release = release_job;
+    SV_TRY(sv_corpus_check_open(corpus, error));
+    corpus->broken = true;
+    SV_TRY(sv_pipeline_run(&pipeline, sv_options_threads(&corpus->options), intake, error));
+    SV_TRY(sv_corpus_end_sentence(corpus, error));
+    corpus->broken = false;
+    return SV_OK;
+}
+
+/* ---- Plain text ---- */
 
 /* Text with no ASCII separator for a whole block may still have places where words end. */
 static size_t find_cut(const void *context, const sv_buffer *block, size_t from)
@@ -68,12 +96,27 @@ static size_t find_cut(const void *context, const sv_buffer *block, size_t from)
     return 0;
 }
 
+static size_t find_end_of_token(sv_text_rules rules, sv_word text)
+{
+    size_t end = 0;
+    while (end < text.length && !sv_is_separator(text.bytes[end]) &&
+           !sv_text_breaks_before(rules, sv_word_after(text, end)))
+        end++;
+    return end;
+}
+
+/* An overlong token is skipped a block at a time, so that it takes no more memory than others. */
 static sv_status read_text(void *context, void *argument, bool *ended, sv_error *error)
 {
     intake *intake = context;
     job *job = argument;
-    SV_TRY(sv_cutter_next(&intake->cutter, &job->text, error));
-    *ended = job->text.length == 0;
+    SV_TRY(sv_cutter_next(&intake->cutter, &job->input.text, error));
+    const sv_word text = sv_buffer_word(&job->input.text);
+    job->skipped_bytes =
+        intake->unended_bytes > 0 ? find_end_of_token(intake->corpus->rules, text) : 0;
+    intake->unended_bytes = intake->cutter.overran ? intake->unended_bytes + text.length : 0;
+    job->is_past_limit = intake->unended_bytes > SV_MOST_RECORD_BYTES;
+    *ended = text.length == 0;
     return SV_OK;
 }
 
@@ -81,11 +124,82 @@ static sv_status split_text(const void *context, void *argument, sv_error *error
 {
     const intake *intake = context;
     job *job = argument;
+    const sv_word text = sv_word_after(sv_buffer_word(&job->input.text), job->skipped_bytes);
     sv_tokens_clear(&job->block.tokens, intake->corpus->rules);
-    if (!sv_tokens_split(&job->block.tokens, job->text.bytes, job->text.length))
+    sv_tokens_note_skipped(&job->block.tokens,
+                           (sv_word){job->input.text.bytes, job->skipped_bytes});
+    if (!sv_tokens_split(&job->block.tokens, text.bytes, text.length))
         return sv_fail_memory(error, "splitting text");
     return sv_block_prepare(&job->block, error);
 }
+
+sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
+                             sv_error *error)
+{
+    intake intake = {.corpus = corpus,
+                     .name = name,
+                     .cutter = {.source = source,
+                                .find_cut = find_cut,
+                                .context = corpus,
+                                .longest_unit = SV_MOST_WORD_BYTES}};
+    const sv_status status =
+        run(&intake, (sv_pipeline){.begin = read_text, .work = split_text}, error);
+    sv_cutter_release(&intake.cutter);
+    return status;
+}
+
+/* ---- Records ---- */
+
+static sv_status read_records(void *context, void *argument, bool *ended, sv_error *error)
+{
+    intake *intake = context;
+    job *job = argument;
+    do {
+        SV_TRY(sv_records_next_block(intake->records, &job->input, error));
+        *ended = job->input.text.length == 0;
+    } while (!*ended && intake->is_dealt && !sv_corpus_take_turn(intake->corpus));
+    return SV_OK;
+}
+
+static sv_status split_record(void *context, const sv_record *record, sv_error *error)
+{
+    sv_tokens *tokens = context;
+    sv_sightings before[SV_ODDITY_COUNT];
+    memcpy(before, tokens->oddities, sizeof before);
+    for (size_t i = 0; i < record->count; i++) {
+        const sv_word value = sv_record_value(record, i);
+        const bool added = record->values[i].is_token
+                               ? sv_tokens_add_whole(tokens, sv_trim(value))
+                               : sv_tokens_split(tokens, value.bytes, value.length);
+        if (!added || (record->values[i].ends_sentence && !sv_tokens_end_line(tokens)))
+            return sv_fail_memory(error, "splitting text");
+    }
+    for (size_t i = 0; i < SV_ODDITY_COUNT; i++)
+        if (before[i].count == 0 && tokens->oddities[i].count > 0)
+            tokens->oddities[i].lines_before = sv_record_line(record) - 1;
+    return SV_OK;
+}
+
+static sv_status split_records(const void *context, void *argument, sv_error *error)
+{
+    const intake *intake = context;
+    job *job = argument;
+    sv_tokens *tokens = &job->block.tokens;
+    sv_tokens_clear(tokens, intake->corpus->rules);
+    SV_TRY(sv_records_parse(intake->records, &job->input, split_record, tokens, error));
+    tokens->lines =
+        0; /* The oddities have the file's own lines, which are not those of the text. */
+    return sv_block_prepare(&job->block, error);
+}
+
+sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
+                                bool dealt, sv_error *error)
+{
+    intake intake = {.corpus = corpus, .name = name, .records = records, .is_dealt = dealt};
+    return run(&intake, (sv_pipeline){.begin = read_records, .work = split_records}, error);
+}
+
+/* ---- Sentences of ready-made tokens ---- */
 
 static sv_status take_sentence(intake *intake, sv_tokens *tokens, sv_error *error)
 {
@@ -106,8 +220,7 @@ static sv_status take_sentence(intake *intake, sv_tokens *tokens, sv_error *erro
     for (size_t i = 0; i < count && added; i++)
         added = sv_tokens_add_whole(tokens, sv_packed_at(text, offsets, i));
     intake->sentences_taken++;
-    return sv_check_memory(added && (tokens->overlong || sv_tokens_end_line(tokens)), "a sentence",
-                           error);
+    return sv_check_memory(added && sv_tokens_end_line(tokens), "a sentence", error);
 }
 
 static sv_status read_sentences(void *context, void *argument, bool *ended, sv_error *error)
@@ -115,10 +228,10 @@ static sv_status read_sentences(void *context, void *argument, bool *ended, sv_e
     intake *intake = context;
     sv_tokens *tokens = &((job *)argument)->block.tokens;
     sv_tokens_clear(tokens, intake->corpus->rules);
-    while (intake->next_sentence && !tokens->overlong &&
+    while (intake->next_sentence &&
            tokens->count * sizeof *tokens->codes + tokens->words.text.length < SV_BLOCK_BYTES)
         SV_TRY(take_sentence(intake, tokens, error));
-    *ended = tokens->count == 0 && !tokens->overlong;
+    *ended = tokens->count == 0;
     return SV_OK;
 }
 
@@ -127,46 +240,12 @@ static sv_status prepare_sentences(const void *, void *argument, sv_error *error
     return sv_block_prepare(&((job *)argument)->block, error);
 }
 
-static sv_status run(intake *intake, const sv_pipeline *pipeline, sv_error *error)
-{
-    sv_corpus *corpus = intake->corpus;
-    SV_TRY(sv_corpus_check_open(corpus, error));
-    corpus->broken = true;
-    SV_TRY(sv_pipeline_run(pipeline, sv_options_threads(&corpus->options), intake, error));
-    SV_TRY(sv_corpus_end_sentence(corpus, error));
-    corpus->broken = false;
-    return SV_OK;
-}
-
-sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
-                             sv_error *error)
-{
-    static const sv_pipeline pipeline = {.job_size = sizeof(job),
-                                         .begin = read_text,
-                                         .work = split_text,
-                                         .end = append_block,
-                                         .release = release_job};
-    intake intake = {
-        .corpus = corpus,
-        .name = name,
-        .cutter = {source, find_cut, corpus, SV_MOST_WORD_BYTES},
-    };
-    const sv_status status = run(&intake, &pipeline, error);
-    sv_cutter_release(&intake.cutter);
-    return status;
-}
-
 sv_status sv_corpus_add_sentences(sv_corpus *corpus, sv_sentence_fn next, void *user,
                                   sv_error *error)
 {
     SV_REQUIRE(corpus, error);
     SV_REQUIRE(next, error);
-    static const sv_pipeline pipeline = {.job_size = sizeof(job),
-                                         .begin = read_sentences,
-                                         .work = prepare_sentences,
-                                         .end = append_block,
-                                         .release = release_job};
     intake intake = {
         .corpus = corpus, .name = "the sentences", .next_sentence = next, .user = user};
-    return run(&intake, &pipeline, error);
+    return run(&intake, (sv_pipeline){.begin = read_sentences, .work = prepare_sentences}, error);
 }

@@ -42,9 +42,7 @@ static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
 
 static bool is_label(const sv_options *options, sv_word word)
 {
-    const size_t length = strlen(options->label_prefix);
-    return length > 0 && word.length >= length &&
-           memcmp(word.bytes, options->label_prefix, length) == 0;
+    return options->label_prefix[0] && sv_word_starts_with(word, options->label_prefix);
 }
 
 static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,

@@ -17,6 +17,10 @@
     X(SV_KERNELS_REFERENCE, reference) X(SV_KERNELS_OPENBLAS, openblas) \
     X(SV_KERNELS_AVX2, avx2) X(SV_KERNELS_AVX512, avx512) X(SV_KERNELS_NEON, neon)
 #define SV_TEXT_KINDS(X) X(SV_TEXT_UNICODE, unicode) X(SV_TEXT_BYTES, bytes)
+#define SV_INPUT_FORMATS(X) \
+    X(SV_INPUT_TEXT, text) X(SV_INPUT_JSON_LINES, jsonl) X(SV_INPUT_JSON, json) \
+    X(SV_INPUT_CSV, csv) X(SV_INPUT_TSV, tsv) X(SV_INPUT_WIKI, wiki) X(SV_INPUT_CONLLU, conllu)
+#define SV_LIST_ITEMS(X) X(SV_ITEMS_TOKENS, tokens) X(SV_ITEMS_TEXTS, texts)
 #define SV_FORMATS(X) \
     X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_TEXT, vec) \
     X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
@@ -115,6 +119,12 @@
       "the normalised mutual information that a phrase needs")                                     \
     X(TEXT, encoding, "encoding", CORPUS | OPEN, "", RANGE(0, 0),                                  \
       "of text with no byte-order mark, or of a binary file's words, if not UTF-8")                \
+    X(CHOICE, input_format, "inputFormat", CORPUS, "auto", CHOICES(SV_INPUT_FORMATS),              \
+      "how the input is laid out; auto goes by its start and its name")                            \
+    X(TEXT, field, "field", CORPUS, "text", RANGE(0, 0),                                           \
+      "the fields or columns that hold a record's text, such as title,body or meta.text or 3")     \
+    X(CHOICE, list_items, "listItems", CORPUS, "auto", CHOICES(SV_LIST_ITEMS),                     \
+      "whether each item of a JSON list is one word, or text to be split")                         \
     X(INTEGER, corpus_megabytes, "corpusMemory", CORPUS, "1024", RANGE(0, 1 << 24),                \
       "MB of word ids to hold before using a temporary file")                                      \
     X(INTEGER, vocab_megabytes, "vocabMemory", CORPUS, "1024", RANGE(1, 1 << 15),                  \

@@ -27,6 +27,12 @@ enum {
     SV_TEXT_KINDS(SV_ENUMERATOR)
 };
 enum {
+    SV_INPUT_FORMATS(SV_ENUMERATOR)
+};
+enum {
+    SV_LIST_ITEMS(SV_ENUMERATOR)
+};
+enum {
     SV_FORMATS(SV_ENUMERATOR)
 };
 enum {
@@ -54,6 +60,7 @@ enum {
     SV_MOST_BUCKETS = 1 << 30,
     SV_MOST_WORDS = 1 << 30,
     SV_MOST_WORD_BYTES = 1 << 20,
+    SV_MOST_RECORD_BYTES = 64 << 20,
     SV_MOST_THREADS = 1024,
     SV_MOST_PHRASE_PASSES = 8,
     SV_MOST_PART_DIM = 64,

@@ -7,13 +7,17 @@
 /* Reads more, and gives the length up to the last boundary in what is new, or 0 for none. */
 static sv_status extend(sv_cutter *cutter, sv_buffer *block, size_t *cut, sv_error *error)
 {
-    if (!sv_buffer_reserve(block, SV_BLOCK_BYTES + SV_BLOCK_SLACK))
-        return sv_fail_memory(error, "a block of text");
+    /* Doubling keeps the time linear, though `find_cut` may have to start again each time. */
     const size_t old_length = block->length;
+    const size_t allowed = cutter->longest_unit - sv_min(old_length, cutter->longest_unit);
+    const size_t wanted = sv_max(cutter->block_bytes ? cutter->block_bytes : SV_BLOCK_BYTES,
+                                 sv_min(old_length, allowed));
+    if (!sv_buffer_reserve(block, wanted + SV_BLOCK_SLACK))
+        return sv_fail_memory(error, "a block of text");
     size_t got = 0;
-    SV_TRY(sv_source_fill(cutter->source, block->bytes + old_length, SV_BLOCK_BYTES, &got, error));
+    SV_TRY(sv_source_fill(cutter->source, block->bytes + old_length, wanted, &got, error));
     block->length += got;
-    cutter->exhausted = got < SV_BLOCK_BYTES;
+    cutter->exhausted = got < wanted;
 
     *cut = cutter->find_cut(cutter->context, block, old_length);
     return SV_OK;
@@ -31,6 +35,7 @@ sv_status sv_cutter_next(sv_cutter *cutter, sv_buffer *block, sv_error *error)
     do
         SV_TRY(extend(cutter, block, &cut, error));
     while (cut == 0 && !cutter->exhausted && block->length <= cutter->longest_unit);
+    cutter->overran = cut == 0 && block->length > cutter->longest_unit;
     if (cut == 0 || cutter->exhausted)
         cut = block->length;
 

@@ -15,9 +15,11 @@ typedef struct sv_cutter {
     /* Where the last unit that may be unfinished starts. With none after `from`, gives 0. */
     size_t (*find_cut)(const void *context, const sv_buffer *block, size_t from);
     const void *context;
-    size_t longest_unit; /* A block may be cut inside anything longer, for its parser to refuse. */
-    sv_buffer rest;      /* read, but after the last boundary */
+    size_t longest_unit;
+    size_t block_bytes; /* roughly; 0 for SV_BLOCK_BYTES */
+    sv_buffer rest;     /* read, but after the last boundary */
     bool exhausted;
+    bool overran; /* The block was cut inside a unit that is longer than the longest. */
 } sv_cutter;
 
 /* Refills `block`, which is empty at the end. The cuts depend only on the bytes. */

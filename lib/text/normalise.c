@@ -132,6 +132,22 @@ bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right)
            is_han(sv_take_character(&right));
 }
 
+bool sv_text_is_written_without_spaces(sv_word word)
+{
+    const size_t length = word.length;
+    size_t unspaced_bytes = 0;
+    while (word.length > 0) {
+        const int32_t point = sv_take_character(&word);
+        word = sv_word_after(word, point < 0);
+        const bool is_thai_lao_tibetan_or_burmese = point >= 0xE00 && point <= 0x109F;
+        const bool is_khmer = point >= 0x1780 && point <= 0x17FF;
+        const bool is_kana = point >= 0x3040 && point <= 0x30FF;
+        if (is_han(point) || is_kana || is_khmer || is_thai_lao_tibetan_or_burmese)
+            unspaced_bytes += 3;
+    }
+    return 2 * unspaced_bytes > length;
+}
+
 bool sv_text_has_capital(sv_word word)
 {
     for (int32_t point; word.length > 0 && (point = sv_take_character(&word)) >= 0;)

@@ -77,6 +77,9 @@ bool sv_text_breaks_before(sv_text_rules rules, sv_word rest);
 /* Whether two words make a phrase with no underscore between, as Han characters do. */
 bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right);
 
+/* Whether most of a word is in a script that puts no spaces between words, as Chinese and Thai. */
+bool sv_text_is_written_without_spaces(sv_word word);
+
 bool sv_text_has_capital(sv_word word);
 
 /* Whether a word is nothing but punctuation and symbols. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "text/lines.h"
 #include "text/normalise.h"
 
 #include <csv.h>
@@ -34,19 +35,23 @@ static void take_cell(void *bytes, size_t length, void *user)
     }
 }
 
-static void take_row(int, void *user)
+static void add_row(parser *self)
 {
-    parser *self = user;
     sv_table *table = self->table;
-    self->in_row = false;
-    table->cell_count = self->row.first_cell + self->row.width;
     table->width = sv_max(table->width, self->row.width);
-    if (self->row.filled == 0)
-        return;
     if (sv_reserve(&table->rows, &table->row_capacity, table->row_count + 1, sizeof *table->rows))
         table->rows[table->row_count++] = self->row;
     else
         self->out_of_memory = true;
+}
+
+static void take_row(int, void *user)
+{
+    parser *self = user;
+    self->in_row = false;
+    self->table->cell_count = self->row.first_cell + self->row.width;
+    if (self->row.filled > 0)
+        add_row(self);
 }
 
 static void feed(parser *self, const char *bytes, size_t length)
@@ -68,18 +73,6 @@ static void feed_line(parser *self, sv_word line)
     feed(self, "\n", 1);
 }
 
-static sv_word take_line(sv_word *text)
-{
-    size_t end = 0;
-    while (end < text->length && text->bytes[end] != '\n' && text->bytes[end] != '\r')
-        end++;
-    const sv_word line = {text->bytes, end};
-    end += end + 1 < text->length && text->bytes[end] == '\r' && text->bytes[end + 1] == '\n';
-    end += end < text->length;
-    *text = (sv_word){text->bytes + end, text->length - end};
-    return line;
-}
-
 static bool is_blank_or_comment(sv_word line)
 {
     return line.length == 0 || line.bytes[0] == '#' ||
@@ -91,7 +84,7 @@ static sv_status parse_lines(parser *self, sv_word text, size_t most_rows, sv_er
 {
     const sv_table *table = self->table;
     for (size_t number = 1; text.length > 0 && table->row_count < most_rows; number++) {
-        const sv_word line = take_line(&text);
+        const sv_word line = sv_take_line(&text);
         if (!self->in_row && is_blank_or_comment(sv_trim(line)))
             continue;
         if (!self->in_row)
@@ -107,8 +100,8 @@ static sv_status parse_lines(parser *self, sv_word text, size_t most_rows, sv_er
     return SV_OK;
 }
 
-sv_status sv_table_parse(sv_table *table, sv_word text, char delimiter, size_t most_rows,
-                         sv_error *error)
+/* libcsv's buffer grows by `step` at a time, and small steps would take quadratic time. */
+static parser start_parsing(sv_table *table, char delimiter, size_t step)
 {
     table->delimiter = delimiter;
     table->row_count = table->cell_count = table->text.length = table->width = 0;
@@ -117,11 +110,27 @@ sv_status sv_table_parse(sv_table *table, sv_word text, char delimiter, size_t m
     csv_set_delim(&self.csv, (unsigned char)delimiter);
     if (table->ignores_quotes)
         csv_set_quote(&self.csv, '\0');
-    /* Its buffer grows by this much at a time, and small steps would take quadratic time. */
-    csv_set_blk_size(&self.csv, text.length / 8 + 128);
+    csv_set_blk_size(&self.csv, step);
+    return self;
+}
+
+sv_status sv_table_parse(sv_table *table, sv_word text, char delimiter, size_t most_rows,
+                         sv_error *error)
+{
+    parser self = start_parsing(table, delimiter, text.length / 8 + 128);
     const sv_status status = parse_lines(&self, text, most_rows, error);
     csv_free(&self.csv);
     return status;
+}
+
+sv_status sv_table_parse_row(sv_table *table, sv_word row, char delimiter, sv_error *error)
+{
+    parser self = start_parsing(table, delimiter, row.length + 1);
+    feed(&self, row.bytes, row.length);
+    (void)csv_fini(&self.csv, take_cell, nullptr, &self);
+    csv_free(&self.csv);
+    add_row(&self);
+    return sv_check_memory(!self.out_of_memory, "a table", error);
 }
 
 void sv_table_release(sv_table *table)

@@ -33,6 +33,12 @@ typedef struct sv_table {
  */
 sv_status sv_table_parse(sv_table *table, sv_word text, char delimiter, size_t most_rows,
                          sv_error *error);
+
+/*
+ * Replaces the table by exactly one row, which may be empty, and has line ends only inside quoted
+ * cells. `cell_count` then includes any empty cells at its end.
+ */
+sv_status sv_table_parse_row(sv_table *table, sv_word row, char delimiter, sv_error *error);
 void sv_table_release(sv_table *table);
 
 /* It is empty past the end of the row. */

@@ -11,6 +11,12 @@ enum {
     RECENT_BITS = 13
 };
 
+/* Scripts that have no spaces take three bytes a character, and Chinese words have about two. */
+enum {
+    BYTES_OF_AN_UNSPACED_WORD = 6,
+    SHORTEST_UNSPACED_CLAUSE = 60
+};
+
 typedef struct sv_recent_word {
     uint64_t key[2];
     uint32_t code;
@@ -39,8 +45,8 @@ void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules)
     sv_word_table_clear(&tokens->words);
     sv_word_table_clear(&tokens->reworked);
     tokens->rules = rules;
-    tokens->count = tokens->lines = tokens->invalid_count = 0;
-    tokens->overlong = false;
+    tokens->count = tokens->lines = 0;
+    memset(tokens->oddities, 0, sizeof tokens->oddities);
     if (tokens->recent)
         memset(tokens->recent, 0, sizeof(recent_word) << RECENT_BITS);
 }
@@ -64,10 +70,38 @@ bool sv_tokens_end_line(sv_tokens *tokens)
     return add_code(tokens, SV_CODE_LINE_END);
 }
 
-static bool add_word(sv_tokens *tokens, sv_word word)
+static void note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
 {
-    tokens->overlong |= word.length > SV_MOST_WORD_BYTES;
-    if (tokens->overlong || word.length == 0)
+    sv_sightings *seen = &tokens->oddities[oddity];
+    if (seen->count == 0)
+        seen->lines_before = tokens->lines;
+    seen->count += count;
+}
+
+/* An image in base64 takes the place of one word, but a line of Chinese takes that of many. */
+void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part)
+{
+    if (sv_text_is_written_without_spaces(part))
+        note(tokens, SV_UNSPLIT_WORDS, part.length / BYTES_OF_AN_UNSPACED_WORD);
+}
+
+static void note_long_word(sv_tokens *tokens, sv_word word, bool split)
+{
+    const bool is_overlong = word.length > SV_MOST_WORD_BYTES;
+    if (is_overlong) {
+        note(tokens, SV_OVERLONG_TOKENS, 1);
+        note(tokens, SV_UNSPLIT_WORDS, 1);
+    }
+    /* A whole clause is kept as a word, but is as good as skipped. */
+    if (is_overlong || (split && tokens->rules.unicode && !tokens->rules.split_han))
+        sv_tokens_note_skipped(tokens, word);
+}
+
+static bool add_word(sv_tokens *tokens, sv_word word, bool split)
+{
+    if (word.length >= SHORTEST_UNSPACED_CLAUSE)
+        note_long_word(tokens, word, split);
+    if (word.length > SV_MOST_WORD_BYTES || word.length == 0)
         return true;
     const uint32_t index = sv_word_table_add(&tokens->words, word, sv_word_hash(word));
     return index != SV_NO_WORD && add_code(tokens, SV_FIRST_WORD_CODE + index);
@@ -82,12 +116,12 @@ static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
     for (const char *next = start; split && next < end; next++) {
         if (!sv_is_separator(*next))
             continue;
-        if (!add_word(tokens, (sv_word){start, (size_t)(next - start)}) ||
+        if (!add_word(tokens, (sv_word){start, (size_t)(next - start)}, split) ||
             (*next == '\n' && !add_code(tokens, SV_CODE_LINE_END)))
             return false;
         start = next + 1;
     }
-    return add_word(tokens, (sv_word){start, (size_t)(end - start)});
+    return add_word(tokens, (sv_word){start, (size_t)(end - start)}, split);
 }
 
 /* Normalises each distinct token once in a block. Returns NULL if memory runs out. */
@@ -110,22 +144,23 @@ static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
             if (!add_code(tokens, tokens->codes[result->first + i]))
                 return nullptr;
     }
-    if (result->invalid && tokens->invalid_count++ == 0)
-        tokens->lines_before_invalid = tokens->lines;
+    if (result->invalid)
+        note(tokens, SV_INVALID_TOKENS, 1);
     return result;
 }
 
 static bool add_token(sv_tokens *tokens, sv_word token, bool split)
 {
     if (sv_text_is_plain(tokens->rules, token))
-        return add_word(tokens, token);
+        return add_word(tokens, token, split);
+    if (token.length > SV_MOST_WORD_BYTES) /* It is not worth remembering. */
+        return add_normalised(tokens, token, split);
     return add_reworked(tokens, token, split) != nullptr;
 }
 
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)
 {
-    return token.length > SV_MOST_WORD_BYTES ? add_word(tokens, token)
-                                             : add_token(tokens, token, false);
+    return add_token(tokens, token, false);
 }
 
 /* Ones in the bytes before the first that is a space or a control character. */
@@ -166,12 +201,12 @@ static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t k
 {
     const sv_text_rules rules = tokens->rules;
     const size_t count = tokens->count;
-    const uint64_t invalid_count = tokens->invalid_count;
+    const uint64_t invalid_count = tokens->oddities[SV_INVALID_TOKENS].count;
     const bool is_untouched_ascii =
         !((key[0] | key[1]) & 0x8080808080808080U) && !rules.lowercase && !rules.split_punctuation;
-    if (!(is_untouched_ascii ? add_word(tokens, token) : add_token(tokens, token, true)))
+    if (!(is_untouched_ascii ? add_word(tokens, token, true) : add_token(tokens, token, true)))
         return false;
-    if (tokens->count == count + 1 && tokens->invalid_count == invalid_count)
+    if (tokens->count == count + 1 && tokens->oddities[SV_INVALID_TOKENS].count == invalid_count)
         *recent = (recent_word){.key = {key[0], key[1]}, .code = tokens->codes[count]};
     return true;
 }
@@ -183,7 +218,7 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
     if (!tokens->recent)
         return false;
 
-    for (const char *end = text + length; text < end && !tokens->overlong;) {
+    for (const char *end = text + length; text < end;) {
         uint64_t key[2];
         const size_t span = make_key(text, key);
         if (span == 0 || span == KEY_BYTES || !sv_is_separator(text[span])) {

@@ -13,6 +13,19 @@ enum {
     SV_FIRST_WORD_CODE,
 };
 
+/* What is counted about a text, to be reported along with where it was first seen. */
+typedef enum sv_oddity {
+    SV_INVALID_TOKENS,  /* not UTF-8, and kept byte for byte */
+    SV_OVERLONG_TOKENS, /* of more than SV_MOST_WORD_BYTES, and skipped */
+    SV_UNSPLIT_WORDS,   /* an estimate of those that are lost in these, or in text with no spaces */
+    SV_ODDITY_COUNT
+} sv_oddity;
+
+typedef struct sv_sightings {
+    uint64_t count;
+    uint64_t lines_before; /* the first */
+} sv_sightings;
+
 /* Zero is empty. */
 typedef struct sv_tokens {
     sv_text_rules rules;
@@ -22,9 +35,7 @@ typedef struct sv_tokens {
     size_t capacity;
 
     uint64_t lines;
-    uint64_t invalid_count;
-    uint64_t lines_before_invalid;
-    bool overlong; /* Splitting stopped at a word of more than SV_MOST_WORD_BYTES. */
+    sv_sightings oddities[SV_ODDITY_COUNT];
 
     struct sv_recent_word *recent;
     sv_normaliser normaliser;
@@ -36,11 +47,14 @@ typedef struct sv_tokens {
 void sv_tokens_release(sv_tokens *tokens);
 void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules);
 
+/* Takes account of a later part of an overlong token. */
+void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part);
+
 /* These three append, and return false if memory runs out. */
 bool sv_tokens_end_line(sv_tokens *tokens);
 /* One word, whatever it holds. */
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token);
-/* The text must be followed by SV_BLOCK_SLACK zero bytes. */
+/* A zero must follow the text, as the first of SV_BLOCK_SLACK bytes that can be read. */
 bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length);
 
 #endif

@@ -17,6 +17,27 @@ static inline bool sv_word_equals(sv_word a, sv_word b)
     return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
 }
 
+static inline sv_word sv_word_of(const char *string)
+{
+    return (sv_word){string, strlen(string)};
+}
+
+static inline sv_word sv_word_after(sv_word word, size_t skipped)
+{
+    return (sv_word){word.bytes + skipped, word.length - skipped};
+}
+
+static inline bool sv_word_starts_with(sv_word word, const char *start)
+{
+    return word.length >= strlen(start) && memcmp(word.bytes, start, strlen(start)) == 0;
+}
+
+static inline bool sv_word_ends_with(sv_word word, const char *end)
+{
+    return word.length >= strlen(end) &&
+           sv_word_starts_with(sv_word_after(word, word.length - strlen(end)), end);
+}
+
 static inline sv_word sv_buffer_word(const sv_buffer *buffer)
 {
     return (sv_word){buffer->bytes ? buffer->bytes : "", buffer->length};

@@ -155,17 +155,60 @@ TEST(endless_distinct_words_are_counted_in_bounded_memory)
     sv_corpus_destroy(corpus);
 }
 
-TEST(a_word_past_the_limit_is_refused_with_its_line)
+static void append_repeated(sv_buffer *text, const char *piece, size_t bytes)
 {
-    const size_t length = (size_t)5 * SV_MOST_WORD_BYTES;
-    char *text = memset(allocate(length, 1), 'x', length);
-    text[1] = text[3] = '\n';
-    sv_corpus *corpus = empty_corpus(nullptr);
-    OK(sv_corpus_add_memory(corpus, text, 4 + SV_MOST_WORD_BYTES, &error));
-    FAILS(SV_ERROR_LIMIT, "line 3: a word is longer",
-          sv_corpus_add_memory(corpus, text, length, &error));
+    for (size_t at = 0; at < bytes; at += strlen(piece))
+        require(sv_buffer_append(text, piece, strlen(piece)));
+}
+
+TEST(a_word_past_the_limit_is_skipped_whole_and_counted)
+{
+    static const char *const AROUND[][2] = {
+        {"a b\nc d e\nf ", " g\nh i"},
+        {"\n{\"text\":\"a b\\nc d e\"}\n{\"text\":\"f ", " g\\nh i\"}"},
+        {"id,text\n1,a b\n2,\"c d e\nf ", " g\nh i\""}};
+    static const size_t LENGTHS[] = {SV_MOST_WORD_BYTES + 4, 2 * SV_MOST_WORD_BYTES + 40};
+    for (size_t i = 0; i < SV_COUNT_OF(AROUND) * SV_COUNT_OF(LENGTHS); i++) {
+        sv_buffer text = {};
+        append(&text, "%s", AROUND[i / 2][0]);
+        append_repeated(&text, "iVB+", LENGTHS[i % 2]);
+        append(&text, "%s", AROUND[i / 2][1]);
+        sv_corpus *corpus = corpus_of(text.bytes, nullptr);
+        assert_int_equal(describe(corpus).overlong_tokens, 1);
+        assert_int_equal(describe(corpus).first_overlong_line, 3);
+        assert_string_equal(describe(corpus).first_overlong_source, "the text");
+        assert_train_alike(corpus, corpus_of("a b\nc d e\nf g\nh i", nullptr));
+        free(text.bytes);
+    }
+}
+
+static sv_status finish_text(const sv_buffer *text, const char *options)
+{
+    sv_corpus *corpus = empty_corpus(options_of("%s", options));
+    OK(sv_corpus_add_memory(corpus, text->bytes, text->length, &error));
+    const sv_status status = sv_corpus_finish(corpus, nullptr, &error);
     sv_corpus_destroy(corpus);
-    free(text);
+    return status;
+}
+
+TEST(text_that_is_mostly_not_split_into_words_is_refused_with_the_remedy)
+{
+    static const char *const ENDINGS[] = {"，", "。\n"};
+    for (size_t i = 0; i < SV_COUNT_OF(ENDINGS); i++) {
+        sv_buffer text = {};
+        append_repeated(&text, "word ", 500000);
+        append(&text, "\n");
+        OK(finish_text(&text, ""));
+        while (text.length < (i == 0 ? 2500000 : 1000000))
+            append(&text, "长江是亚洲最长的河流它发源于青藏高原最后流入东海%s", ENDINGS[i]);
+        FAILS(SV_ERROR_LIMIT, "line 2: here and in much of the text", finish_text(&text, ""));
+        assert_non_null(strstr(error.message, "splitHan"));
+        if (i > 0) {
+            OK(finish_text(&text, "splitHan true"));
+            OK(finish_text(&text, "text bytes"));
+        }
+        free(text.bytes);
+    }
 }
 
 RUN_TESTS(T(line_ends_bound_sentences_and_are_not_words),
@@ -173,4 +216,5 @@ RUN_TESTS(T(line_ends_bound_sentences_and_are_not_words),
           T(a_long_line_loses_nothing_on_any_number_of_threads),
           T(ids_past_the_budget_go_to_a_nameless_file),
           T(endless_distinct_words_are_counted_in_bounded_memory),
-          T(a_word_past_the_limit_is_refused_with_its_line))
+          T(a_word_past_the_limit_is_skipped_whole_and_counted),
+          T(text_that_is_mostly_not_split_into_words_is_refused_with_the_remedy))

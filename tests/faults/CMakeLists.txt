@@ -1,7 +1,7 @@
 # The linker sends the library's calls of these through faults.c.
 set(wrapped calloc aligned_alloc realloc malloc free archive_read_new archive_read_free iconv_open
             iconv_close pthread_create pthread_join open mkstemp fcntl close stat fstat scandir mmap munmap
-            read pread write fsync linkat rename)
+            read pread write fsync linkat rename json_tokener_new_ex json_tokener_free)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)

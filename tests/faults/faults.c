@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
+#include <json-c/json.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -126,6 +127,17 @@ WRAP(int, archive_read_free, struct archive *archive)
 {
     held -= archive != nullptr;
     return __real_archive_read_free(archive);
+}
+
+WRAP(json_tokener *, json_tokener_new_ex, int depth)
+{
+    return strikes(ALLOCATION) ? nullptr : hold(__real_json_tokener_new_ex(depth));
+}
+
+WRAP(void, json_tokener_free, json_tokener *tokener)
+{
+    held--;
+    __real_json_tokener_free(tokener);
 }
 
 WRAP(iconv_t, iconv_open, const char *to, const char *from)

@@ -98,7 +98,8 @@ TEST(a_word_may_reach_the_limit_and_not_pass_it)
         const sv_status expected = excess ? SV_ERROR_LIMIT : SV_OK;
         sv_corpus *corpus = corpus_of("", nullptr);
         sv_vocab *vocab = nullptr;
-        FAILS(expected, "longer", sv_corpus_add_memory(corpus, word, length, &error));
+        OK(sv_corpus_add_memory(corpus, word, length, &error));
+        FAILS(expected, "no spaces", sv_corpus_finish(corpus, nullptr, &error));
         FAILS(expected, "longer",
               sv_vocab_create_from_words(word, (size_t[]){0, length}, nullptr, 1, nullptr, &vocab,
                                          &error));

@@ -255,6 +255,14 @@ TEST(reading_a_corpus)
     configure("lowercase true splitPunctuation true phrases 2 phraseThreshold 0 corpusMemory 0");
     sweep("a folder, with phrases and a spill", read_corpus, kinds | WRITES);
 
+    assert_int_equal(mkdir(path = "records", 0700), 0);
+    write_file("records/json", S("[[\"a\", \"b\"], [7]]"));
+    write_file("records/csv", S("id,text\n1,\"a\nb\"\n"));
+    write_file("records/wiki", S("<doc id=\"1\" title=\"t\">\na\n</doc>\n"));
+    write_file("records/conllu", S("1\ta\t_\t_\t_\t_\t0\t_\t_\t_\n"));
+    configure("");
+    sweep("each format of records", read_corpus, kinds);
+
     path = "texts/a.gz";
     without_nameless_files = true;
     configure("encoding latin1 corpusMemory 0");

@@ -106,8 +106,8 @@ bool try_input(uint8_t choice, const char *bytes, size_t length)
                       accepted(sv_corpus_add_memory(corpus, bytes, length, &error));
     if (read) {
         check_trickled(corpus, options, (trickle){bytes, length});
-        REQUIRE(sv_corpus_finish(corpus, nullptr, &error) == SV_OK);
-        query_untrained(corpus, options, bytes, length);
+        if (accepted(sv_corpus_finish(corpus, nullptr, &error)))
+            query_untrained(corpus, options, bytes, length);
     }
     sv_corpus_destroy(corpus);
     return read;

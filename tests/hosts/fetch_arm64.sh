@@ -18,9 +18,10 @@ private_apt() {
 private_apt update || true # A source without arm64 matters only if the next step fails.
 private_apt install --download-only --no-install-recommends \
     libopenblas-serial-dev libarchive-dev libutf8proc-dev libxxhash-dev libcmocka-dev \
-    libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev
+    libisal-dev libbz2-dev liblzma-dev libzstd-dev libcsv-dev libjson-c-dev
 rm -f "$state"/archives/libc6-dev_*.deb # The cross compiler has its own.
 for package in "$state"/archives/*.deb; do
     dpkg -x "$package" "$state/root"
 done
 mv "$state/root" "$1"
+touch "$1"

@@ -44,6 +44,14 @@ class Ranks(ProgramTest):
                 neighbours = self.ok("subvec nn many.sv 11", topic[0]).split()[::2]
                 self.assertEqual(set(neighbours), set(topic[1:]))
 
+    def test_ranks_share_one_file_of_records(self):
+        lines = topical_text().splitlines()
+        rows = (f'{i},"{lines[i]}\n{lines[i + 1]}"\n' for i in range(0, len(lines), 2))
+        Path("rows.csv").write_text("id,text\n" + "".join(rows), encoding="utf-8-sig")
+        self.ok(f"{MPIRUN} -n 3 {TRAIN} -input rows.csv -output many.sv")
+        self.ok("subvec skipgram -input corpus.txt -output one.sv -epoch 1")
+        self.assertEqual(*(self.ok(f"subvec dump {name}.sv dict") for name in ("many", "one")))
+
     def test_one_rank_that_fails_or_disagrees_ends_the_job(self):
         command = f"{TRAIN} -input corpus.txt -output no.sv"
         for flags, cause in (

@@ -82,6 +82,7 @@ class sv_score(Sized):
     )
 
 
+sv_read_fn = CFUNCTYPE(ctypes.c_int64, ptr, ptr, size)
 sv_sentence_fn = CFUNCTYPE(i32, ptr, POINTER(c_char_p), POINTER(ptr), POINTER(size))
 sv_progress_fn = CFUNCTYPE(i32, ptr, POINTER(sv_progress))
 sv_score_fn = CFUNCTYPE(i32, ptr, POINTER(sv_score))
@@ -99,7 +100,7 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_options_inherit": (ptr, ptr),
     "sv_corpus_create": (ptr, ptr),
     "sv_corpus_add_file": (ptr, ptr),
-    "sv_corpus_add_memory": (ptr, *_STRING),
+    "sv_corpus_add_stream": (ptr, sv_read_fn, ptr),
     "sv_corpus_add_sentences": (ptr, sv_sentence_fn, ptr),
     "sv_corpus_finish": (ptr, ptr),
     "sv_vocab_find": (ptr, *_STRING, ptr),

@@ -1,6 +1,8 @@
 """Reading a corpus, and training on it."""
 
+import codecs
 import ctypes
+import io
 import itertools
 import os
 from collections.abc import Iterable, Iterator, MutableSequence
@@ -8,7 +10,7 @@ from ctypes import byref
 from typing import Any
 
 from ._callbacks import Relay
-from ._library import Handle, Path, c_string, call, library, sv_sentence_fn
+from ._library import Handle, Path, c_string, call, library, sv_read_fn, sv_sentence_fn
 from ._model import Model
 from ._options import Scope, Value, make_options
 from ._progress import Watcher, progress_callback
@@ -26,8 +28,9 @@ def train(
 ) -> Model:
     """Train on a file or folder, or on sentences, which are read once.
 
-    A sentence is a string, which the library splits, or a list of tokens. With a `parent`, training
-    goes on from a copy of that model. Ctrl-C stops it, as does an exception from `progress`.
+    A sentence is a string, which the library splits, or a list of tokens. Strings are read as the
+    lines of a file are, so they may be JSON Lines or CSV. With a `parent`, training goes on from a
+    copy of that model. Ctrl-C stops it, as does an exception from `progress`.
     """
     settings = make_options(Scope.CORPUS | Scope.TRAIN, options)
     source = None if parent is None else parent.handle
@@ -53,10 +56,20 @@ def train(
 
 
 def _add_lines(corpus: Handle, lines: Iterator[Any]) -> None:
-    while batch := list(itertools.islice(lines, _LINES_AT_ONCE)):
-        # The first newline keeps the text from being taken for the start of an archive.
-        text = encode("\n".join(["", *batch]))
-        call("sv_corpus_add_memory", corpus, text, len(text))
+    # The mark says that this is UTF-8, and keeps it from being taken for the start of an archive.
+    pending = io.BytesIO(codecs.BOM_UTF8)
+
+    def give(buffer: int, capacity: int) -> int:
+        nonlocal pending
+        if not (piece := pending.read(capacity)):
+            batch = [line.removesuffix("\n") for line in itertools.islice(lines, _LINES_AT_ONCE)]
+            pending = io.BytesIO(encode("\n".join([*batch, ""])))
+            piece = pending.read(capacity)
+        ctypes.memmove(buffer, piece, len(piece))
+        return len(piece)
+
+    with Relay() as relay:
+        call("sv_corpus_add_stream", corpus, sv_read_fn(relay.guard(give)), None)
 
 
 def _add_tokens(corpus: Handle, sentences: Iterator[Iterable[str]]) -> None:

@@ -1,0 +1,30 @@
+/* Lines of text, which end at LF, CR or CR LF. */
+#ifndef SV_TEXT_LINES_H
+#define SV_TEXT_LINES_H
+
+#include "text/word_table.h"
+
+static inline bool sv_is_line_end(char byte)
+{
+    return byte == '\n' || byte == '\r';
+}
+
+/* One that starts a line is where two files were put together. */
+static inline sv_word sv_without_byte_order_mark(sv_word text)
+{
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return sv_word_after(text, sv_word_starts_with(text, MARK) ? strlen(MARK) : 0);
+}
+
+/* Takes a line and its end off the front of `text`, and returns the line alone. */
+sv_word sv_take_line(sv_word *text);
+
+uint64_t sv_count_line_ends(sv_word text);
+
+/*
+ * Where the last line starts that follows a line end in `text`, or 0 if there is none. A CR at the
+ * very end does not count, because its LF may be yet to come.
+ */
+size_t sv_last_line_start(sv_word text);
+
+#endif

@@ -1,0 +1,45 @@
+/* The fields that are wanted of each record, as a user names them. */
+#ifndef SV_TEXT_RECORDS_FIELDS_H
+#define SV_TEXT_RECORDS_FIELDS_H
+
+#include "options/options.h"
+#include "text/word_table.h"
+
+constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM / 2;
+constexpr size_t SV_NOT_A_POSITION = SIZE_MAX;
+
+typedef struct sv_field {
+    sv_word name;
+    bool is_optional;
+} sv_field;
+
+typedef struct sv_fields {
+    sv_field at[SV_MOST_FIELDS];
+    size_t count;
+    bool are_chosen; /* Otherwise there is one, called "text". */
+} sv_fields;
+
+/* Reads names between commas, each of which may end in '?'. The names point into `list`. */
+sv_status sv_fields_parse(sv_fields *fields, const char *list, sv_error *error);
+
+/* The number that a name spells in digits, or SV_NOT_A_POSITION. */
+size_t sv_field_position(sv_word name);
+
+/* The fields that a record does have, for a message. Zero is empty. */
+typedef struct sv_name_list {
+    char text[240];
+    size_t length;
+} sv_name_list;
+
+void sv_name_list_add(sv_name_list *list, sv_word name);
+
+sv_status sv_fail_no_field(sv_field wanted, const sv_name_list *present, sv_error *error);
+
+/*
+ * For a format whose fields are fixed: gives each wanted field's index among `names`, by name or by
+ * number from 1. An optional one that is not there gets SV_NOT_A_POSITION.
+ */
+sv_status sv_fields_match(const sv_fields *fields, const char *const *names, size_t count,
+                          size_t *indices, sv_error *error);
+
+#endif

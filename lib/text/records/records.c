@@ -1,0 +1,169 @@
+/* Recognising a file's format, and cutting it into blocks. */
+#include "base/error.h"
+#include "text/normalise.h"
+#include "text/records/format.h"
+
+#include <inttypes.h>
+
+constexpr size_t HEAD_BYTES = 64 << 10;
+
+/* The format that a name's extension claims. One of compression may follow it. */
+static int64_t format_of_name(const char *name)
+{
+    static const sv_choice EXTENSIONS[] = {
+        {"txt", SV_INPUT_TEXT},    {"json", SV_INPUT_JSON}, {"jsonl", SV_INPUT_JSON},
+        {"ndjson", SV_INPUT_JSON}, {"csv", SV_INPUT_CSV},   {"tsv", SV_INPUT_TSV},
+    };
+    int64_t format = SV_AUTO;
+    /* An archive's member is named as "archive (path)". */
+    for (const char *mark = name; (mark = strpbrk(mark, "./(")); mark++) {
+        const sv_word extension = {mark + 1, strcspn(mark + 1, ".)")};
+        if (*mark != '.')
+            format = SV_AUTO;
+        for (size_t i = 0; *mark == '.' && i < SV_COUNT_OF(EXTENSIONS); i++)
+            if (sv_equals_in_any_case(extension, sv_word_of(EXTENSIONS[i].spelling)))
+                format = EXTENSIONS[i].value;
+    }
+    return format;
+}
+
+static sv_status try_format(sv_records *records, const sv_record_format *format,
+                            const sv_clues *clues, sv_error *error)
+{
+    free(records->layout);
+    records->layout = sv_allocate(1, format->layout_size);
+    SV_TRY(sv_check_memory(records->layout, "records", error));
+    bool recognised = false;
+    size_t preamble = 0;
+    SV_TRY(format->open(clues, records->layout, &recognised, &preamble, error));
+    if (!recognised)
+        return SV_OK;
+    records->format = format;
+    records->input.next = preamble;
+    records->next_line = 1 + sv_count_line_ends((sv_word){clues->head.bytes, preamble});
+    records->cutter = (sv_cutter){.source = &records->input.source,
+                                  .find_cut = format->find_cut,
+                                  .context = records->layout,
+                                  .longest_unit = SV_MOST_RECORD_BYTES};
+    return SV_OK;
+}
+
+/* Refuses what would be read as plain text only by mistake. */
+static sv_status check_plain_text(const sv_clues *clues, sv_error *error)
+{
+    const sv_word head = sv_trim(clues->head);
+    if (sv_word_starts_with(head, "<mediawiki "))
+        return sv_fail(error, SV_ERROR_DATA,
+                       "this is a raw MediaWiki dump: take its text out with WikiExtractor, or "
+                       "set option inputFormat to text to keep the markup");
+    if (sv_word_starts_with(head, "<?xml "))
+        return sv_fail(error, SV_ERROR_DATA,
+                       "this is XML: export its text or save it as CSV, or set option inputFormat "
+                       "to text to keep the markup");
+    if (clues->fields->are_chosen && clues->named != SV_INPUT_TEXT && head.length > 0)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "option field is set, but this looks like plain text: if it has records, "
+                       "set option inputFormat");
+    return SV_OK;
+}
+
+static sv_status recognise(sv_records *records, const sv_clues *clues, sv_error *error)
+{
+    /* Tables come last, because lines of the other formats can look like their rows. */
+    static const sv_record_format *const IN_TURN[] = {&sv_json_records, &sv_wiki_records,
+                                                      &sv_conllu_records, &sv_delimited_records};
+    static const sv_record_format *const BY_NAME[] = {
+        [SV_INPUT_JSON_LINES] = &sv_json_records, [SV_INPUT_JSON] = &sv_json_records,
+        [SV_INPUT_CSV] = &sv_delimited_records,   [SV_INPUT_TSV] = &sv_delimited_records,
+        [SV_INPUT_WIKI] = &sv_wiki_records,       [SV_INPUT_CONLLU] = &sv_conllu_records};
+    if (clues->is_forced)
+        return try_format(records, BY_NAME[clues->named], clues, error);
+    for (size_t i = 0; i < SV_COUNT_OF(IN_TURN) && !records->format; i++)
+        SV_TRY(try_format(records, IN_TURN[i], clues, error));
+    return records->format ? SV_OK : check_plain_text(clues, error);
+}
+
+sv_status sv_records_open(sv_records *records, sv_source *text, const char *name,
+                          const sv_options *options, sv_error *error)
+{
+    *records = (sv_records){.list_items = options->list_items};
+    SV_TRY(sv_fields_parse(&records->fields, options->field, error));
+    SV_TRY(sv_peek_source_open(&records->input, text, HEAD_BYTES, error));
+    const bool is_forced = options->input_format != SV_AUTO;
+    const sv_clues clues = {.head = {records->input.head, records->input.length},
+                            .is_whole = records->input.length < HEAD_BYTES,
+                            .named = is_forced ? options->input_format : format_of_name(name),
+                            .is_forced = is_forced,
+                            .fields = &records->fields};
+    if (options->input_format == SV_INPUT_TEXT || (clues.is_whole && !sv_trim(clues.head).length))
+        return SV_OK;
+    return recognise(records, &clues, error);
+}
+
+void sv_records_close(sv_records *records)
+{
+    sv_cutter_release(&records->cutter);
+    free(records->input.head);
+    free(records->layout);
+}
+
+/* ---- Whether lists hold tokens or texts ---- */
+
+typedef struct item_sample {
+    size_t records;
+    size_t items;
+    size_t words;
+} item_sample;
+
+static sv_status sample_items(void *context, const sv_record *record, sv_error *)
+{
+    const size_t enough_records = 100;
+    item_sample *sample = context;
+    for (size_t i = 0; i < record->count; i++) {
+        sv_word item = sv_record_value(record, i);
+        sample->items += record->values[i].is_token;
+        while (record->values[i].is_token && sv_take_token(&item).length > 0)
+            sample->words++;
+    }
+    return ++sample->records < enough_records ? SV_OK : SV_ERROR_CANCELLED;
+}
+
+/*
+ * A token may be a name of two or three words, and a text may be a short reply. So one item cannot
+ * tell which it is, and the choice is made once for a file.
+ */
+static sv_status choose_list_items(sv_records *records, const sv_record_block *block,
+                                   sv_error *error)
+{
+    const double most_words_in_tokens = 2;
+    const double fewest_words_in_texts = 6;
+    item_sample sample = {};
+    records->list_items = SV_ITEMS_TOKENS;
+    const sv_status status = sv_records_parse(records, block, sample_items, &sample, error);
+    if (status != SV_ERROR_CANCELLED)
+        SV_TRY(status);
+    const double words = (double)sample.words / (double)sv_max(sample.items, 1);
+    if (words >= fewest_words_in_texts)
+        records->list_items = SV_ITEMS_TEXTS;
+    else if (words > most_words_in_tokens)
+        return sv_fail(error, SV_ERROR_DATA,
+                       "the lists' items have about %.0f words each, so they could be tokens or "
+                       "texts: set option listItems",
+                       words);
+    return SV_OK;
+}
+
+sv_status sv_records_next_block(sv_records *records, sv_record_block *block, sv_error *error)
+{
+    SV_TRY(sv_cutter_next(&records->cutter, &block->text, error));
+    block->first_line = records->next_line;
+    block->is_last = records->cutter.exhausted;
+    if (records->cutter.overran)
+        return sv_fail(error, SV_ERROR_LIMIT,
+                       "line %" PRIu64 ": a record is longer than %d MB, or is never closed",
+                       block->first_line, SV_MOST_RECORD_BYTES >> 20);
+    records->next_line += sv_count_line_ends(sv_buffer_word(&block->text));
+    if (records->format->has_lists && records->list_items == SV_AUTO)
+        return choose_list_items(records, block, error);
+    return SV_OK;
+}
