@@ -51,7 +51,10 @@ sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error)
 sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error)
 {
     const sv_corpus_sightings *unsplit = &corpus->oddities[SV_UNSPLIT_WORDS];
-    if (2 * unsplit->count <= corpus->tokens)
+    const uint64_t words_in_a_quotation = 100;
+    const bool is_slight =
+        unsplit->count <= words_in_a_quotation && corpus->oddities[SV_OVERLONG_TOKENS].count == 0;
+    if (is_slight || 2 * unsplit->count <= corpus->tokens)
         return SV_OK;
     return sv_fail(error, SV_ERROR_LIMIT,
                    "%s: line %" PRIu64 ": here and in much of the text, no spaces separate the "

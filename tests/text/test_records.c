@@ -85,6 +85,7 @@ TEST(json_gives_its_text_in_any_layout)
         {"", "inputFormat jsonl", "[\"a\", \"b\"]\n", "1:<a><b>|"},
         {"x.jsonl.gz", "", "\"a b\"\n\"c\"\n", "1:a b|2:c|"},
         {"x.json", "", "[]", ""},
+        {"", "", "# An export\n// of today\n{\"text\":\"a\"}", "3:a|"},
     };
     CHECK(SAMPLES, SV_OK);
 }
@@ -202,8 +203,8 @@ TEST(a_bad_record_is_refused_with_its_line)
         {"", "", "[{\"text\":\"a\"}\n{\"text\":\"b\"}]", "line 2: bad JSON: a comma is missing"},
         {"x.jsonl", "", "ext\":\"a\"}\n{\"text\":\"b\"}", "line 1: bad JSON"},
         {"", "", "id,text\n1,\"a\nb\"\n2,c,d\n",
-         "line 4: the row has 3 cells, and the first has 2"},
-        {"", "", "id,text,n\n1,a\nb,4\n", "line 2: the row has 2 cells"},
+         "line 4: the first row has 2 cells, and this has 3"},
+        {"", "", "id,text,n\n1,a\nb,4\n", "line 2: the first row has 3 cells, and this has 2"},
         {"", "", "id,text\n1,a\n2,\"b\n", "line 3: a quoted cell is not closed"},
         {"", "", "id,text\n1,\"a\n2,\"b\"\n", "line 2: a quoted cell is not closed"},
         {"", "", "id,review\n1,a\n2,b\n",

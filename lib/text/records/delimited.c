@@ -127,14 +127,15 @@ static sv_status split(const layout *layout, sv_text_row row, sv_table *cells, s
             "a quoted cell is not closed, or holds a quotation mark that is not doubled");
     SV_TRY(sv_split_row(cells, row, dialect, error));
     /* One cell may just happen to start with a quotation mark, and a later one to end with one. */
-    if (!fits(layout, cells) && dialect.allows_bare_quotes && sv_count_line_ends(row.text) == 0) {
+    if (!fits(layout, cells) && dialect.allows_bare_quotes && row.quoting == SV_QUOTES_CELLS &&
+        sv_count_line_ends(row.text) == 0) {
         row.quoting = SV_QUOTES_ARE_TEXT;
         SV_TRY(sv_split_row(cells, row, dialect, error));
     }
     if (fits(layout, cells) || cells->rows[0].filled == 0)
         return SV_OK;
-    return sv_fail(error, SV_ERROR_DATA, "the row has %zu cells, and the first has %zu%s",
-                   cells->cell_count, layout->most_cells,
+    return sv_fail(error, SV_ERROR_DATA, "the first row has %zu cells, and this has %zu%s",
+                   layout->most_cells, cells->cell_count,
                    dialect.allows_bare_quotes && row.quoting == SV_QUOTES_ARE_TEXT
                        ? "; if quoted cells hold tabs, set option inputFormat to csv"
                        : "");

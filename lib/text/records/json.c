@@ -88,9 +88,8 @@ static bool starts_object(sv_word text)
 }
 
 /* Prose starts with brackets too, as in "[1] See below", so a list must parse and end its line. */
-static sv_status starts_list(const sv_clues *clues, bool *is_list, sv_error *error)
+static sv_status starts_list(sv_word text, bool is_whole, bool *is_list, sv_error *error)
 {
-    const sv_word text = skip_white_space(clues->head);
     if (!sv_word_starts_with(text, "["))
         return SV_OK;
     json_tokener *tokener = json_tokener_new_ex(MOST_DEPTH);
@@ -103,15 +102,14 @@ static sv_status starts_list(const sv_clues *clues, bool *is_list, sv_error *err
     const bool is_more_than_a_footnote =
         list && (json_object_array_length(list) > 1 || first_leaf(text).bytes[0] == '"' ||
                  json_object_is_type(json_object_array_get_idx(list, 0), json_type_array));
-    *is_list = is_cut_off ? !clues->is_whole : ends_line && is_more_than_a_footnote;
+    *is_list = is_cut_off ? !is_whole : ends_line && is_more_than_a_footnote;
     json_object_put(list);
     json_tokener_free(tokener);
     return SV_OK;
 }
 
-static layout find_layout(const sv_clues *clues)
+static layout find_layout(sv_word text, int64_t named)
 {
-    const sv_word text = skip_white_space(clues->head);
     size_t end = 0;
     for (ptrdiff_t depth = 0; end < text.length && (end == 0 || depth > 0);)
         end = sv_min(step(text, end, &depth), text.length);
@@ -124,22 +122,35 @@ static layout find_layout(const sv_clues *clues)
     layout found = {.kind = fills_its_line || next_line_starts_alike ? ONE_ON_EACH_LINE : SEQUENCE,
                     .has_objects = first_leaf(text).bytes[0] == '{'};
     const bool is_list_among_others = fills_its_line && sv_trim(rest).length > 0;
-    if (clues->named == SV_INPUT_JSON_LINES)
+    if (named == SV_INPUT_JSON_LINES)
         found.kind = ONE_ON_EACH_LINE;
     else if (sv_word_starts_with(text, "[") && !is_list_among_others)
         found.kind = ARRAY;
     return found;
 }
 
-static sv_status open_json(const sv_clues *clues, void *context, bool *recognised, size_t *,
+/* JSON has no comments, but exports are given them at the top all the same. */
+static sv_word skip_comments(sv_word head)
+{
+    for (;;) {
+        head = skip_white_space(head);
+        if (!sv_word_starts_with(head, "#") && !sv_word_starts_with(head, "//"))
+            return head;
+        (void)sv_take_line(&head);
+    }
+}
+
+static sv_status open_json(const sv_clues *clues, void *context, bool *recognised, size_t *preamble,
                            sv_error *error)
 {
+    const sv_word text = skip_comments(clues->head);
     *recognised = clues->named == SV_INPUT_JSON || clues->named == SV_INPUT_JSON_LINES ||
-                  starts_object(first_leaf(clues->head));
+                  starts_object(first_leaf(text));
     if (!*recognised)
-        SV_TRY(starts_list(clues, recognised, error));
+        SV_TRY(starts_list(text, clues->is_whole, recognised, error));
     if (*recognised)
-        *(layout *)context = find_layout(clues);
+        *(layout *)context = find_layout(text, clues->named);
+    *preamble = clues->head.length - text.length;
     return SV_OK;
 }
 
