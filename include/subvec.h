@@ -178,8 +178,18 @@ SV_API sv_status sv_corpus_add_sentences(sv_corpus *corpus, sv_sentence_fn next,
                                          sv_error *error);
 
 /*
+ * Lists phrases to be joined wherever they occur, longest first, before any are learnt. A phrase
+ * has up to 32 words between spaces or underscores, and is normalised as the text is. A file has
+ * one on each line, up to any tab. Every rank of a cluster must list the same.
+ */
+SV_API sv_status sv_corpus_add_phrases(sv_corpus *corpus, const char *text, const size_t *offsets,
+                                       size_t count, sv_error *error);
+SV_API sv_status sv_corpus_add_phrase_file(sv_corpus *corpus, const char *path, sv_error *error);
+
+/*
  * Ends the text, joins its phrases and adds up a cluster's counts. A corpus that has neither can do
- * without this call. The phrases are those of `parent`, which may be NULL, or else are learnt.
+ * without this call. It takes the phrases of `parent`, which may be NULL, and learns further
+ * passes.
  */
 SV_API sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *error);
 

@@ -36,6 +36,7 @@ typedef struct session {
     size_t input_count;
     const char *output;
     const char *from;
+    const char *phrase_list;
     const char *checkpoint;
     double checkpoint_seconds;
     double verbose;

@@ -47,6 +47,8 @@ static const flag OWN_FLAGS[] = {
     OWN("output", SV_SCOPE_TRAIN, PATH, output, "",
         "NAME.sv, .bin, .vec, .txt, .w2v or .glove, perhaps with .gz; or a prefix for .sv, .bin "
         "and .vec"),
+    OWN("phraseList", SV_SCOPE_TRAIN, PATH, phrase_list, "",
+        "a file of phrases to join, one on each line"),
     OWN("saveOutput", SV_SCOPE_TRAIN, SWITCH, save_output, "",
         "also write the output vectors, to .output"),
     OWN("from", SV_SCOPE_TRAIN, PATH, from, "", "a model to train on from"),
@@ -163,7 +165,9 @@ sv_status parse_flags(session *session, int argc, char **argv)
     for (size_t i = 0, count = list_flags(session->command, flags); i < count; i++) {
         table[i] = (struct option){
             .name = flags[i].info.name,
-            .has_arg = flags[i].info.type == SV_OPTION_SWITCH ? no_argument : required_argument,
+            .has_arg = flags[i].info.type != SV_OPTION_SWITCH ? required_argument
+                       : flags[i].kind == LIBRARYS ? optional_argument /* -lowercase=false */
+                                                   : no_argument,
             .val = FIRST_FLAG + (int)i,
         };
         if (flags[i].kind == NUMBER)

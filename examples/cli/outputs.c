@@ -77,7 +77,7 @@ static sv_status check_apart_from_text(session *session, const char *path)
 {
     for (size_t i = 0; i < session->input_count; i++)
         TRY(check_apart(session, path, session->inputs[i]));
-    return SV_OK;
+    return session->phrase_list ? check_apart(session, path, session->phrase_list) : SV_OK;
 }
 
 static sv_status check_output(session *session, const output *output)

@@ -20,6 +20,8 @@ static sv_status read_corpus(session *session)
     TRY(sv_corpus_create(session->options, &session->corpus, error));
     if (session->cluster)
         TRY(sv_corpus_share(session->corpus, session->cluster, error));
+    if (session->phrase_list)
+        TRY(sv_corpus_add_phrase_file(session->corpus, session->phrase_list, error));
     for (size_t i = 0; i < session->input_count; i++) {
         if (is_dash(session->inputs[i]))
             TRY(sv_corpus_add_stream(session->corpus, read_standard_input, nullptr, error));

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "corpus/joining.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
@@ -66,26 +67,58 @@ sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error)
 sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
 {
     SV_TRY(check_whole(corpus, error));
-    if (!corpus->finished && (corpus->is_shared || corpus->options.phrase_passes > 0))
+    if (!corpus->finished &&
+        (corpus->is_shared || corpus->phrases || corpus->options.phrase_passes > 0))
         return sv_fail(error, SV_ERROR_STATE,
                        "a corpus with phrases or ranks needs sv_corpus_finish");
     return corpus->finished ? SV_OK : sv_corpus_check_split(corpus, error);
 }
 
-/*
- * Takes a parent's phrases, as far as our passes go, and gives a bit for each pass that they
- * have.
- */
-static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *phrases, uint64_t *passes,
-                              sv_error *error)
+/* Takes those of a parent's phrases that have a part in our rounds, after any that are listed. */
+static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_error *error)
 {
-    corpus->has_parents_phrases = phrases != nullptr;
-    if (!phrases)
-        return sv_vocab_create_empty(&corpus->phrases, error);
-    SV_TRY(sv_vocab_copy(phrases, SIZE_MAX, &corpus->phrases, error));
-    for (uint32_t id = 0; id < sv_vocab_size(phrases); id++)
-        *passes |= corpus->phrases->counts[id] &= (1ULL << corpus->options.phrase_passes) - 1;
+    const uint64_t all_passes = (1ULL << SV_MOST_PHRASE_PASSES) - 1;
+    const uint64_t our_passes = (1ULL << corpus->options.phrase_passes) - 1;
+    corpus->has_parents_phrases = parents != nullptr;
+    for (uint32_t id = 0; id < sv_vocab_size(parents); id++) {
+        sv_word phrase;
+        uint64_t marks = 0;
+        SV_TRY(sv_vocab_at(parents, id, &phrase, error));
+        SV_TRY(sv_vocab_count(parents, id, &marks, error));
+        if (marks & (our_passes | sv_marks_of_round(SV_LISTED_ROUND)))
+            SV_TRY(
+                sv_vocab_mark(corpus->phrases, phrase, marks & (our_passes | ~all_passes), error));
+    }
     return SV_OK;
+}
+
+/* A pass is learnt unless the parent has made it, or a later one. */
+static sv_status make_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_error *error)
+{
+    if (!corpus->phrases)
+        SV_TRY(sv_vocab_create_empty(&corpus->phrases, error));
+    SV_TRY(take_phrases(corpus, parents, error));
+    uint64_t marks = 0;
+    for (uint32_t id = 0; id < sv_vocab_size(corpus->phrases); id++)
+        marks |= corpus->phrases->counts[id];
+    const uint64_t passes_made = marks % (1ULL << SV_MOST_PHRASE_PASSES);
+    const int first = marks & SV_PHRASE_IS_LISTED ? SV_LISTED_ROUND : 0;
+    for (int round = first; round < corpus->options.phrase_passes; round++) {
+        if (round != SV_LISTED_ROUND && passes_made >> round == 0)
+            SV_TRY(sv_corpus_learn_pairs(corpus, round, error));
+        SV_TRY(sv_corpus_join_phrases(corpus, round, error));
+        SV_TRY(sv_corpus_share_counts(corpus, error));
+    }
+    return SV_OK;
+}
+
+/* What only starts a listed phrase is not one. */
+static uint64_t count_phrases(const sv_vocab *phrases)
+{
+    uint64_t count = 0;
+    for (uint32_t id = 0; id < sv_vocab_size(phrases); id++)
+        count += phrases->counts[id] != SV_PHRASE_STARTS_LISTED;
+    return count;
 }
 
 sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *error)
@@ -95,12 +128,12 @@ sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *
     corpus->finished = corpus->broken = true;
     SV_TRY(sv_corpus_check_split(corpus, error));
     SV_TRY(sv_corpus_share_counts(corpus, error));
-    uint64_t taken_passes = 0;
-    if (corpus->options.phrase_passes > 0)
-        SV_TRY(take_phrases(corpus, parent ? parent->phrases : nullptr, &taken_passes, error));
-    for (int pass = 0; pass < corpus->options.phrase_passes; pass++) {
-        SV_TRY(sv_corpus_join_phrases(corpus, pass, taken_passes >> pass == 0, error));
-        SV_TRY(sv_corpus_share_counts(corpus, error));
+    const sv_vocab *parents = parent ? parent->phrases : nullptr;
+    if (corpus->phrases || parents || corpus->options.phrase_passes > 0)
+        SV_TRY(make_phrases(corpus, parents, error));
+    if (sv_vocab_size(corpus->phrases) == 0 && corpus->options.phrase_passes == 0) {
+        sv_vocab_destroy(corpus->phrases);
+        corpus->phrases = nullptr;
     }
     corpus->broken = false;
     return SV_OK;
@@ -116,7 +149,7 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
         .tokens = sv_corpus_total_tokens(corpus),
         .sentences = sv_corpus_total_sentences(corpus),
         .distinct_words = corpus->tally.words.count,
-        .phrases = sv_vocab_size(corpus->phrases),
+        .phrases = count_phrases(corpus->phrases),
         .invalid_tokens = invalid->count,
         .first_invalid_line = invalid->first_line,
         .first_invalid_source = invalid->first_source,
@@ -238,4 +271,13 @@ sv_status sv_corpus_read(const sv_corpus *corpus, uint64_t first, size_t count, 
             if (codes[i] >= SV_FIRST_WORD_CODE && first + i < corpus->tally.births[codes[i]])
                 codes[i] = SV_CODE_FORGOTTEN;
     return SV_OK;
+}
+
+sv_status sv_corpus_read_padded(const sv_corpus *corpus, uint64_t first, size_t count,
+                                uint32_t *codes, sv_error *error)
+{
+    const size_t present = sv_min(count, sv_corpus_length(corpus) - first);
+    for (size_t i = present; i < count; i++)
+        codes[i] = SV_CODE_LINE_END;
+    return sv_corpus_read(corpus, first, present, codes, error);
 }

@@ -76,8 +76,11 @@ sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *n
 sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
                                 bool dealt, sv_error *error);
 
-/* Makes pass `number`, from 0, with the corpus's phrases, to which it may first add. */
-sv_status sv_corpus_join_phrases(sv_corpus *corpus, int number, bool learning, sv_error *error);
+/* Adds to the corpus's phrases the pairs that are to be joined in a pass, numbered from 0. */
+sv_status sv_corpus_learn_pairs(sv_corpus *corpus, int pass, sv_error *error);
+
+/* Joins those of the corpus's phrases that belong to a round, as joining.h numbers them. */
+sv_status sv_corpus_join_phrases(sv_corpus *corpus, int round, sv_error *error);
 
 /* Replaces `totals` by the words whose counts reach `least` over all ranks, alike on each. */
 sv_status sv_tally_share(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *totals,
@@ -118,5 +121,9 @@ static inline uint64_t sv_corpus_length(const sv_corpus *corpus)
 
 sv_status sv_corpus_read(const sv_corpus *corpus, uint64_t first, size_t count, uint32_t *codes,
                          sv_error *error);
+
+/* The same, but past the corpus's end there are line ends. */
+sv_status sv_corpus_read_padded(const sv_corpus *corpus, uint64_t first, size_t count,
+                                uint32_t *codes, sv_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include "corpus/vocab.h"
 
 #include "base/error.h"
+#include "corpus/joining.h"
 
 sv_status sv_vocab_create_empty(sv_vocab **vocab, sv_error *error)
 {
@@ -32,6 +33,23 @@ sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *
         sv_word_table_add(&vocab->words, word, sv_word_hash(word)) == SV_NO_WORD)
         return sv_fail_memory(error, "a vocabulary");
     vocab->counts[next_id] = count;
+    return SV_OK;
+}
+
+sv_status sv_vocab_mark(sv_vocab *phrases, sv_word phrase, uint64_t marks, sv_error *error)
+{
+    SV_TRY(sv_vocab_add(phrases, phrase, 0, error));
+    phrases->counts[sv_word_table_find(&phrases->words, phrase)] |= marks;
+    return SV_OK;
+}
+
+/* They are added before any others. */
+sv_status sv_vocab_has_listed(const sv_vocab *phrases, bool *has_listed, sv_error *error)
+{
+    uint64_t marks = 0;
+    if (sv_vocab_size(phrases) > 0)
+        SV_TRY(sv_vocab_count(phrases, 0, &marks, error));
+    *has_listed = marks & sv_marks_of_round(SV_LISTED_ROUND);
     return SV_OK;
 }
 

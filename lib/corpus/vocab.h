@@ -13,7 +13,7 @@ struct sv_vocab {
     const sv_image *image;
 
     sv_text_rules rules;
-    /* Pairs "left right", or NULL. Each one's count has a bit for each pass that joins it. */
+    /* NULL if there are none. joining.h says what their counts mean. */
     sv_vocab *phrases;
 };
 
@@ -26,6 +26,13 @@ sv_status sv_vocab_copy_wording(sv_vocab *vocab, sv_text_rules rules, const sv_v
 
 /* Gives the word the next id. One that is there already is left alone, and the size stays. */
 sv_status sv_vocab_add(sv_vocab *vocab, sv_word word, uint64_t count, sv_error *error);
+
+/* For a vocabulary of phrases: adds one if it is new, and gives it these marks beside any it has.
+ */
+sv_status sv_vocab_mark(sv_vocab *phrases, sv_word phrase, uint64_t marks, sv_error *error);
+
+/* Whether any of the phrases, which may be NULL, were listed and not learnt. */
+sv_status sv_vocab_has_listed(const sv_vocab *phrases, bool *has_listed, sv_error *error);
 
 /* Checked access. The look-up takes the word as it stands. */
 sv_status sv_vocab_at(const sv_vocab *vocab, uint32_t id, sv_word *word, sv_error *error);

@@ -20,7 +20,7 @@ static bool append_words(sv_buffer *text, sv_word words)
     return true;
 }
 
-static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sentence)
+bool sv_wording_normalise(sv_wording *wording, sv_text_rules rules, sv_word sentence)
 {
     wording->text.length = 0;
     for (sv_word token; (token = sv_take_token(&sentence)).length > 0;) {
@@ -35,35 +35,46 @@ static bool normalise_all(sv_wording *wording, sv_text_rules rules, sv_word sent
     return true;
 }
 
-/* One pass over a text, whose tokens are the places where its words start. */
+/* One round over a text, whose tokens are the places where its words start. */
 typedef struct joiner {
     sv_buffer *text;
     const sv_vocab *vocab;
-    uint64_t pass;   /* one bit; a phrase's count is the bits of the passes that join it */
-    uint64_t wanted; /* the passes that any pair now standing may belong to */
+    uint64_t wanted; /* the marks that any pair now standing may have */
     sv_status status;
     sv_error *error;
 } joiner;
 
-static uint32_t join_words(void *context, const uint32_t starts[2])
+static sv_word word_at(const sv_buffer *text, uint32_t start)
+{
+    return sv_take_token(&(sv_word){text->bytes + start, text->length - start});
+}
+
+static uint64_t marks_of_words(void *context, const uint32_t *starts, size_t count)
 {
     joiner *self = context;
-    sv_buffer *text = self->text;
-    if (self->status != SV_OK || starts[1] == text->length)
-        return SV_NO_WORD;
-    const sv_word left = {text->bytes + starts[0], starts[1] - 1 - starts[0]};
-    const sv_word right =
-        sv_take_token(&(sv_word){text->bytes + starts[1], text->length - starts[1]});
-    const sv_word pair = {left.bytes, left.length + 1 + right.length};
+    const uint32_t last = starts[count - 1];
+    if (self->status != SV_OK || last == self->text->length)
+        return 0;
+    const sv_word phrase = {self->text->bytes + starts[0],
+                            last - starts[0] + word_at(self->text, last).length};
     uint32_t id = SV_NO_WORD;
-    uint64_t passes = 0;
-    self->status = sv_vocab_lookup(self->vocab->phrases, pair, &id, self->error);
+    uint64_t marks = 0;
+    self->status = sv_vocab_lookup(self->vocab->phrases, phrase, &id, self->error);
     if (self->status == SV_OK && id != SV_NO_WORD)
-        self->status = sv_vocab_count(self->vocab->phrases, id, &passes, self->error);
-    self->wanted |= passes & self->pass ? UINT64_MAX : passes;
-    if (!(passes & self->pass))
-        return SV_NO_WORD;
-    text->bytes[starts[1] - 1] = sv_phrase_glue(self->vocab->rules, left, right);
+        self->status = sv_vocab_count(self->vocab->phrases, id, &marks, self->error);
+    self->wanted |= marks;
+    return marks;
+}
+
+static uint32_t join_words(void *context, const uint32_t *starts, size_t count)
+{
+    joiner *self = context;
+    for (size_t i = 1; i < count; i++) {
+        const sv_word left = {self->text->bytes + starts[i - 1], starts[i] - 1 - starts[i - 1]};
+        self->text->bytes[starts[i] - 1] =
+            sv_phrase_glue(self->vocab->rules, left, word_at(self->text, starts[i]));
+    }
+    self->wanted = UINT64_MAX;
     return starts[0];
 }
 
@@ -83,14 +94,16 @@ static sv_status list_starts(sv_wording *wording, sv_error *error)
     return SV_OK;
 }
 
-static sv_status join_phrases(sv_wording *wording, const sv_vocab *vocab, uint64_t pass,
+static sv_status join_phrases(sv_wording *wording, const sv_vocab *vocab, int round,
                               uint64_t *wanted, sv_error *error)
 {
     sv_buffer *text = &wording->text;
-    joiner joiner = {.text = text, .vocab = vocab, .pass = pass, .error = error};
+    joiner joiner = {.text = text, .vocab = vocab, .error = error};
     SV_TRY(list_starts(wording, error));
     size_t words = wording->starts.length / sizeof(uint32_t) - 1;
-    sv_join_from_left((uint32_t *)wording->starts.bytes, &words, join_words, &joiner);
+    const sv_joiner rule = {
+        .round = round, .marks = marks_of_words, .join = join_words, .context = &joiner};
+    (void)sv_join_phrases(&rule, (uint32_t *)wording->starts.bytes, &words);
     SV_TRY(joiner.status);
     *wanted = joiner.wanted;
 
@@ -110,11 +123,14 @@ static sv_status split_sentence(sv_wording *wording, const sv_vocab *vocab, sv_w
     *words = sentence;
     if (!vocab->phrases && sv_text_keeps_words(rules, sentence))
         return SV_OK;
-    SV_TRY(sv_check_memory(normalise_all(wording, rules, sentence), "a query", error));
+    SV_TRY(sv_check_memory(sv_wording_normalise(wording, rules, sentence), "a query", error));
+    bool has_listed = false;
+    SV_TRY(sv_vocab_has_listed(vocab->phrases, &has_listed, error));
+    /* The first round looks up every pair, and so finds out which other rounds are needed. */
     uint64_t wanted = vocab->phrases && wording->text.length > 0 ? UINT64_MAX : 0;
-    for (uint64_t pass = 1; pass < 1U << SV_MOST_PHRASE_PASSES; pass *= 2)
-        if (wanted & pass)
-            SV_TRY(join_phrases(wording, vocab, pass, &wanted, error));
+    for (int round = has_listed ? SV_LISTED_ROUND : 0; round < SV_MOST_PHRASE_PASSES; round++)
+        if (wanted & sv_marks_of_round(round))
+            SV_TRY(join_phrases(wording, vocab, round, &wanted, error));
     *words = sv_buffer_word(&wording->text);
     return SV_OK;
 }

@@ -13,6 +13,9 @@ typedef struct sv_wording {
 
 void sv_wording_release(sv_wording *wording);
 
+/* Sets `text` to the sentence's words, with one space between. Returns false if memory runs out. */
+bool sv_wording_normalise(sv_wording *wording, sv_text_rules rules, sv_word sentence);
+
 /* Some words of a sentence, and then perhaps a key: a word of the vocabulary that holds spaces. */
 typedef struct sv_clause {
     sv_word words; /* normalised, with phrases joined */

@@ -343,6 +343,8 @@ sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error)
         return refuse("lower-casing", error);
     if (options->split_punctuation || options->split_han)
         return refuse("the splitting of words", error);
+    if (options->language == SV_VIETNAMESE)
+        return refuse("spelling variants", error);
     return options->phrase_passes > 0 ? refuse("phrases", error) : SV_OK;
 }
 
@@ -352,6 +354,8 @@ sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv
         return sv_fail(error, SV_ERROR_UNSUPPORTED, "a .bin cannot record this model's loss");
     if (!options->lossy)
         SV_TRY(sv_fasttext_check_options(&model->options, error));
+    if (!options->lossy && model->vocab->phrases)
+        return refuse("phrases", error);
     if (!options->lossy && model->skips_missing && model->options.buckets > 0)
         return refuse("pruned buckets", error);
     for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++) {

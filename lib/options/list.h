@@ -21,6 +21,8 @@
     X(SV_INPUT_TEXT, text) X(SV_INPUT_JSON_LINES, jsonl) X(SV_INPUT_JSON, json) \
     X(SV_INPUT_CSV, csv) X(SV_INPUT_TSV, tsv) X(SV_INPUT_WIKI, wiki) X(SV_INPUT_CONLLU, conllu)
 #define SV_LIST_ITEMS(X) X(SV_ITEMS_TOKENS, tokens) X(SV_ITEMS_TEXTS, texts)
+#define SV_LANGUAGES(X) X(SV_LANGUAGE_NONE, none) X(SV_VIETNAMESE, vi) X(SV_CHINESE, zh) X(SV_ENGLISH, en)
+#define SV_PHRASE_ORDERS(X) X(SV_PHRASES_FROM_LEFT, left) X(SV_PHRASES_STRONGEST, strongest)
 #define SV_FORMATS(X) \
     X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_TEXT, vec) \
     X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
@@ -107,6 +109,8 @@
       "threads; auto is the processors available")                                                 \
     X(CHOICE, text, "text", WORDING, "unicode", CHOICES(SV_TEXT_KINDS),                            \
       "split at Unicode spaces and normalise to NFC, or do as fastText does")                      \
+    X(CHOICE, language, "language", WORDING, "none", CHOICES(SV_LANGUAGES),                        \
+      "gives other options the defaults that suit a language, and merges its spelling variants")   \
     X(SWITCH, lowercase, "lowercase", WORDING, "false", CHOICES(SV_SWITCH),                        \
       "put words in lower case")                                                                   \
     X(SWITCH, split_punctuation, "splitPunctuation", WORDING, "false", CHOICES(SV_SWITCH),         \
@@ -117,6 +121,8 @@
       "passes that join pairs of words into phrases")                                              \
     X(REAL, phrase_threshold, "phraseThreshold", WORDING, "0.5", RANGE(0, 1),                      \
       "the normalised mutual information that a phrase needs")                                     \
+    X(CHOICE, phrase_order, "phraseOrder", WORDING, "left", CHOICES(SV_PHRASE_ORDERS),             \
+      "which of two overlapping pairs is joined")                                                  \
     X(TEXT, encoding, "encoding", CORPUS | OPEN, "", RANGE(0, 0),                                  \
       "of text with no byte-order mark, or of a binary file's words, if not UTF-8")                \
     X(CHOICE, input_format, "inputFormat", CORPUS, "auto", CHOICES(SV_INPUT_FORMATS),              \

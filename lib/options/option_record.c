@@ -50,9 +50,15 @@ sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_e
     /* A classifier's way of training means nothing for word vectors. */
     const uint32_t roles =
         parent->model == SV_CLASSIFIER ? SV_ROLE_SHAPE | SV_ROLE_TEXT : SV_ROLE_INHERITED;
-    for (size_t i = 0; i < sv_option_count(); i++)
-        if (has(parent, i, roles) && !has(options, i, roles))
+    /* A language that is new to the model asks for its own defaults, where they can change. */
+    const int64_t new_language =
+        options->language != parent->language ? options->language : SV_LANGUAGE_NONE;
+    for (size_t i = 0; i < sv_option_count(); i++) {
+        const bool is_languages = sv_language_default(new_language, &sv_option_table[i]) &&
+                                  !has(parent, i, SV_ROLE_SHAPE);
+        if (has(parent, i, roles) && !has(options, i, roles) && !is_languages)
             copy_option(options, parent, i);
+    }
     return SV_OK;
 }
 

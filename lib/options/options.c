@@ -166,6 +166,17 @@ void sv_options_destroy(sv_options *options)
     free(options);
 }
 
+/* What has been set stays, so the order in which options are given does not matter. */
+static void change_language(sv_options *options, int64_t old_language)
+{
+    for (size_t i = 0; i < sv_option_count(); i++) {
+        const sv_option_entry *entry = &sv_option_table[i];
+        const char *value = sv_language_default(options->language, entry);
+        if (!options->given[i] && (value || sv_language_default(old_language, entry)))
+            (void)assign(options, entry, value ? value : entry->default_value, nullptr);
+    }
+}
+
 static sv_status set(sv_options *options, const char *name, const char *value, bool from_model,
                      sv_error *error)
 {
@@ -176,7 +187,10 @@ static sv_status set(sv_options *options, const char *name, const char *value, b
         rules.minimum = rules.type == SV_OPTION_INTEGER ? INT32_MIN : -DBL_MAX;
         rules.maximum = rules.type == SV_OPTION_INTEGER ? INT32_MAX : DBL_MAX;
     }
+    const int64_t old_language = options->language;
     SV_TRY(assign(options, &rules, value, error));
+    if (options->language != old_language)
+        change_language(options, old_language);
     options->given[entry - sv_option_table] = true;
     return SV_OK;
 }

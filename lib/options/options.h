@@ -33,6 +33,12 @@ enum {
     SV_LIST_ITEMS(SV_ENUMERATOR)
 };
 enum {
+    SV_LANGUAGES(SV_ENUMERATOR)
+};
+enum {
+    SV_PHRASE_ORDERS(SV_ENUMERATOR)
+};
+enum {
     SV_FORMATS(SV_ENUMERATOR)
 };
 enum {
@@ -115,6 +121,9 @@ extern const sv_option_entry sv_option_table[SV_OPTION_COUNT];
 
 /* NULL if the option has no such choice. */
 const char *sv_choice_spelling(const sv_option_entry *entry, int64_t value);
+
+/* The default that a language gives an option, or NULL if it leaves the usual one. */
+const char *sv_language_default(int64_t language, const sv_option_entry *entry);
 
 /* A copy of the given options, or the defaults for NULL. */
 sv_options sv_options_or_defaults(const sv_options *options);

@@ -1,7 +1,9 @@
 #include "text/normalise.h"
 
 #include "base/error.h"
+#include "text/case.h"
 #include "text/characters.h"
+#include "text/vietnamese.h"
 
 #include <stdatomic.h>
 #include <utf8proc.h>
@@ -82,7 +84,10 @@ sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_e
     *rules = (sv_text_rules){.unicode = options->text == SV_TEXT_UNICODE,
                              .lowercase = options->lowercase,
                              .split_punctuation = options->split_punctuation,
-                             .split_han = options->split_han};
+                             .split_han = options->split_han,
+                             .respells_vietnamese = options->language == SV_VIETNAMESE};
+    if (!rules->unicode && options->language != SV_LANGUAGE_NONE)
+        return sv_fail(error, SV_ERROR_OPTION, "option text is bytes, which rules out language");
     if (!rules->unicode && (rules->lowercase || standing_alone(*rules)))
         return sv_fail(
             error, SV_ERROR_OPTION,
@@ -96,7 +101,8 @@ bool sv_text_is_plain(sv_text_rules rules, sv_word token)
         SPACE | LINE_END | UNSTABLE | (rules.lowercase ? UPPER : 0) | standing_alone(rules);
     while (rules.unicode && token.length > 0) {
         const int32_t point = sv_take_character(&token);
-        if (point < 0 || (class_of(point) & troubles))
+        if (point < 0 || (class_of(point) & troubles) ||
+            (point >= 0x80 && rules.respells_vietnamese))
             return false;
     }
     return true;
@@ -185,20 +191,6 @@ static bool is_in_a_word(const int32_t *points, size_t count, size_t at, unsigne
     return at < count && !(class_of(points[at]) & (SPACE | LINE_END | PUNCTUATION | others));
 }
 
-static void lower(int32_t *points, size_t count)
-{
-    enum {
-        CAPITAL_SIGMA = 0x3A3,
-        FINAL_SIGMA = 0x3C2
-    };
-    for (size_t i = 0; i < count; i++) {
-        const bool is_final_sigma = points[i] == CAPITAL_SIGMA &&
-                                    is_in_a_word(points, count, i - 1, 0) &&
-                                    !is_in_a_word(points, count, i + 1, 0);
-        points[i] = is_final_sigma ? FINAL_SIGMA : utf8proc_tolower(points[i]);
-    }
-}
-
 static bool compose(sv_normaliser *self, sv_text_rules rules, sv_word token, size_t *count)
 {
     /* utf8proc says how much room it needs, if it has too little. */
@@ -211,7 +203,9 @@ static bool compose(sv_normaliser *self, sv_text_rules rules, sv_word token, siz
                                        self->points, (utf8proc_ssize_t)self->point_capacity, NFC);
     } while (*count > self->point_capacity);
     if (rules.lowercase)
-        lower(self->points, *count);
+        sv_lower_case(self->points, *count);
+    if (rules.respells_vietnamese)
+        sv_respell_vietnamese(self->points, *count);
     *count = (size_t)utf8proc_normalize_utf32(self->points, (utf8proc_ssize_t)*count, NFC);
     return true;
 }

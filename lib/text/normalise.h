@@ -11,6 +11,7 @@ typedef struct sv_text_rules {
     bool lowercase;
     bool split_punctuation;
     bool split_han;
+    bool respells_vietnamese;
 } sv_text_rules;
 
 sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error);

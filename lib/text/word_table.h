@@ -22,6 +22,12 @@ static inline sv_word sv_word_of(const char *string)
     return (sv_word){string, strlen(string)};
 }
 
+/* So that a table can hold sequences of numbers. */
+static inline sv_word sv_key_of_numbers(const uint32_t *numbers, size_t count)
+{
+    return (sv_word){(const char *)numbers, count * sizeof *numbers};
+}
+
 static inline sv_word sv_word_after(sv_word word, size_t skipped)
 {
     return (sv_word){word.bytes + skipped, word.length - skipped};

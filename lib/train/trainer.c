@@ -47,7 +47,9 @@ static sv_status combine_options(sv_options *options, origins origins, sv_error 
 /* Old words that the new text could never spell would be stranded beside their new forms. */
 static sv_status check_wording(const sv_corpus *corpus, const sv_vocab *old, sv_error *error)
 {
-    if (old->phrases && corpus->phrases && !corpus->has_parents_phrases)
+    bool has_listed = false;
+    SV_TRY(sv_vocab_has_listed(old->phrases, &has_listed, error));
+    if (old->phrases && (corpus->phrases || has_listed) && !corpus->has_parents_phrases)
         return sv_fail(
             error, SV_ERROR_STATE,
             "the corpus lacks the model's phrases: give its vocabulary to sv_corpus_finish");

@@ -113,6 +113,11 @@ TEST(corpora)
     REFUSED(sv_corpus_add_stream, corpus, nullptr, nullptr);
     REFUSED(sv_corpus_add_sentences, nullptr, next_null, nullptr);
     REFUSED(sv_corpus_add_sentences, corpus, nullptr, nullptr);
+    REFUSED(sv_corpus_add_phrases, nullptr, "a b", (size_t[]){0, 3}, 1);
+    REFUSED(sv_corpus_add_phrases, corpus, nullptr, (size_t[]){0, 3}, 1);
+    REFUSED(sv_corpus_add_phrases, corpus, "a b", (size_t[]){3, 0}, 1);
+    REFUSED(sv_corpus_add_phrase_file, nullptr, "text");
+    REFUSED(sv_corpus_add_phrase_file, corpus, nullptr);
     REFUSED(sv_corpus_finish, nullptr, nullptr);
     REFUSED(sv_corpus_describe, nullptr, &(sv_corpus_info){sizeof(sv_corpus_info)});
     REFUSED(sv_corpus_describe, corpus, nullptr);
@@ -128,6 +133,8 @@ TEST(corpora)
     OUT_OF_ORDER(sv_trainer_create, corpus, nullptr, nullptr, &(sv_trainer *){nullptr});
     OK(sv_corpus_finish(corpus, nullptr, &error));
     OUT_OF_ORDER(sv_corpus_finish, corpus, nullptr);
+    OUT_OF_ORDER(sv_corpus_add_phrases, corpus, "a b", (size_t[]){0, 3}, 1);
+    OUT_OF_ORDER(sv_corpus_add_phrase_file, corpus, ".");
     OUT_OF_ORDER(sv_corpus_add_file, corpus, ".");
     OUT_OF_ORDER(sv_corpus_add_memory, corpus, S("a"));
     OUT_OF_ORDER(sv_corpus_add_stream, corpus, read_too_much, nullptr);

@@ -211,6 +211,10 @@ static void write_packed(const char *name, int (*format)(struct archive *), cons
 
 static sv_status fill_corpus(sv_corpus *filled)
 {
+    if (options.language != SV_LANGUAGE_NONE) {
+        SV_TRY(sv_corpus_add_phrases(filled, "New York", (size_t[]){0, 8}, 1, &error));
+        SV_TRY(sv_corpus_add_phrase_file(filled, "phrases", &error));
+    }
     SV_TRY(sv_corpus_add_file(filled, path, &error));
     SV_TRY(sv_corpus_add_memory(filled, S(SMALL_TEXT), &error));
     SV_TRY(sv_corpus_add_stream(filled, read_piece, &(sv_word){S(SMALL_TEXT)}, &error));
@@ -260,8 +264,9 @@ TEST(reading_a_corpus)
     write_file("records/csv", S("id,text\n1,\"a\nb\"\n"));
     write_file("records/wiki", S("<doc id=\"1\" title=\"t\">\na\n</doc>\n"));
     write_file("records/conllu", S("1\ta\t_\t_\t_\t_\t0\t_\t_\t_\n"));
-    configure("");
-    sweep("each format of records", read_corpus, kinds);
+    write_file("phrases", S("a b 7\nhoà bình\n"));
+    configure("language vi");
+    sweep("each format of records, and listed phrases", read_corpus, kinds);
 
     path = "texts/a.gz";
     without_nameless_files = true;

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 enum {
+    WITH_LANGUAGE = 1 << 5, /* and with the text as a list of phrases too */
     ENCODING_SHIFT = 6
 };
 
@@ -18,6 +19,7 @@ void make_seeds(void)
         keep_seed(choice, S(MIXED));
     }
     keep_seed(1, S(MIXED));
+    keep_seed(WITH_LANGUAGE, S("hoà bình kĩ_Ðà hùynh"));
     keep_seed(0, UTF16, sizeof UTF16 - 1);
     keep_seed(1 << ENCODING_SHIFT, S("caf\xE9 au lait"));
     keep_seed(2 << ENCODING_SHIFT, S("\x93\xFA\x96\x7B \x8C\xEA"));
@@ -36,6 +38,8 @@ static const sv_options *options_for(uint8_t choice)
     for (size_t bit = 0; bit < SV_COUNT_OF(BITS); bit++)
         if (choice >> bit & 1)
             append(&text, " %s", BITS[bit]);
+    if (choice & WITH_LANGUAGE)
+        append(&text, " language vi");
     const sv_options *options = options_of("%s", text.bytes);
     free(text.bytes);
     return options;
@@ -106,7 +110,9 @@ bool try_input(uint8_t choice, const char *bytes, size_t length)
                       accepted(sv_corpus_add_memory(corpus, bytes, length, &error));
     if (read) {
         check_trickled(corpus, options, (trickle){bytes, length});
-        if (accepted(sv_corpus_finish(corpus, nullptr, &error)))
+        const size_t listed = choice & WITH_LANGUAGE ? length / 2 : 0;
+        if (accepted(sv_corpus_add_phrases(corpus, bytes, (size_t[]){0, listed}, 1, &error)) &&
+            accepted(sv_corpus_finish(corpus, nullptr, &error)))
             query_untrained(corpus, options, bytes, length);
     }
     sv_corpus_destroy(corpus);

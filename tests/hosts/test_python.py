@@ -79,6 +79,13 @@ class Package(HostTest):
                 model = subvec.train(source, thread=1)
                 np.testing.assert_array_equal(model.matrix(), self.opened.matrix())
 
+    def test_lines_may_be_records_and_phrases_may_be_listed(self):
+        lines = ["id,text\n", *['1,"in New\n', 'York or New York"\n'] * 5000]
+        model = subvec.train(lines, phrase_list=["New York"], dim=4, encoding="utf-16")
+        self.assertCountEqual(model.words, ["in", "New", "York", "or", "New_York"])
+        with self.assertRaisesRegex(subvec.Error, "line 10002: the first row has 2"):
+            subvec.train([*lines, "2,a,b"])
+
     def test_options_come_from_the_table(self):
         self.assertEqual(subvec.OPTIONS["dim"].default, "100")
         self.assertIn("cbow", subvec.OPTIONS["model"].choices)

@@ -150,6 +150,94 @@ TEST(han_phrases_have_no_underscore)
     free(text.bytes);
 }
 
-RUN_TESTS(T(the_default_is_unicode_spaces_and_nfc), T(lower_case_and_splitting),
+TEST(vietnamese_syllables_get_one_spelling)
+{
+    const char *settings = "language vi phrases 0 lowercase false";
+    assert_words(settings, "hoà Khoẻ THUỶ uỷ hòan hùynh đoá hoà_bình hoa\u0300",
+                 "hòa Khỏe THỦY ủy hoàn huỳnh đóa hòa_bình hòa /");
+    assert_words(settings, "kĩ Lí mĩ quí sỹ mỳ Ðà", "kỹ Lý mỹ quý sĩ mì Đà /");
+    assert_words(settings, "quý quà hoàng khuyến xoáy hoặc Chloé Noé lì tí kính của hòa",
+                 "quý quà hoàng khuyến xoáy hoặc Chloé Noé lì tí kính của hòa /");
+    assert_words("", "hoà kĩ", "hoà kĩ /");
+}
+
+static sv_corpus *with_list(const char *settings, const char *phrases, const char *text)
+{
+    sv_corpus *corpus = corpus_of(text, options_of("%s", settings));
+    const list listed = list_of(phrases);
+    OK(sv_corpus_add_phrases(corpus, listed.text, listed.offsets, listed.count, &error));
+    OK(sv_corpus_finish(corpus, nullptr, &error));
+    return corpus;
+}
+
+static void assert_joined(sv_corpus *corpus, const char *text, const char *expected)
+{
+    char *actual = spell_out(corpus);
+    assert_string_equal(actual, expected);
+    assert_query_becomes(corpus, text, expected);
+    free(actual);
+    sv_corpus_destroy(corpus);
+}
+
+TEST(the_longest_listed_phrase_is_joined_and_never_just_its_start)
+{
+    const char *text = "Bank of New York City or bank of England in new york";
+    sv_corpus *corpus =
+        with_list("lowercase true", "New York|new_york city|bank of england|in", text);
+    sv_corpus_info info = {.size = sizeof info};
+    OK(sv_corpus_describe(corpus, &info, &error));
+    assert_int_equal(info.phrases, 3);
+    assert_int_equal(info.tokens, 7);
+    assert_joined(corpus, text, "bank of new_york_city or bank_of_england in new_york /");
+    text = "去北京大学和北京T恤";
+    assert_joined(with_list("splitHan true", "北京|北京大学|T恤", text), text,
+                  "去 北京大学 和 北京 T_恤 /");
+}
+
+/* By hand: of 54 tokens, "b c" scores 0.71, and "a b" scores 0.38. */
+TEST(the_stronger_of_two_pairs_is_joined)
+{
+    sv_buffer text = {};
+    for (int i = 0; i < 3; i++)
+        append(&text, "a b c\nb c\nb c\nc\nc\na\nd%d e%d f%d g%d h%d i%d j%d k%d\n", i, i, i, i, i,
+               i, i, i);
+    static const char *const CASES[][2] = {{"left", "a_b c"}, {"strongest", "a b_c"}};
+    for (size_t i = 0; i < SV_COUNT_OF(CASES); i++) {
+        sv_corpus *corpus = corpus_of(
+            text.bytes,
+            options_of("phrases 1 minCount 2 phraseThreshold 0.2 phraseOrder %s", CASES[i][0]));
+        OK(sv_corpus_finish(corpus, nullptr, &error));
+        char *words = spell_out(corpus);
+        assert_memory_equal(words, CASES[i][1], strlen(CASES[i][1]));
+        assert_query_becomes(corpus, "a b c", CASES[i][1]);
+        free(words);
+        sv_corpus_destroy(corpus);
+    }
+    free(text.bytes);
+}
+
+/* One line, so that phrases lie across the places where the corpus is read in pieces. */
+TEST(a_query_is_joined_as_its_corpus_was)
+{
+    sv_random random = {7};
+    sv_buffer text = {};
+    for (uint32_t i = 0, letter = 0; i < 70000; i++) {
+        letter = (letter + 1 + sv_random_below(&random, 2 + letter)) % 9;
+        append(&text, "%c ", 'a' + letter);
+    }
+    sv_corpus *corpus = with_list("phrases 2 phraseThreshold 0.05 phraseOrder strongest",
+                                  "a b c d|c e g|a c", text.bytes);
+    char *words = spell_out(corpus);
+    assert_true(corpus->tokens < 40000);
+    assert_query_becomes(corpus, text.bytes, words);
+    free(words);
+    free(text.bytes);
+    sv_corpus_destroy(corpus);
+}
+
+RUN_TESTS(T(vietnamese_syllables_get_one_spelling),
+          T(the_longest_listed_phrase_is_joined_and_never_just_its_start),
+          T(the_stronger_of_two_pairs_is_joined), T(a_query_is_joined_as_its_corpus_was),
+          T(the_default_is_unicode_spaces_and_nfc), T(lower_case_and_splitting),
           T(unsegmented_text_may_be_any_length), T(invalid_tokens_are_kept_and_counted),
           T(phrases_grow_with_each_pass), T(han_phrases_have_no_underscore))

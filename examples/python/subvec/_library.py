@@ -102,6 +102,8 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_corpus_add_file": (ptr, ptr),
     "sv_corpus_add_stream": (ptr, sv_read_fn, ptr),
     "sv_corpus_add_sentences": (ptr, sv_sentence_fn, ptr),
+    "sv_corpus_add_phrases": (ptr, *_STRINGS),
+    "sv_corpus_add_phrase_file": (ptr, ptr),
     "sv_corpus_finish": (ptr, ptr),
     "sv_vocab_find": (ptr, *_STRING, ptr),
     "sv_vocab_word": (ptr, u32, ptr, ptr),

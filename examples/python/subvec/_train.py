@@ -14,7 +14,7 @@ from ._library import Handle, Path, c_string, call, library, sv_read_fn, sv_sent
 from ._model import Model
 from ._options import Scope, Value, make_options
 from ._progress import Watcher, progress_callback
-from ._strings import encode
+from ._strings import Strings, encode
 
 _LINES_AT_ONCE = 4096
 
@@ -23,6 +23,7 @@ def train(
     text: Path | Iterable[str | Iterable[str]],
     *,
     parent: Model | None = None,
+    phrase_list: Path | Iterable[str] | None = None,
     progress: Watcher | None = None,
     **options: Value,
 ) -> Model:
@@ -30,7 +31,8 @@ def train(
 
     A sentence is a string, which the library splits, or a list of tokens. Strings are read as the
     lines of a file are, so they may be JSON Lines or CSV. With a `parent`, training goes on from a
-    copy of that model. Ctrl-C stops it, as does an exception from `progress`.
+    copy of that model. `phrase_list` is a file of phrases to join, or the phrases themselves.
+    Ctrl-C stops training, as does an exception from `progress`.
     """
     settings = make_options(Scope.CORPUS | Scope.TRAIN, options)
     source = None if parent is None else parent.handle
@@ -39,6 +41,10 @@ def train(
 
     corpus, trainer, model = Handle("corpus"), Handle("trainer"), Handle("model")
     call("sv_corpus_create", settings, byref(corpus))
+    if isinstance(phrase_list, str | os.PathLike):
+        call("sv_corpus_add_phrase_file", corpus, c_string(phrase_list))
+    elif phrase_list is not None:
+        call("sv_corpus_add_phrases", corpus, *Strings(phrase_list).arguments())
     if isinstance(text, str | os.PathLike):
         call("sv_corpus_add_file", corpus, c_string(text))
     else:
