@@ -11,6 +11,7 @@
 #define SV_LOSSES(X) \
     X(SV_LOSS_SAMPLED, ns) X(SV_LOSS_SOFTMAX, softmax) X(SV_LOSS_TREE, hs) \
     X(SV_LOSS_ONE_VS_ALL, ova)
+#define SV_REACHES(X) X(SV_REACH_DRAWN, drawn) X(SV_REACH_FIXED, fixed) X(SV_REACH_LINE, line)
 #define SV_RULES(X) X(SV_RULE_FASTTEXT, fasttext) X(SV_RULE_TEXTBOOK, textbook)
 #define SV_SCHEDULES(X) X(SV_SCHEDULE_TILED, tiled) X(SV_SCHEDULE_SINGLE, single)
 #define SV_KERNEL_PROVIDERS(X) \
@@ -57,10 +58,12 @@
     X(INTEGER, dim, "dim", SHAPE, "100", RANGE(1, SV_MOST_DIM), "size of the vectors")             \
     X(INTEGER, window, "ws", METHOD | HISTORY, "5", RANGE(1, SV_MOST_WINDOW),                      \
       "words of context on each side")                                                             \
+    X(CHOICE, reach, "reach", METHOD, "drawn", CHOICES(SV_REACHES),                                \
+      "of a window: drawn from 1 to ws, always ws, or the whole line in any order")                \
     X(INTEGER, epochs, "epoch", RUN | HISTORY, "5", RANGE(1, 1e6), "passes over the corpus")       \
     X(INTEGER, negatives, "neg", METHOD | HISTORY, "5", RANGE(0, 1000),                            \
       "negatives for each prediction")                                                             \
-    X(REAL, negative_power, "negPower", RUN, "auto", RANGE(0, 1),                                  \
+    X(REAL, negative_power, "negPower", RUN, "auto", RANGE(-1, 1),                                 \
       "negatives are drawn by count to this power")                                                \
     X(REAL, learning_rate, "lr", RUN, "auto", RANGE(1e-9, 1000), "learning rate at the start")     \
     X(REAL, subsampling, "t", METHOD | HISTORY, "0.0001", RANGE(0, 1e9),                           \

@@ -75,6 +75,11 @@ static sv_status parse_number(const sv_option_entry *entry, const char *text, do
                    sv_quote(text, strlen(text)).text);
 }
 
+static double auto_value(const sv_option_entry *entry)
+{
+    return entry->type == SV_OPTION_REAL ? SV_AUTO_REAL : SV_AUTO;
+}
+
 static sv_status assign(sv_options *options, const sv_option_entry *entry, const char *text,
                         sv_error *error)
 {
@@ -86,7 +91,7 @@ static sv_status assign(sv_options *options, const sv_option_entry *entry, const
         memcpy(field, text, strlen(text) + 1);
         return SV_OK;
     }
-    double value = SV_AUTO;
+    double value = auto_value(entry);
     if (strcmp(text, "auto") != 0 || strcmp(entry->default_value, "auto") != 0)
         SV_TRY((entry->choices ? parse_choice : parse_number)(entry, text, &value, error));
     if (entry->type == SV_OPTION_REAL)
@@ -105,7 +110,7 @@ static void spell(const sv_options *options, const sv_option_entry *entry, char 
     }
     const double value =
         entry->type == SV_OPTION_REAL ? *(const double *)field : (double)*(const int64_t *)field;
-    const bool is_auto = value == SV_AUTO && strcmp(entry->default_value, "auto") == 0;
+    const bool is_auto = value == auto_value(entry) && strcmp(entry->default_value, "auto") == 0;
     const char *choice = is_auto          ? "auto"
                          : entry->choices ? sv_choice_spelling(entry, (int64_t)value)
                                           : nullptr;

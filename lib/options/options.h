@@ -7,12 +7,17 @@
 #include "options/list.h"
 #include "subvec.h"
 
+#include <float.h>
+
 #define SV_ENUMERATOR(value, spelling) value,
 enum {
     SV_MODELS(SV_ENUMERATOR)
 };
 enum {
     SV_LOSSES(SV_ENUMERATOR)
+};
+enum {
+    SV_REACHES(SV_ENUMERATOR)
 };
 enum {
     SV_RULES(SV_ENUMERATOR)
@@ -57,7 +62,9 @@ enum {
     SV_STORAGES(SV_ENUMERATOR)
 };
 
-constexpr int SV_AUTO = -1; /* the value of an option that is left to the library */
+/* The value of an option that is left to the library. A real one may be -1 in its own right. */
+constexpr int SV_AUTO = -1;
+constexpr double SV_AUTO_REAL = -DBL_MAX;
 
 enum {
     SV_MOST_DIM = 4096,

@@ -129,9 +129,9 @@ sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error 
 static sv_options options_to_resume_with(const sv_trainer *trainer, const sv_options *saved)
 {
     sv_options options = trainer->model->options;
-    if (trainer->chose_rate && saved->learning_rate != SV_AUTO)
+    if (trainer->chose_rate && saved->learning_rate != SV_AUTO_REAL)
         options.learning_rate = saved->learning_rate;
-    if (trainer->chose_negative_power && saved->negative_power != SV_AUTO)
+    if (trainer->chose_negative_power && saved->negative_power != SV_AUTO_REAL)
         options.negative_power = saved->negative_power;
     return options;
 }
@@ -160,7 +160,9 @@ static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, co
         return sv_fail(error, SV_ERROR_DATA, "this is a model, not a checkpoint");
     sv_options options = options_to_resume_with(trainer, &saved->options);
     sv_options_adopt(&options, &saved->options, SV_ROLE_ANSWERING); /* These may change. */
-    SV_TRY(sv_options_compare(&options, &saved->options, SV_ROLE_STORED, "the checkpoint", error));
+    sv_options began_with = saved->options; /* One that it does not record had its default. */
+    sv_options_adopt(&began_with, &began_with, SV_ROLE_INHERITED);
+    SV_TRY(sv_options_compare(&options, &began_with, SV_ROLE_STORED, "the checkpoint", error));
     const place *place = *found;
     SV_TRY(check_copies(trainer, saved, place->copies, error));
     if (place->text_checksum != trainer->text_checksum)

@@ -83,9 +83,9 @@ sv_status sv_choose_defaults(sv_options *options, const sv_vocab *vocab, const s
     SV_TRY(choose_refining(options, parent, error));
     if (options->max_ngram == 0)
         options->buckets = 0;
-    if (options->learning_rate == SV_AUTO)
+    if (options->learning_rate == SV_AUTO_REAL)
         options->learning_rate = default_rate(options);
-    if (options->negative_power == SV_AUTO)
+    if (options->negative_power == SV_AUTO_REAL)
         options->negative_power = sv_mode_value(&SV_NEGATIVE_POWERS, options);
     return SV_OK;
 }

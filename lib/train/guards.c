@@ -12,8 +12,8 @@
 static double find_overshoot(const sv_layers *layers, float rate, size_t span, double mass)
 {
     const double height = (double)layers->loss->height;
-    const double once =
-        layers->examples.averages_inputs ? fmin(height, (double)layers->examples.reach + 1) : mass;
+    const sv_example_shape shape = layers->examples;
+    const double once = shape.averages_inputs ? fmin(height, sv_example_context(shape)) : mass;
     const double in_windows = once * (1 + (height + (double)span) / 2 * layers->replay->top_share);
     return rate * fmax(in_windows, mass * layers->loss->row_load) / SV_LARGEST_TILE_STEP;
 }

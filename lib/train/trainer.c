@@ -91,8 +91,8 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
     const bool has_chosen_ngrams = options->given[SV_INDEX_OF_min_ngram] ||
                                    options->given[SV_INDEX_OF_max_ngram] ||
                                    options->given[SV_INDEX_OF_buckets];
-    trainer->chose_rate = options->learning_rate == SV_AUTO;
-    trainer->chose_negative_power = options->negative_power == SV_AUTO;
+    trainer->chose_rate = options->learning_rate == SV_AUTO_REAL;
+    trainer->chose_negative_power = options->negative_power == SV_AUTO_REAL;
     SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));
     sv_options_adopt(options, options, SV_ROLE_STORED);
 
@@ -108,8 +108,7 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
 static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_error *error)
 {
     sv_model *model = trainer->model;
-    SV_TRY(
-        sv_replay_init(&trainer->replay, corpus, model->vocab, model->options.subsampling, error));
+    SV_TRY(sv_replay_init(&trainer->replay, corpus, model->vocab, &model->options, error));
     if (sv_corpus_total_tokens(corpus) == sv_corpus_total_sentences(corpus))
         return sv_fail(error, SV_ERROR_DATA,
                        "every line of the corpus is a single word, so no word has any context");

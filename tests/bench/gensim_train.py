@@ -4,6 +4,8 @@ import argparse
 
 from gensim.models import FastText, Word2Vec
 
+LONGEST_LINE = 10_000  # gensim takes no more words at once.
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -13,6 +15,8 @@ def main() -> None:
     parser.add_argument("-loss", choices=("ns", "hs"), default="ns")
     parser.add_argument("-lr", type=float)
     parser.add_argument("-t", type=float, default=1e-4)
+    parser.add_argument("-negPower", type=float, default=0.75)
+    parser.add_argument("-reach", choices=("drawn", "fixed", "line"), default="drawn")
     integers = {"dim": 100, "ws": 5, "neg": 5, "epoch": 5, "minCount": 5, "minn": 3, "maxn": 6}
     integers |= {"thread": 2, "seed": 1}
     for name, default in integers.items():
@@ -29,7 +33,9 @@ def main() -> None:
         "alpha": flags.lr or best_rate,
         "sample": flags.t,
         "vector_size": flags.dim,
-        "window": flags.ws,
+        "window": LONGEST_LINE if flags.reach == "line" else flags.ws,
+        "shrink_windows": flags.reach == "drawn",
+        "ns_exponent": flags.negPower,
         "epochs": flags.epoch,
         "min_count": flags.minCount,
         "workers": flags.thread,

@@ -343,6 +343,8 @@ TEST(training)
         prepare(VARIANTS[i]);
         sweep(VARIANTS[i], train, ALLOCATES | CALLS_BACK);
     }
+    prepare("corpusMemory 0 reach line");
+    sweep("spilled baskets", train, ALLOCATES | 1 << READING | WRITES);
     prepare("corpusMemory 0");
     sweep("a spilled corpus", train, ALLOCATES | 1 << READING);
     sweep("given words", train_given_words, ALLOCATES);

@@ -82,7 +82,9 @@ class Exports(ProgramTest):
 
     def test_text_format_keeps_the_markup(self):
         line = '{"text": "a b"}\n'
-        words = [row.split()[0] for row in self.model_of("-", "-inputFormat text", line).splitlines()]
+        words = [
+            row.split()[0] for row in self.model_of("-", "-inputFormat text", line).splitlines()
+        ]
         self.assertCountEqual(words[1:], line.split())
 
 

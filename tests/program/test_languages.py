@@ -51,14 +51,18 @@ class Presets(ProgramTest):
         self.ok(f"{self.TRAIN} -input - -output a.sv -lowercase -phraseList list.txt", text)
         self.ok(f"{self.TRAIN} -input - -output b.sv -from a.sv", text)
         self.assertIn("\nοδος_αθηνας 18 ", self.ok("subvec dump b.sv dict"))
-        vectors = self.ok("subvec print-word-vectors b.sv -tabs", "ΟΔΟΣ_ΑΘΗΝΑΣ\nΟδος Αθηνας\nοδος_αθηνας\n")
+        vectors = self.ok(
+            "subvec print-word-vectors b.sv -tabs", "ΟΔΟΣ_ΑΘΗΝΑΣ\nΟδος Αθηνας\nοδος_αθηνας\n"
+        )
         self.assertEqual(len({line.split("\t")[1] for line in vectors.splitlines()}), 1)
 
     def test_a_list_that_cannot_serve_is_refused(self):
         Path("words.txt").write_text("北京\n上海\n", encoding="utf-8")
         Path("pair.txt").write_text("river water\n")
         self.fails(f"{self.TRAIN} -output m.sv -phraseList words.txt", "needs option splitHan")
-        self.fails(f"{self.TRAIN} -output m.bin -verbose 0 -phraseList pair.txt", "cannot record phrases")
+        self.fails(
+            f"{self.TRAIN} -output m.bin -verbose 0 -phraseList pair.txt", "cannot record phrases"
+        )
         self.fails(f"{self.TRAIN} -output pair.txt -phraseList pair.txt", "pair.txt")
         self.assertEqual(Path("pair.txt").read_text(), "river water\n")
 

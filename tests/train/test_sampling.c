@@ -3,22 +3,39 @@
 #include "train/examples/replay.h"
 #include "train/loss/sampler.h"
 
-TEST(negatives_follow_a_power_of_the_counts)
+/* The weights are what the counts below come to, in proportion, and `total` is their sum. */
+static void assert_draws(double power, const double weights[6], double total)
 {
     constexpr int DRAWS = 400000;
     static const uint64_t counts[] = {10000, 16, 0, 625, 1, 81};
-    static const double weights[] = {1000, 8, 0, 125, 1, 27};
     sv_sampler sampler;
-    OK(sv_sampler_init(&sampler, counts, SV_COUNT_OF(counts), 0.75, &error));
+    OK(sv_sampler_init(&sampler, counts, SV_COUNT_OF(counts), power, &error));
     sv_random random = {1};
     double drawn[SV_COUNT_OF(counts)] = {};
     for (int i = 0; i < DRAWS; i++)
         drawn[sv_sampler_at(&sampler, sv_random_next(&random))]++;
     for (size_t word = 0; word < SV_COUNT_OF(counts); word++) {
-        const double expected = DRAWS * weights[word] / 1161;
+        const double expected = DRAWS * weights[word] / total;
         NEAR(drawn[word], expected, 4 * sqrt(expected));
     }
     sv_sampler_release(&sampler);
+}
+
+TEST(negatives_follow_a_power_of_the_counts)
+{
+    assert_draws(0.75, (double[]){1000, 8, 0, 125, 1, 27}, 1161);
+    assert_draws(-0.25, (double[]){3, 15, 0, 6, 30, 10}, 64);
+}
+
+TEST(a_power_of_minus_one_is_not_taken_for_auto)
+{
+    sv_model *model = train_on("a b c a b a", options_of("negPower -1 minCount 1 dim 2 maxn 0"));
+    sv_model *opened = reopen(model, "model.sv", nullptr);
+    char value[64];
+    OK(sv_options_get(sv_model_options(opened), "negPower", value, sizeof value, &error));
+    assert_string_equal(value, "-1");
+    sv_model_destroy(opened);
+    sv_model_destroy(model);
 }
 
 /* The caller frees the chunk's words, and the rest goes with them. */
@@ -28,7 +45,7 @@ static sv_chunk replay_some(const char *text, double subsampling, const sv_passa
     sv_vocab *vocab = nullptr;
     sv_replay replay;
     OK(sv_vocab_create(corpus, options_of("minCount 2"), &vocab, &error));
-    OK(sv_replay_init(&replay, corpus, vocab, subsampling, &error));
+    OK(sv_replay_init(&replay, corpus, vocab, options_of("t %g", subsampling), &error));
     int32_t *arrays = allocate(3 * replay.length, sizeof *arrays);
     sv_chunk chunk = {(uint32_t *)arrays, arrays + replay.length, arrays + 2 * replay.length};
     const sv_passages whole = {.length = replay.length, .count = 1};
@@ -88,7 +105,7 @@ TEST(passages_bound_the_window_and_stop_at_the_end_of_the_corpus)
     free(chunk.words);
 }
 
-RUN_TESTS(T(a_tiny_corpus_is_not_thinned_to_nothing),
+RUN_TESTS(T(a_power_of_minus_one_is_not_taken_for_auto), T(a_tiny_corpus_is_not_thinned_to_nothing),
           T(passages_bound_the_window_and_stop_at_the_end_of_the_corpus),
           T(negatives_follow_a_power_of_the_counts),
           T(rare_words_vanish_and_line_ends_bound_the_window),

@@ -10,21 +10,21 @@ static sv_chunk make_chunk(sv_arena *memory, size_t capacity)
                       .after = sv_arena_take_unset(memory, capacity, sizeof(int32_t))};
 }
 
-/* How many of the words on one side a reach drawn from 1 to `reach` takes in, on average. */
-static double expected_context(int32_t words, size_t reach)
+/* How many of the words on one side a window takes in, on average. */
+static double expected_context(int32_t words, const sv_example_shape *shape)
 {
-    const double near = (double)sv_min((size_t)words, reach);
-    return near - near * (near - 1) / (2 * (double)reach);
+    const double near = (double)sv_min((size_t)words, shape->reach);
+    return shape->draws_reach ? near - near * (near - 1) / (2 * (double)shape->reach) : near;
 }
 
 /* The mean is weighted by the predictions themselves, since long lines do most of the training. */
-static float mean_predictions(const sv_chunk *sample, size_t reach)
+static float mean_predictions(const sv_chunk *sample, const sv_example_shape *shape)
 {
     double sum = 0;
     double sum_of_squares = 0;
     for (size_t i = 0; i < sample->count; i++) {
         const double predictions =
-            expected_context(sample->before[i], reach) + expected_context(sample->after[i], reach);
+            expected_context(sample->before[i], shape) + expected_context(sample->after[i], shape);
         sum += predictions;
         sum_of_squares += predictions * predictions;
     }
@@ -39,11 +39,11 @@ sv_status sv_example_shape_find(const sv_options *options, const sv_replay *repl
         PASSAGE_LENGTH = 1024
     };
     const bool cbow = options->model == SV_CBOW;
-    const size_t reach = (size_t)options->window;
     *shape = (sv_example_shape){.averages_inputs = cbow,
-                                .reach = reach,
-                                .most_predictions = cbow ? 1 : (float)reach + 1,
+                                .reach = (size_t)options->window,
+                                .draws_reach = options->reach == SV_REACH_DRAWN,
                                 .predictions = 1};
+    shape->most_predictions = cbow ? 1 : (float)sv_example_context(*shape);
     if (cbow)
         return SV_OK;
 
@@ -56,7 +56,7 @@ sv_status sv_example_shape_find(const sv_options *options, const sv_replay *repl
     if (status == SV_OK)
         status = sv_replay_read(replay, passages, &(sv_random){}, &sample, error);
     if (status == SV_OK)
-        shape->predictions = mean_predictions(&sample, reach);
+        shape->predictions = mean_predictions(&sample, shape);
     sv_arena_release(&memory);
     return status;
 }

@@ -15,6 +15,7 @@
 typedef struct sv_example_shape {
     bool averages_inputs;   /* Otherwise example i's hidden layer is the tile's input i. */
     size_t reach;           /* how far a window extends on each side */
+    bool draws_reach;       /* Then that is only the furthest. */
     float most_predictions; /* that a word of the text can make */
     float predictions;      /* that it makes in this corpus, whose lines may cut windows short */
     float lightest_target;  /* A tile takes lighter ones only by chance. 0 takes all. */
@@ -23,6 +24,12 @@ typedef struct sv_example_shape {
 /* Reads a sample of the corpus. */
 sv_status sv_example_shape_find(const sv_options *options, const sv_replay *replay,
                                 sv_example_shape *shape, sv_error *error);
+
+/* The words that a window takes in on average, if no line end cuts it short. */
+static inline double sv_example_context(sv_example_shape shape)
+{
+    return shape.draws_reach ? (double)shape.reach + 1 : 2 * (double)shape.reach;
+}
 
 /* The most inputs, and the most targets, that a tile can have. */
 static inline size_t sv_example_span(sv_example_shape shape, size_t height)

@@ -1,6 +1,7 @@
 #include "train/examples/replay.h"
 
 #include "base/error.h"
+#include "train/examples/baskets.h"
 #include "train/tuning.h"
 
 #include <math.h>
@@ -66,7 +67,7 @@ static sv_status fill_entries(sv_replay *replay, const sv_vocab *vocab, double s
 }
 
 sv_status sv_replay_init(sv_replay *replay, const sv_corpus *corpus, const sv_vocab *vocab,
-                         double subsampling, sv_error *error)
+                         const sv_options *options, sv_error *error)
 {
     *replay = (sv_replay){
         .corpus = corpus,
@@ -74,13 +75,18 @@ sv_status sv_replay_init(sv_replay *replay, const sv_corpus *corpus, const sv_vo
         .by_code = sv_allocate_private(corpus->tally.code_count, sizeof *replay->by_code),
         .counts = sv_allocate(vocab->words.count, sizeof *replay->counts),
         .uses = sv_allocate(vocab->words.count, sizeof *replay->uses),
+        .has_baskets = options->reach == SV_REACH_LINE,
+        .shuffled = sv_spool_make(corpus->codes.budget),
     };
     uint32_t *codes = sv_allocate(vocab->words.count, sizeof *codes);
     const sv_status status = replay->by_code && replay->counts && replay->uses && codes
-                                 ? fill_entries(replay, vocab, subsampling, codes, error)
+                                 ? fill_entries(replay, vocab, options->subsampling, codes, error)
                                  : sv_fail_memory(error, "the words' frequencies");
     free(codes);
-    return status;
+    if (status != SV_OK || !replay->has_baskets)
+        return status;
+    const sv_random random = {sv_scramble((uint64_t)options->seed)};
+    return sv_baskets_shuffle_corpus(corpus, random, &replay->shuffled, error);
 }
 
 void sv_replay_release(sv_replay *replay)
@@ -88,6 +94,8 @@ void sv_replay_release(sv_replay *replay)
     free(replay->by_code);
     free(replay->counts);
     free(replay->uses);
+    if (replay->has_baskets)
+        sv_spool_release(&replay->shuffled);
     *replay = (sv_replay){};
 }
 
@@ -118,6 +126,15 @@ static void subsample(const entry *by_code, const uint32_t *codes, size_t length
     chunk->count = count;
 }
 
+static sv_status read_codes(const sv_replay *replay, uint64_t first, size_t count, uint32_t *codes,
+                            sv_error *error)
+{
+    if (!replay->has_baskets)
+        return sv_corpus_read(replay->corpus, first, count, codes, error);
+    return sv_spool_read(&replay->shuffled, first * sizeof *codes, codes, count * sizeof *codes,
+                         error);
+}
+
 sv_status sv_replay_read(const sv_replay *replay, sv_passages passages, sv_random *random,
                          sv_chunk *chunk, sv_error *error)
 {
@@ -126,7 +143,7 @@ sv_status sv_replay_read(const sv_replay *replay, sv_passages passages, sv_rando
     for (uint64_t i = 0, first = passages.first_code; i < passages.count && first < replay->length;
          i++, first += passages.spacing) {
         const size_t length = sv_min(passages.length, replay->length - first);
-        SV_TRY(sv_corpus_read(replay->corpus, first, length, codes + total, error));
+        SV_TRY(read_codes(replay, first, length, codes + total, error));
         total += length;
     }
     chunk->count = 0;
@@ -139,5 +156,7 @@ sv_status sv_replay_read(const sv_replay *replay, sv_passages passages, sv_rando
         chunk->after[i] = run;
         run = (run + 1) & -(chunk->before[i] != 0);
     }
+    if (replay->has_baskets)
+        sv_baskets_shuffle_chunk(chunk, random);
     return SV_OK;
 }

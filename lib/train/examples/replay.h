@@ -16,10 +16,12 @@ typedef struct sv_replay {
     uint64_t *counts; /* by word, in this corpus, over all ranks */
     float *uses;      /* by word: how many survive subsampling in an epoch, on average */
     double top_share; /* the highest of those, over their sum */
+    bool has_baskets;
+    sv_spool shuffled; /* if so, what is read in place of the corpus's codes */
 } sv_replay;
 
 sv_status sv_replay_init(sv_replay *replay, const sv_corpus *corpus, const sv_vocab *vocab,
-                         double subsampling, sv_error *error);
+                         const sv_options *options, sv_error *error);
 void sv_replay_release(sv_replay *replay);
 
 /* The surviving words of a chunk, each with how many of its neighbours share its sentence. */

@@ -1,7 +1,7 @@
 /*
- * The single schedule's examples: one to a tile, with a reach drawn for each centre word. These are
- * the examples of the equations as they are written. A batch lists each example's inputs afresh, so
- * that every example sees the rows as the one before left them.
+ * The single schedule's examples: one to a tile, with any reach drawn for each centre word. These
+ * are the examples of the equations as they are written. A batch lists each example's inputs
+ * afresh, so that every example sees the rows as the one before left them.
  */
 #include "train/examples/examples.h"
 #include "train/parameters.h"
@@ -52,7 +52,8 @@ static bool next_batch(sv_examples *self, sv_random *random, sv_batch *batch)
     const size_t reach = self->shape.reach;
     list->input_count = list->count = list->next = 0;
     while (list->centre < self->chunk.count && list->input_count + 2 * reach <= self->capacity)
-        list_window(self, list->centre++, 1 + sv_random_below(random, (uint32_t)reach));
+        list_window(self, list->centre++,
+                    self->shape.draws_reach ? 1 + sv_random_below(random, (uint32_t)reach) : reach);
     *batch = (sv_batch){.inputs = list->inputs, .count = list->input_count, .tiles = list->count};
     return list->count > 0;
 }

@@ -9,6 +9,8 @@
  *     CBOW        target i; input j has weight size[j] if 0 < d <= reach, where the tiles take each
  *                 reach from 1 to ws in turn
  *
+ * With a fixed reach, every weight within ws is as at a distance of 1.
+ *
  * A target costs the same whatever its weight, and skip-gram's at the ends of the span weigh
  * little. So one that is lighter than a set weight is taken with a chance in proportion, and then
  * at that weight, which keeps the expected gradient.
@@ -59,7 +61,7 @@ static void weigh_skipgram(sv_examples *self, sv_span centres, sv_span contexts)
 {
     sv_example_tile *tile = &self->tile;
     const size_t height = self->height;
-    const float step = 1 / (float)self->shape.reach;
+    const float step = self->shape.draws_reach ? 1 / (float)self->shape.reach : 0;
     for (size_t i = 0; i < height; i += SV_QUAD) {
         windows windows =
             windows_at(&self->chunk, centres.first + i, contexts.first, self->shape.reach);
@@ -184,7 +186,7 @@ static bool next_tile(sv_examples *self, const float *sizes)
     /*
      * Taking the reaches in turn, and not at random, leaves the processor's branches predictable.
      */
-    if (cbow)
+    if (cbow && self->shape.draws_reach)
         cursor->reach = cursor->reach == 1 ? self->shape.reach : cursor->reach - 1;
     const sv_span contexts = span_of_windows(&self->chunk, centres, cursor->reach);
     if (cbow)
@@ -216,7 +218,7 @@ static void start(sv_examples *self, sv_random *random)
                               .reach = self->shape.reach,
                               .credit = (uint32_t)sv_random_next(random),
                               .targets = cursor->targets};
-    if (self->shape.averages_inputs)
+    if (self->shape.averages_inputs && self->shape.draws_reach)
         cursor->reach -= sv_random_below(random, (uint32_t)self->shape.reach);
     /* The last tile's missing centres have no context. */
     memset(chunk->before + chunk->count, 0, self->height * sizeof *chunk->before);
