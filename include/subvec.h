@@ -204,7 +204,7 @@ typedef struct sv_corpus_info {
     uint64_t invalid_tokens;   /* not UTF-8, and kept byte for byte */
     uint64_t first_invalid_line;
     const char *first_invalid_source; /* belongs to the corpus */
-    uint64_t overlong_tokens;         /* of more than 1 MB, and skipped */
+    uint64_t overlong_tokens;         /* of more than 1 MiB, and skipped */
     uint64_t first_overlong_line;
     const char *first_overlong_source;
 } sv_corpus_info;

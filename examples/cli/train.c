@@ -39,7 +39,8 @@ static sv_status read_corpus(session *session)
                info.invalid_tokens, info.first_invalid_line, info.first_invalid_source);
     if (info.overlong_tokens > 0)
         remark(session,
-               "Skipped %" PRIu64 " tokens of more than 1 MB, the first on line %" PRIu64 " of %s",
+               "Skipped %" PRIu64 " of the tokens, for being over 1 MiB, the first on line %" PRIu64
+               " of %s",
                info.overlong_tokens, info.first_overlong_line, info.first_overlong_source);
     if (info.forgotten_tokens > 0)
         remark(session, "Forgot %" PRIu64 " uses of rare words to stay within -vocabMemory",

@@ -48,7 +48,8 @@ static sv_status append_block(void *context, void *argument, sv_error *error)
     const sv_tokens *tokens = &job->block.tokens;
     if (job->is_past_limit)
         return sv_fail(error, SV_ERROR_LIMIT,
-                       "line %" PRIu64 ": %d MB go by with no space between words: for Chinese set "
+                       "line %" PRIu64
+                       ": %d MiB go by with no space between words: for Chinese set "
                        "option language to zh, or option splitHan",
                        intake->lines + 1, SV_MOST_RECORD_BYTES >> 20);
     for (size_t i = 0; i < SV_ODDITY_COUNT; i++) {

@@ -79,17 +79,26 @@ static size_t find_cut(const void *, const sv_buffer *block, size_t)
     return sv_last_line_start(sv_buffer_word(block));
 }
 
-/* What follows a tab, such as a count, is no part of the phrase. */
+/* A count may follow a tab. Chinese dictionaries put theirs after a space, which no phrase has. */
+static sv_word phrase_of_line(sv_word line, sv_text_rules rules)
+{
+    const char *tab = memchr(line.bytes, '\t', line.length);
+    line.length = tab ? (size_t)(tab - line.bytes) : line.length;
+    sv_word rest = line;
+    const sv_word first = sv_take_token(&rest);
+    const bool has_count = sv_field_position(sv_take_token(&rest)) != SV_NOT_A_POSITION;
+    return rules.split_han && has_count && sv_text_count_unspaced_words(first) > 0 ? first : line;
+}
+
 static sv_status add_lines(lister *self, sv_error *error)
 {
     size_t number = 1;
     do {
         SV_TRY(sv_cutter_next(&self->cutter, &self->block, error));
         for (sv_word rest = sv_buffer_word(&self->block); rest.length > 0; number++) {
-            sv_word line = sv_trim(sv_take_line(&rest));
-            const char *tab = memchr(line.bytes, '\t', line.length);
-            line.length = tab ? (size_t)(tab - line.bytes) : line.length;
-            const sv_status status = add_phrase(self, line, error);
+            const sv_word phrase =
+                phrase_of_line(sv_trim(sv_take_line(&rest)), self->corpus->rules);
+            const sv_status status = add_phrase(self, phrase, error);
             if (status != SV_OK) {
                 sv_error_locate(error, "line %zu", number);
                 return status;

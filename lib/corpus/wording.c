@@ -36,13 +36,13 @@ bool sv_wording_normalise(sv_wording *wording, sv_text_rules rules, sv_word sent
 }
 
 /* One round over a text, whose tokens are the places where its words start. */
-typedef struct joiner {
+typedef struct joining {
     sv_buffer *text;
     const sv_vocab *vocab;
     uint64_t wanted; /* the marks that any pair now standing may have */
     sv_status status;
     sv_error *error;
-} joiner;
+} joining;
 
 static sv_word word_at(const sv_buffer *text, uint32_t start)
 {
@@ -51,7 +51,7 @@ static sv_word word_at(const sv_buffer *text, uint32_t start)
 
 static uint64_t marks_of_words(void *context, const uint32_t *starts, size_t count)
 {
-    joiner *self = context;
+    joining *self = context;
     const uint32_t last = starts[count - 1];
     if (self->status != SV_OK || last == self->text->length)
         return 0;
@@ -68,7 +68,7 @@ static uint64_t marks_of_words(void *context, const uint32_t *starts, size_t cou
 
 static uint32_t join_words(void *context, const uint32_t *starts, size_t count)
 {
-    joiner *self = context;
+    joining *self = context;
     for (size_t i = 1; i < count; i++) {
         const sv_word left = {self->text->bytes + starts[i - 1], starts[i] - 1 - starts[i - 1]};
         self->text->bytes[starts[i] - 1] =
@@ -98,14 +98,14 @@ static sv_status join_phrases(sv_wording *wording, const sv_vocab *vocab, int ro
                               uint64_t *wanted, sv_error *error)
 {
     sv_buffer *text = &wording->text;
-    joiner joiner = {.text = text, .vocab = vocab, .error = error};
+    joining joining = {.text = text, .vocab = vocab, .error = error};
     SV_TRY(list_starts(wording, error));
     size_t words = wording->starts.length / sizeof(uint32_t) - 1;
-    const sv_joiner rule = {
-        .round = round, .marks = marks_of_words, .join = join_words, .context = &joiner};
-    (void)sv_join_phrases(&rule, (uint32_t *)wording->starts.bytes, &words);
-    SV_TRY(joiner.status);
-    *wanted = joiner.wanted;
+    const sv_joiner joiner = {
+        .round = round, .marks = marks_of_words, .join = join_words, .context = &joining};
+    (void)sv_join_phrases(&joiner, (uint32_t *)wording->starts.bytes, &words);
+    SV_TRY(joining.status);
+    *wanted = joining.wanted;
 
     size_t kept = 0;
     for (size_t at = 0; at < text->length; at++)

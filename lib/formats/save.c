@@ -30,18 +30,10 @@ static const extension FORMAT_EXTENSIONS[] = {
     {nullptr, SV_AUTO},
 };
 
-static bool ends_with(sv_word name, const char *ending)
-{
-    const size_t length = strlen(ending);
-    return length <= name.length &&
-           sv_equals_in_any_case((sv_word){name.bytes + name.length - length, length},
-                                 (sv_word){ending, length});
-}
-
 /* Takes off the extension that the name ends in, and gives its meaning, or else the last one. */
 static int64_t take_extension(sv_word *name, const extension *known)
 {
-    while (known->name && !ends_with(*name, known->name))
+    while (known->name && !sv_ends_in_any_case(*name, known->name))
         known++;
     name->length -= known->name ? strlen(known->name) : 0;
     return known->meaning;

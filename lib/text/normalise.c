@@ -138,8 +138,10 @@ bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right)
            is_han(sv_take_character(&right));
 }
 
-bool sv_text_is_written_without_spaces(sv_word word)
+size_t sv_text_count_unspaced_words(sv_word word)
 {
+    /* These scripts take three bytes a character, and a Chinese word has about two. */
+    const size_t bytes_in_a_word = 6;
     const size_t length = word.length;
     size_t unspaced_bytes = 0;
     while (word.length > 0) {
@@ -151,7 +153,7 @@ bool sv_text_is_written_without_spaces(sv_word word)
         if (is_han(point) || is_kana || is_khmer || is_thai_lao_tibetan_or_burmese)
             unspaced_bytes += 3;
     }
-    return 2 * unspaced_bytes > length;
+    return 2 * unspaced_bytes > length ? length / bytes_in_a_word : 0;
 }
 
 bool sv_text_has_capital(sv_word word)

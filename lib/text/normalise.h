@@ -51,6 +51,13 @@ static inline bool sv_equals_in_any_case(sv_word a, sv_word b)
     return a.length == b.length;
 }
 
+static inline bool sv_ends_in_any_case(sv_word word, const char *ending)
+{
+    const sv_word end = sv_word_of(ending);
+    return end.length <= word.length &&
+           sv_equals_in_any_case(sv_word_after(word, word.length - end.length), end);
+}
+
 static inline bool sv_is_one_token(sv_word word)
 {
     sv_word rest = word;
@@ -78,8 +85,11 @@ bool sv_text_breaks_before(sv_text_rules rules, sv_word rest);
 /* Whether two words make a phrase with no underscore between, as Han characters do. */
 bool sv_text_joins_directly(sv_text_rules rules, sv_word left, sv_word right);
 
-/* Whether most of a word is in a script that puts no spaces between words, as Chinese and Thai. */
-bool sv_text_is_written_without_spaces(sv_word word);
+/*
+ * About how many words a token holds, if most of it is in a script that puts no spaces between
+ * them, as Chinese and Thai. For any other, 0.
+ */
+size_t sv_text_count_unspaced_words(sv_word word);
 
 bool sv_text_has_capital(sv_word word);
 

@@ -11,11 +11,8 @@ enum {
     RECENT_BITS = 13
 };
 
-/* Scripts that have no spaces take three bytes a character, and Chinese words have about two. */
-enum {
-    BYTES_OF_AN_UNSPACED_WORD = 6,
-    SHORTEST_UNSPACED_CLAUSE = 60
-};
+/* In bytes: twenty characters of a script that has no spaces. */
+constexpr size_t SHORTEST_UNSPACED_CLAUSE = 60;
 
 typedef struct sv_recent_word {
     uint64_t key[2];
@@ -81,8 +78,7 @@ static void note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
 /* An image in base64 takes the place of one word, but a line of Chinese takes that of many. */
 void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part)
 {
-    if (sv_text_is_written_without_spaces(part))
-        note(tokens, SV_UNSPLIT_WORDS, part.length / BYTES_OF_AN_UNSPACED_WORD);
+    note(tokens, SV_UNSPLIT_WORDS, sv_text_count_unspaced_words(part));
 }
 
 static void note_long_word(sv_tokens *tokens, sv_word word, bool split)

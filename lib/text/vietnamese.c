@@ -1,10 +1,10 @@
 /*
  * Each rule chooses the spelling that is the more common in Wikipedia:
  *
- *     hoà, khoẻ, thuỷ     hòa, khỏe, thủy     the tone of a final oa, oe or uy is on its first
- * vowel hòan, hùynh         hoàn, huỳnh         and on its second if more letters follow kĩ, lí,
- * quí, sỹ     kỹ, lý, quý, sĩ     i and y Ðà                  Đà                  eth, which old
- * fonts had for the letter that it resembles
+ * - The tone of a final oa, oe or uy is on its first vowel, so hoà becomes hòa.
+ * - It is on the second if more letters follow, so hòan becomes hoàn.
+ * - Some syllables end in i or y. So kĩ becomes kỹ, and sỹ becomes sĩ.
+ * - Old fonts had the eth, Ð, in place of the Đ that it resembles.
  *
  * The rules go by whole syllables, so that foreign words such as Chloé stay as they are.
  */

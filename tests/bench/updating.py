@@ -65,12 +65,16 @@ class Experiment:
 
     def run(self, name: str) -> None:
         options = MODES[name]
-        old = subvec.train(self.old_lines, parent=None, progress=None, **options)
-        whole = subvec.train(self.all_lines, parent=None, progress=None, **options)
+        old = subvec.train(self.old_lines, parent=None, phrase_list=None, progress=None, **options)
+        whole = subvec.train(
+            self.all_lines, parent=None, phrase_list=None, progress=None, **options
+        )
         old_score, near = self.score(old, self.old_pairs, old), neighbours(old, old.words)
         whole_score = self.score(whole, self.new_pairs, whole)
         for kind, parent in self.parents(old):
-            child = subvec.train(self.new, parent=parent, progress=None, **options)
+            child = subvec.train(
+                self.new, parent=parent, phrase_list=None, progress=None, **options
+            )
             both = zip(near, neighbours(child, old.words), strict=True)
             kept = np.mean([len(before & after) / 10 for before, after in both])
             old_words = self.score(child, self.old_pairs, old) - old_score

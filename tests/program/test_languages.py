@@ -56,6 +56,12 @@ class Presets(ProgramTest):
         )
         self.assertEqual(len({line.split("\t")[1] for line in vectors.splitlines()}), 1)
 
+    def test_a_chinese_dictionary_may_have_counts_and_tags(self):
+        Path("dictionary.txt").write_text("北京大学 2053 nt\n", encoding="utf-8")
+        flags = "-language zh -phrases 0 -phraseList dictionary.txt"
+        self.ok(f"{self.TRAIN} -input - -output m.sv {flags}", "去北京大学\n" * 9)
+        self.assertIn("\n北京大学 9 ", self.ok("subvec dump m.sv dict"))
+
     def test_a_list_that_cannot_serve_is_refused(self):
         Path("words.txt").write_text("北京\n上海\n", encoding="utf-8")
         Path("pair.txt").write_text("river water\n")

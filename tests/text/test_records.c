@@ -85,6 +85,9 @@ TEST(json_gives_its_text_in_any_layout)
         {"", "inputFormat jsonl", "[\"a\", \"b\"]\n", "1:<a><b>|"},
         {"x.jsonl.gz", "", "\"a b\"\n\"c\"\n", "1:a b|2:c|"},
         {"x.json", "", "[]", ""},
+        {"", "field text?", "{}\n{\"text\":\"a\"}", "1:2:a|"},
+        {"", "", "\"a\\nb\"\n\"c\"\n", "1:a\nb|2:c|"},
+        {"x.jsonl", "", "[{\"text\":\"a\"},\n{\"text\":\"b\"}]", "1:a|2:b|"},
         {"", "", "# An export\n// of today\n{\"text\":\"a\"}", "3:a|"},
     };
     CHECK(SAMPLES, SV_OK);
@@ -99,6 +102,9 @@ TEST(json_fields_are_paths)
         {"", "field l.c", CHAT, "1:<x y><z>|"},
         {"", "field l.c listItems texts", CHAT, "1:x y|z|"},
         {"", "field l.1.c,l.2.c?,m.t.x?,n?", CHAT, "1:z|"},
+        {"", "field t,p", "{\"t\":[\"a\",\"b\"],\"p\":[\"a b c d e f\"]}", "1:<a><b>|a b c d e f|"},
+        {"", "field t,p", "{\"t\":[\"北京\"],\"p\":[\"我也想去看看那里的图书馆\"]}",
+         "1:<北京>|我也想去看看那里的图书馆|"},
         {"", "field 1", "[7, \"a b\"]\n[8, \"c\"]", "1:a b|2:c|"},
         {"", "", "{\"text\":[[\"a\",\"b\"],[\"c\"]]}", "1:<a><b>|<c>|"},
         {"", "", "{\"text\":[\"a b c d e f\",\"g h i j k l\"]}", "1:a b c d e f|g h i j k l|"},
@@ -118,6 +124,10 @@ TEST(tables_give_their_columns)
         {"", "", "id,text\n1,a\n\xEF\xBB\xBFid,text\n2,b\n", "2:a|4:b|"},
         {"", "", "text\n\"a, b\"\nc\n", "2:a, b|3:c|"},
         {"a.zip (b/c.CSV)", "", "text\na\nb\n", "2:a|3:b|"},
+        {"x.csv", "", "text\na; b\nc|d, e\n", "2:a; b|3:c|d, e|"},
+        {"x.csv", "field 1", "a b\n\"c, d\"\n", "1:a b|2:c, d|"},
+        {"x.txt", "field 2", "1\ta b\n2\tc d\n", "1:a b|2:c d|"},
+        {"", "field 1", "a b,NA\nc,1\nd,2\n", "1:a b|2:c|3:d|"},
         {"", "field body,title,notes?", "title,body\na,b\n", "2:b|a|"},
         {"", "field 3,2", "\"1\",\"a\",\"b\"\n\"2\",\"c\",\"d\"\n", "1:b|a|2:d|c|"},
         {"", "field 2", "id,review\n1,a\n2,b\n", "2:a|3:b|"},
@@ -176,6 +186,9 @@ TEST(prose_is_never_taken_for_records)
         {"", "", "1,000 came\n2,000 left\n", "plain"},
         {"", "", "__label__a\tsome text\n__label__b\t\"more text\"\n", "plain"},
         {"", "", "1\t2\t3\t4\t5\t6\t7\t8\t9\t10\n", "plain"},
+        {"", "", "\"Yes.\"\n\"No.\"\n\"Why?\"\n", "plain"},
+        {"", "", "Text\n\"Yes,\" he said.\n\"No.\"\n", "plain"},
+        {"a.jsonl.tokens", "", "a b\n", "plain"},
         {"a.csv.d/notes", "", "a,b\nc,d\n", "plain"},
         {"notes.txt", "field body", "Some prose.\n", "plain"},
         {"x.jsonl", "inputFormat text", "{\"text\":\"a\"}", "plain"},
@@ -210,6 +223,8 @@ TEST(a_bad_record_is_refused_with_its_line)
         {"", "", "id,review\n1,a\n2,b\n",
          "line 1: there is no field 'text', but option field can name 'id', 'review'"},
         {"", "", "review,mood\n\"a, b\",good\nc,bad\n", "the first row is 'review', 'mood'"},
+        {"x.csv", "", "review\na\n\"b, c\"\n", "the first row is 'review'"},
+        {"x.csv", "", "id, review, mood\na, b c, good\n", "the first row is 'id', 'review'"},
         {"x.tsv", "", "good\ta b\nbad\tc d\n", "can number columns from 1 to 2"},
         {"", "field 0", "id,text\n1,a\n", "they are numbered 1 to 2"},
         {"", "", "text,text\na,b\n", "2 columns are headed 'text'"},
@@ -225,6 +240,27 @@ TEST(a_bad_record_is_refused_with_its_line)
     CHECK(SAMPLES, SV_ERROR_DATA);
 }
 
-RUN_TESTS(T(json_gives_its_text_in_any_layout), T(json_fields_are_paths),
+TEST(lists_that_start_late_or_run_long_are_not_misread)
+{
+    sv_buffer text = {};
+    sv_buffer seen = {};
+    for (int i = 0; i < 150; i++)
+        append(&text, "{\"text\":[]}\n");
+    append(&text, "{\"text\":[\"a\"]}\n{\"text\":[\"a whole long sentence\"]}\n");
+    FAILS(SV_ERROR_DATA, "line 152: the items of field 'text'",
+          read_sample((sample){"", "", text.bytes}, 0, &seen));
+
+    text.length = seen.length = 0;
+    for (int i = 0; i < 20000; i++)
+        append(&text, "%c\"a b\"", i == 0 ? '[' : ',');
+    append(&text, "]\n[\"c\"]\n");
+    OK(read_sample((sample){"x.jsonl", "", text.bytes}, 0, &seen));
+    assert_non_null(strstr(seen.bytes, "<a b>|2:<c>|"));
+    free(text.bytes);
+    free(seen.bytes);
+}
+
+RUN_TESTS(T(lists_that_start_late_or_run_long_are_not_misread),
+          T(json_gives_its_text_in_any_layout), T(json_fields_are_paths),
           T(tables_give_their_columns), T(documents_and_treebanks_give_their_parts),
           T(prose_is_never_taken_for_records), T(a_bad_record_is_refused_with_its_line))

@@ -128,9 +128,9 @@ static sv_status parse_conllu(sv_parse *parse, sv_word rest, sv_error *error)
     while (rest.length > 0) {
         const sv_word sentence = rest;
         parse->record.start = sentence.bytes;
-        for (size_t i = 0; i < parse->records->fields.count; i++) {
+        for (parse->field = 0; parse->field < parse->records->fields.count; parse->field++) {
             rest = sentence;
-            SV_TRY(add_column(parse, &rest, layout->columns[i], error));
+            SV_TRY(add_column(parse, &rest, layout->columns[parse->field], error));
         }
         if (parse->record.count > 0)
             SV_TRY(sv_parse_end_record(parse, error));

@@ -121,10 +121,14 @@ static bool fits(const layout *layout, const sv_table *cells)
 static sv_status split(const layout *layout, sv_text_row row, sv_table *cells, sv_error *error)
 {
     const sv_dialect dialect = layout->dialect;
+    const bool may_be_quoted = row.quoting == SV_QUOTES_ARE_TEXT;
     if (sv_row_is_misquoted(row) && !dialect.allows_bare_quotes)
         return sv_fail(
             error, SV_ERROR_DATA,
-            "a quoted cell is not closed, or holds a quotation mark that is not doubled");
+            "a quoted cell is not closed, or holds a quotation mark that is not doubled%s",
+            memchr(row.text.bytes, '\\', row.text.length)
+                ? "; a backslash does not escape one, so export with \" as the escape"
+                : "");
     SV_TRY(sv_split_row(cells, row, dialect, error));
     /* One cell may just happen to start with a quotation mark, and a later one to end with one. */
     if (!fits(layout, cells) && dialect.allows_bare_quotes && row.quoting == SV_QUOTES_CELLS &&
@@ -136,9 +140,8 @@ static sv_status split(const layout *layout, sv_text_row row, sv_table *cells, s
         return SV_OK;
     return sv_fail(error, SV_ERROR_DATA, "the first row has %zu cells, and this has %zu%s",
                    layout->most_cells, cells->cell_count,
-                   dialect.allows_bare_quotes && row.quoting == SV_QUOTES_ARE_TEXT
-                       ? "; if quoted cells hold tabs, set option inputFormat to csv"
-                       : "");
+                   may_be_quoted ? "; if quoted cells hold tabs, set option inputFormat to csv"
+                                 : "");
 }
 
 static sv_status read_rows(sv_parse *parse, sv_word rest, sv_table *cells, sv_error *error)
@@ -154,10 +157,11 @@ static sv_status read_rows(sv_parse *parse, sv_word rest, sv_table *cells, sv_er
         SV_TRY(split(layout, row, cells, error));
         if (cells->rows[0].filled == 0)
             continue;
-        for (size_t i = 0; i < parse->records->fields.count; i++)
-            if (layout->columns[i] != SV_NOT_A_POSITION)
-                SV_TRY(
-                    sv_parse_add_text(parse, sv_table_cell(cells, 0, layout->columns[i]), error));
+        for (parse->field = 0; parse->field < parse->records->fields.count; parse->field++) {
+            const size_t column = layout->columns[parse->field];
+            if (column != SV_NOT_A_POSITION)
+                SV_TRY(sv_parse_add_text(parse, sv_table_cell(cells, 0, column), error));
+        }
         SV_TRY(sv_parse_end_record(parse, error));
     }
     return SV_OK;

@@ -18,6 +18,7 @@ typedef struct sv_clues {
 typedef struct sv_parse {
     const sv_records *records;
     sv_record record; /* The format keeps its `start` at the place that an error should name. */
+    size_t field;     /* It keeps this at the one whose values it is adding. */
     sv_record_fn visit;
     void *context;
 } sv_parse;
@@ -44,9 +45,15 @@ extern const sv_record_format sv_conllu_records;
 /* Adds a value to the record under way. Text ends its sentence, and a token does not. */
 sv_status sv_parse_add_text(sv_parse *parse, sv_word text, sv_error *error);
 sv_status sv_parse_add_token(sv_parse *parse, sv_word token, sv_error *error);
+/* An item of a list, as one or the other. */
+sv_status sv_parse_add_item(sv_parse *parse, sv_word item, sv_error *error);
 void sv_parse_end_sentence(sv_parse *parse);
 
 /* Hands over the record, and starts an empty one. */
 sv_status sv_parse_end_record(sv_parse *parse, sv_error *error);
+
+/* list_items.c: sets `list_items` from the first records of a block. */
+sv_status sv_records_judge_lists(sv_records *records, const sv_record_block *block,
+                                 sv_error *error);
 
 #endif

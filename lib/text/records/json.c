@@ -81,10 +81,24 @@ static bool starts_object(sv_word text)
     if (!sv_word_starts_with(text, "{"))
         return false;
     const sv_word key = skip_white_space(sv_word_after(text, 1));
+    if (sv_word_starts_with(key, "}"))
+        return sv_word_starts_with(skip_white_space(sv_word_after(key, 1)), "{");
     if (!sv_word_starts_with(key, "\"") && !sv_word_starts_with(key, "'"))
         return false;
     const char *end = strchr(key.bytes + 1, key.bytes[0]);
     return end && end[1 + strspn(end + 1, WHITE_SPACE)] == ':';
+}
+
+/* Lines of dialogue are quoted too, but have no escapes. */
+static bool starts_strings(sv_word text)
+{
+    bool has_escape = false;
+    for (sv_word line; (line = sv_take_line(&text)).length > 0 && text.length > 0;) {
+        if (line.bytes[0] != '"' || skip_string(line, 0) != line.length - 1)
+            return false;
+        has_escape |= memchr(line.bytes, '\\', line.length) != nullptr;
+    }
+    return has_escape;
 }
 
 /* Prose starts with brackets too, as in "[1] See below", so a list must parse and end its line. */
@@ -108,7 +122,7 @@ static sv_status starts_list(sv_word text, bool is_whole, bool *is_list, sv_erro
     return SV_OK;
 }
 
-static layout find_layout(sv_word text, int64_t named)
+static layout find_layout(sv_word text, const sv_clues *clues)
 {
     size_t end = 0;
     for (ptrdiff_t depth = 0; end < text.length && (end == 0 || depth > 0);)
@@ -119,10 +133,14 @@ static layout find_layout(sv_word text, int64_t named)
     const bool next_line_starts_alike =
         rest.length > 0 && rest.bytes[0] == text.bytes[0] && text.bytes[0] == '{';
 
-    layout found = {.kind = fills_its_line || next_line_starts_alike ? ONE_ON_EACH_LINE : SEQUENCE,
+    layout found = {.kind = fills_its_line || text.bytes[0] == '"' || next_line_starts_alike
+                                ? ONE_ON_EACH_LINE
+                                : SEQUENCE,
                     .has_objects = first_leaf(text).bytes[0] == '{'};
     const bool is_list_among_others = fills_its_line && sv_trim(rest).length > 0;
-    if (named == SV_INPUT_JSON_LINES)
+    /* The name is often wrong, so it settles only what a first line past the head leaves open. */
+    const bool is_long_list = rest.length == 0 && !clues->is_whole && !found.has_objects;
+    if (clues->named == SV_INPUT_JSON_LINES && (clues->is_forced || is_long_list))
         found.kind = ONE_ON_EACH_LINE;
     else if (sv_word_starts_with(text, "[") && !is_list_among_others)
         found.kind = ARRAY;
@@ -145,11 +163,11 @@ static sv_status open_json(const sv_clues *clues, void *context, bool *recognise
 {
     const sv_word text = skip_comments(clues->head);
     *recognised = clues->named == SV_INPUT_JSON || clues->named == SV_INPUT_JSON_LINES ||
-                  starts_object(first_leaf(text));
+                  starts_object(first_leaf(text)) || starts_strings(text);
     if (!*recognised)
         SV_TRY(starts_list(text, clues->is_whole, recognised, error));
     if (*recognised)
-        *(layout *)context = find_layout(text, clues->named);
+        *(layout *)context = find_layout(text, clues);
     *preamble = clues->head.length - text.length;
     return SV_OK;
 }

@@ -113,9 +113,7 @@ static sv_status add_scalar(walk walk, json_object *node, sv_error *error)
     const sv_word text = json_object_is_type(node, json_type_string)
                              ? (sv_word){bytes, (size_t)json_object_get_string_len(node)}
                              : sv_word_of(bytes);
-    if (walk.is_in_list && walk.parse->records->list_items == SV_ITEMS_TOKENS)
-        return sv_parse_add_token(walk.parse, text, error);
-    return sv_parse_add_text(walk.parse, text, error);
+    return (walk.is_in_list ? sv_parse_add_item : sv_parse_add_text)(walk.parse, text, error);
 }
 
 static sv_status follow(walk walk, json_object *node, sv_error *error)
@@ -136,8 +134,8 @@ sv_status sv_json_add_fields(sv_parse *parse, json_object *record, bool has_obje
                              sv_error *error)
 {
     const sv_fields *fields = &parse->records->fields;
-    for (size_t i = 0; i < fields->count; i++) {
-        sv_field field = fields->at[i];
+    for (parse->field = 0; parse->field < fields->count; parse->field++) {
+        sv_field field = fields->at[parse->field];
         if (!has_objects && !fields->are_chosen)
             field.name.length = 0;
         SV_TRY(follow((walk){.parse = parse, .field = field, .path = field.name}, record, error));

@@ -18,8 +18,8 @@ sv_status sv_parse_add_token(sv_parse *parse, sv_word token, sv_error *error)
     if (!sv_reserve(&record->values, &record->capacity, record->count + 1, sizeof(sv_value)) ||
         !sv_buffer_reserve(text, token.length + SV_BLOCK_SLACK))
         return sv_fail_memory(error, "a record");
-    record->values[record->count++] =
-        (sv_value){.start = text->length, .length = token.length, .is_token = true};
+    record->values[record->count++] = (sv_value){
+        .field = parse->field, .start = text->length, .length = token.length, .is_token = true};
     memcpy(text->bytes + text->length, token.bytes, token.length);
     memset(text->bytes + text->length + token.length, 0, SV_BLOCK_SLACK);
     text->length += token.length + 1;

@@ -11,20 +11,19 @@ constexpr size_t HEAD_BYTES = 64 << 10;
 static int64_t format_of_name(const char *name)
 {
     static const sv_choice EXTENSIONS[] = {
-        {"txt", SV_INPUT_TEXT},    {"json", SV_INPUT_JSON}, {"jsonl", SV_INPUT_JSON},
-        {"ndjson", SV_INPUT_JSON}, {"csv", SV_INPUT_CSV},   {"tsv", SV_INPUT_TSV},
+        {".txt", SV_INPUT_TEXT},          {".json", SV_INPUT_JSON}, {".jsonl", SV_INPUT_JSON_LINES},
+        {".ndjson", SV_INPUT_JSON_LINES}, {".csv", SV_INPUT_CSV},   {".tsv", SV_INPUT_TSV},
     };
-    int64_t format = SV_AUTO;
     /* An archive's member is named as "archive (path)". */
-    for (const char *mark = name; (mark = strpbrk(mark, "./(")); mark++) {
-        const sv_word extension = {mark + 1, strcspn(mark + 1, ".)")};
-        if (*mark != '.')
-            format = SV_AUTO;
-        for (size_t i = 0; *mark == '.' && i < SV_COUNT_OF(EXTENSIONS); i++)
-            if (sv_equals_in_any_case(extension, sv_word_of(EXTENSIONS[i].spelling)))
-                format = EXTENSIONS[i].value;
-    }
-    return format;
+    static const char *const WRAPPINGS[] = {")", ".gz", ".bz2", ".xz", ".zst"};
+    sv_word stem = sv_word_of(name);
+    for (size_t i = 0; i < SV_COUNT_OF(WRAPPINGS); i++)
+        if (sv_ends_in_any_case(stem, WRAPPINGS[i]))
+            stem.length -= strlen(WRAPPINGS[i]);
+    for (size_t i = 0; i < SV_COUNT_OF(EXTENSIONS); i++)
+        if (sv_ends_in_any_case(stem, EXTENSIONS[i].spelling))
+            return EXTENSIONS[i].value;
+    return SV_AUTO;
 }
 
 static sv_status try_format(sv_records *records, const sv_record_format *format,
@@ -86,7 +85,9 @@ static sv_status recognise(sv_records *records, const sv_clues *clues, sv_error 
 sv_status sv_records_open(sv_records *records, sv_source *text, const char *name,
                           const sv_options *options, sv_error *error)
 {
-    *records = (sv_records){.list_items = options->list_items};
+    *records = (sv_records){.needs_sample = options->list_items == SV_AUTO};
+    for (size_t i = 0; i < SV_MOST_FIELDS; i++)
+        records->list_items[i] = options->list_items;
     SV_TRY(sv_fields_parse(&records->fields, options->field, error));
     SV_TRY(sv_peek_source_open(&records->input, text, HEAD_BYTES, error));
     const bool is_forced = options->input_format != SV_AUTO;
@@ -107,52 +108,6 @@ void sv_records_close(sv_records *records)
     free(records->layout);
 }
 
-/* ---- Whether lists hold tokens or texts ---- */
-
-typedef struct item_sample {
-    size_t records;
-    size_t items;
-    size_t words;
-} item_sample;
-
-static sv_status sample_items(void *context, const sv_record *record, sv_error *)
-{
-    const size_t enough_records = 100;
-    item_sample *sample = context;
-    for (size_t i = 0; i < record->count; i++) {
-        sv_word item = sv_record_value(record, i);
-        sample->items += record->values[i].is_token;
-        while (record->values[i].is_token && sv_take_token(&item).length > 0)
-            sample->words++;
-    }
-    return ++sample->records < enough_records ? SV_OK : SV_ERROR_CANCELLED;
-}
-
-/*
- * A token may be a name of two or three words, and a text may be a short reply. So one item cannot
- * tell which it is, and the choice is made once for a file.
- */
-static sv_status choose_list_items(sv_records *records, const sv_record_block *block,
-                                   sv_error *error)
-{
-    const double most_words_in_tokens = 2;
-    const double fewest_words_in_texts = 6;
-    item_sample sample = {};
-    records->list_items = SV_ITEMS_TOKENS;
-    const sv_status status = sv_records_parse(records, block, sample_items, &sample, error);
-    if (status != SV_ERROR_CANCELLED)
-        SV_TRY(status);
-    const double words = (double)sample.words / (double)sv_max(sample.items, 1);
-    if (words >= fewest_words_in_texts)
-        records->list_items = SV_ITEMS_TEXTS;
-    else if (words > most_words_in_tokens)
-        return sv_fail(error, SV_ERROR_DATA,
-                       "the lists' items have about %.0f words each, so they could be tokens or "
-                       "texts: set option listItems",
-                       words);
-    return SV_OK;
-}
-
 sv_status sv_records_next_block(sv_records *records, sv_record_block *block, sv_error *error)
 {
     SV_TRY(sv_cutter_next(&records->cutter, &block->text, error));
@@ -160,10 +115,12 @@ sv_status sv_records_next_block(sv_records *records, sv_record_block *block, sv_
     block->is_last = records->cutter.exhausted;
     if (records->cutter.overran)
         return sv_fail(error, SV_ERROR_LIMIT,
-                       "line %" PRIu64 ": a record is longer than %d MB, or is never closed",
+                       "line %" PRIu64 ": a record is longer than %d MiB, or is never closed",
                        block->first_line, SV_MOST_RECORD_BYTES >> 20);
     records->next_line += sv_count_line_ends(sv_buffer_word(&block->text));
-    if (records->format->has_lists && records->list_items == SV_AUTO)
-        return choose_list_items(records, block, error);
+    if (records->format->has_lists && records->needs_sample) {
+        records->needs_sample = false;
+        return sv_records_judge_lists(records, block, error);
+    }
     return SV_OK;
 }

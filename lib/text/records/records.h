@@ -14,7 +14,9 @@ typedef struct sv_records {
     void *layout;                          /* the format's own */
     sv_peek_source input;
     sv_fields fields;
-    int64_t list_items; /* SV_ITEMS_..., or SV_AUTO until the first block has been seen */
+    /* For each field: SV_ITEMS_..., or SV_AUTO if the first records had no items to judge by. */
+    int64_t list_items[SV_MOST_FIELDS];
+    bool needs_sample; /* of the first block, to fill that in */
     sv_cutter cutter;
     uint64_t next_line;
 } sv_records;
@@ -39,6 +41,7 @@ sv_status sv_records_next_block(sv_records *records, sv_record_block *block, sv_
 
 /* A field has no value if it is null, and several if it is a list. */
 typedef struct sv_value {
+    size_t field;
     size_t start; /* in the record's text */
     size_t length;
     bool is_token; /* It is one word, whatever it holds. */

@@ -16,6 +16,10 @@ enum {
     MOST_HEADING_WORDS = 6,
 };
 
+/* For a table of one column, whose text may hold any of the others. It is ASCII's unit separator.
+ */
+constexpr char NO_DELIMITER = 0x1F;
+
 typedef struct row_signs {
     sv_text_row row;
     const char *next; /* where the row after it starts */
@@ -41,6 +45,10 @@ typedef struct reading {
 
 static bool could_be_heading(sv_word cell)
 {
+    static const char *const MISSING_NUMBERS[] = {"NA", "N/A", "NaN", "null"};
+    for (size_t i = 0; i < SV_COUNT_OF(MISSING_NUMBERS); i++)
+        if (sv_equals_in_any_case(cell, sv_word_of(MISSING_NUMBERS[i])))
+            return false;
     size_t words = 0;
     for (sv_word rest = cell; words <= MOST_HEADING_WORDS && sv_take_token(&rest).length > 0;)
         words++;
@@ -146,23 +154,32 @@ static bool is_regular(const reading *reading)
     return reading->regular > 0 && 4 * reading->regular >= 3 * reading->rows;
 }
 
+/* Any text can be read as one column, so that needs every row to be well quoted, and some to be. */
+static bool has_even_data(const reading *reading)
+{
+    if (reading->width == 1)
+        return reading->regular == reading->rows && reading->has_quoted_cells;
+    return is_regular(reading) && (reading->has_quoted_cells || reading->has_column_of_numbers);
+}
+
 static bool is_table(const reading *reading, const sv_clues *clues)
 {
-    const bool is_expected = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV ||
-                             (clues->fields->are_chosen && clues->named != SV_INPUT_TEXT);
-    const bool has_columns = reading->width > 1;
-    const bool has_data = reading->has_quoted_cells || reading->has_column_of_numbers;
-    if (is_expected)
-        return reading->names_a_field ||
-               (has_columns && (reading->is_tight || (is_regular(reading) && has_data)));
-    if (reading->names_a_field && reading->has_headings && has_columns && reading->is_tight)
+    const bool is_named_so = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV;
+    const bool is_chosen = clues->fields->are_chosen;
+    const bool has_tight_columns = reading->width > 1 && reading->is_tight;
+    if (clues->is_forced || (is_named_so && is_chosen))
+        return true;
+    if (is_named_so || (is_chosen && clues->named != SV_INPUT_TEXT))
+        return reading->names_a_field || has_tight_columns || has_even_data(reading) ||
+               (reading->width > 2 && reading->has_headings && is_regular(reading));
+    if (reading->names_a_field && reading->has_headings && has_tight_columns)
         return !reading->has_titles || is_regular(reading);
     if (reading->names_a_field)
-        return is_regular(reading) && has_data;
+        return has_even_data(reading);
     /* Text between tabs is often meant to be read whole, as labels and their sentences are. */
     const bool has_tabs = reading->survey.dialect.delimiter == '\t';
-    return is_regular(reading) && has_columns && reading->is_tight &&
-           (reading->survey.has_header || (reading->has_quoted_cells && !has_tabs));
+    return is_regular(reading) && has_tight_columns &&
+           (is_chosen || reading->survey.has_header || (reading->has_quoted_cells && !has_tabs));
 }
 
 static bool is_better(const reading *ours, const reading *theirs)
@@ -178,21 +195,24 @@ static bool is_better(const reading *ours, const reading *theirs)
 
 static bool may_have(const sv_clues *clues, sv_dialect dialect)
 {
-    if (clues->is_forced && clues->named == SV_INPUT_TSV)
-        return dialect.delimiter == '\t';
-    if (clues->is_forced && dialect.allows_bare_quotes)
+    if (dialect.delimiter == NO_DELIMITER)
+        return dialect.allows_bare_quotes == (clues->named == SV_INPUT_TSV);
+    if (clues->is_forced &&
+        (clues->named == SV_INPUT_TSV ? dialect.delimiter != '\t' : dialect.allows_bare_quotes))
         return false;
-    /* A table of one column has no delimiter to show. */
-    const char usual = clues->named == SV_INPUT_TSV ? '\t' : ',';
-    return dialect.delimiter == usual ||
-           memchr(clues->head.bytes, dialect.delimiter, clues->head.length);
+    return memchr(clues->head.bytes, dialect.delimiter, clues->head.length);
 }
 
 static sv_status find_best(const sv_clues *clues, sv_table *cells, reading *best, sv_error *error)
 {
     /* The earlier wins a tie, so those that text is less likely to hold by chance come first. */
-    static const sv_dialect DIALECTS[] = {
-        {'\t', .allows_bare_quotes = true}, {'\t'}, {'|'}, {';'}, {','}};
+    static const sv_dialect DIALECTS[] = {{NO_DELIMITER, .allows_bare_quotes = true},
+                                          {NO_DELIMITER},
+                                          {'\t', .allows_bare_quotes = true},
+                                          {'\t'},
+                                          {'|'},
+                                          {';'},
+                                          {','}};
     for (size_t i = 0; i < SV_COUNT_OF(DIALECTS); i++) {
         row_signs rows[MOST_ROWS];
         size_t count = 0;
@@ -201,7 +221,7 @@ static sv_status find_best(const sv_clues *clues, sv_table *cells, reading *best
         if (count == 0)
             continue;
         reading next = sum_up(clues, DIALECTS[i], rows, count);
-        next.survey.is_table = clues->is_forced || is_table(&next, clues);
+        next.survey.is_table = is_table(&next, clues);
         if (best->width == 0 || is_better(&next, best))
             *best = next;
     }

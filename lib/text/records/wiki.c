@@ -115,8 +115,8 @@ static sv_status parse_wiki(sv_parse *parse, sv_word rest, sv_error *error)
                            sv_quote(tag.bytes, tag.length).text);
         sv_word text = {};
         SV_TRY(take_text(&rest, &text, error));
-        for (size_t i = 0; i < parse->records->fields.count; i++) {
-            const size_t part = layout->parts[i];
+        for (parse->field = 0; parse->field < parse->records->fields.count; parse->field++) {
+            const size_t part = layout->parts[parse->field];
             if (part == SV_NOT_A_POSITION)
                 continue;
             SV_TRY(sv_parse_add_text(parse, part == TEXT ? text : attribute(tag, part), error));
