@@ -14,10 +14,10 @@ static void print_options(session *session, const char *const *names, size_t cou
 
 sv_status run_info(session *session)
 {
-    static const char *const TRAINING[] = {"model",    "loss", "ws",   "epoch",  "neg", "t",
-                                           "minCount", "minn", "maxn", "bucket", "rule"};
-    static const char *const TEXT[] = {"text", "lowercase", "splitPunctuation", "splitHan",
-                                       "phrases"};
+    static const char *const TRAINING[] = {"model",    "loss", "ws",   "epoch",  "neg",  "t",
+                                           "minCount", "minn", "maxn", "bucket", "rule", "reach"};
+    static const char *const TEXT[] = {"text",     "lowercase", "splitPunctuation",
+                                       "splitHan", "phrases",   "language"};
     static const char *const ANSWERS[] = {"refine", "spelling", "sentence"};
     sv_model_info info = {.size = sizeof info};
     TRY(open_model(session, session->operands[0], &session->model));

@@ -8,9 +8,11 @@
 
 static double default_rate(const sv_options *options)
 {
-    const sv_mode_values *rates = options->rule == SV_RULE_TEXTBOOK ? &SV_TEXTBOOK_RATES
-                                  : options->loss == SV_LOSS_TREE   ? &SV_HIERARCHICAL_RATES
-                                                                    : &SV_RATES;
+    const sv_mode_values *rates =
+        options->rule == SV_RULE_TEXTBOOK ? &SV_TEXTBOOK_RATES
+        : options->loss == SV_LOSS_TREE   ? &SV_HIERARCHICAL_RATES
+        : options->loss == SV_LOSS_SAMPLED && options->reach == SV_REACH_LINE ? &SV_BASKET_RATES
+                                                                              : &SV_RATES;
     return sv_mode_value(rates, options);
 }
 

@@ -31,6 +31,9 @@ constexpr sv_mode_values SV_RATES = {
 /* Every prediction moves the root of the tree, which cannot take CBOW's usual rates. */
 constexpr sv_mode_values SV_HIERARCHICAL_RATES = {
     .skipgram_subwords = 0.055, .skipgram_words = 0.05, .cbow_subwords = 0.07, .cbow_words = 0.035};
+/* Without subwords, higher rates did better on baskets of 4 to 45 items on average. */
+constexpr sv_mode_values SV_BASKET_RATES = {
+    .skipgram_subwords = 0.055, .skipgram_words = 0.1, .cbow_subwords = 0.15, .cbow_words = 0.2};
 /* The textbook rule sums a bag, which lengthens a step, and shares CBOW's among the contexts. */
 constexpr sv_mode_values SV_TEXTBOOK_RATES = {
     .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
