@@ -52,7 +52,8 @@ def main() -> None:
     settings = make_parser(__doc__).parse_args()
     bench = Bench(settings)
     with settings.corpus.open(encoding="utf-8") as source:
-        texts = [json.loads(line)["text"] for line in source]
+        # The library takes a stray byte-order mark for a space, and str.split does not.
+        texts = [json.loads(line)["text"].replace("\ufeff", " ") for line in source]
     path = bench.folder / "records"
     train = f"{bench.subvec} cbow -input {path} -output - -format vec -verbose 0"
     small = "-thread 1 -epoch 1 -dim 8 -maxn 0"
