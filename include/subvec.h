@@ -100,6 +100,7 @@ enum {
     SV_SCOPE_EVALUATE = 16,
     SV_SCOPE_SHRINK = 32,
     SV_SCOPE_REFINE = 64,
+    SV_SCOPE_CLASSIFY = 128,
 };
 
 /* The strings are static. */
@@ -207,6 +208,9 @@ typedef struct sv_corpus_info {
     uint64_t overlong_tokens;         /* of more than 1 MiB, and skipped */
     uint64_t first_overlong_line;
     const char *first_overlong_source;
+    uint64_t unlabelled_lines; /* which a classifier's corpus skips; not counting empty ones */
+    uint64_t first_unlabelled_line;
+    const char *first_unlabelled_source;
 } sv_corpus_info;
 
 SV_API sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_error *error);
@@ -417,7 +421,7 @@ SV_API sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digi
 
 SV_API uint32_t sv_model_dim(const sv_model *model);
 
-/* These belong to the model. The labels are fastText's, and NULL where there are none. */
+/* These belong to the model. The labels are a classifier's, and NULL where there are none. */
 SV_API const sv_vocab *sv_model_vocab(const sv_model *model);
 SV_API const sv_vocab *sv_model_labels(const sv_model *model);
 SV_API const sv_options *sv_model_options(const sv_model *model);
@@ -474,7 +478,10 @@ typedef struct sv_shrink_info {
     double mean_cosine; /* between each original word's vector and what the new model gives */
 } sv_shrink_info;
 
-/* Makes a smaller model, which cannot predict. `progress` and `info` may be NULL. */
+/*
+ * Makes a smaller model, which cannot predict words. A classifier still classifies, unless option
+ * pca, keepWords, keepNgrams or size is set. `progress` and `info` may be NULL.
+ */
 SV_API sv_status sv_model_shrink(const sv_model *model, const sv_options *options,
                                  sv_progress_fn progress, void *user, sv_model **shrunk,
                                  sv_shrink_info *info, sv_error *error);
@@ -610,6 +617,90 @@ typedef int32_t (*sv_score_fn)(void *user, const sv_score *score);
 SV_API sv_status sv_model_evaluate(const sv_model *model, const char *path,
                                    const sv_options *options, sv_score_fn report, void *user,
                                    sv_error *error);
+
+/* ---- Classifiers ----------------------------------------------------------------------------- */
+
+/*
+ * A classifier is trained as any model is, with the option model set to supervised for both its
+ * corpus and its trainer. A match's id is then one of sv_model_labels. Its score is fastText's
+ * probability, which is 0.00001 too high, and so can pass 1.
+ */
+
+typedef struct sv_labelling {
+    uint64_t size;
+    uint32_t k;       /* the most labels wanted for each text */
+    uint32_t threads; /* 0 is the same as 1, and starts none */
+    float threshold;  /* the least probability that a label needs */
+} sv_labelling;
+
+/*
+ * Writes k matches for each text, best first. A place that cannot be filled has the id SV_NO_WORD.
+ * Each text is taken as one whole line, and any labels in it are ignored.
+ */
+SV_API sv_status sv_model_classify(const sv_model *model, const char *text, const size_t *offsets,
+                                   size_t count, const sv_labelling *labelling, sv_match *matches,
+                                   size_t capacity, sv_error *error);
+
+/* Some records of a file, in order. Each array of offsets has count + 1, as a packed list's does.
+ */
+typedef struct sv_verdicts {
+    uint64_t size;
+    size_t count;
+    const char *records; /* as they stood, in UTF-8; each ends with a line end */
+    const size_t *record_offsets;
+    const sv_match *matches; /* up to k for each, best first */
+    const size_t *match_offsets;
+    const uint32_t *labels; /* those of the model's that each record itself has */
+    const size_t *label_offsets;
+    const char *header; /* of a table, along with its first records; otherwise empty */
+    size_t header_length;
+} sv_verdicts;
+
+/* The verdicts last until it returns. It returns non-zero to fail. */
+typedef int32_t (*sv_verdicts_fn)(void *user, const sv_verdicts *verdicts);
+
+/*
+ * These classify each line or record of a source, which is read as a corpus's is, in bounded
+ * memory. A path that is a pipe is answered as its lines arrive. The options say how to read it.
+ */
+SV_API sv_status sv_model_classify_file(const sv_model *model, const char *path,
+                                        const sv_options *options, const sv_labelling *labelling,
+                                        sv_verdicts_fn report, void *user, sv_error *error);
+SV_API sv_status sv_model_classify_stream(const sv_model *model, sv_read_fn read, void *reader,
+                                          const sv_options *options, const sv_labelling *labelling,
+                                          sv_verdicts_fn report, void *user, sv_error *error);
+
+typedef struct sv_label_tally {
+    uint64_t wanted;    /* times that a record had the label */
+    uint64_t predicted; /* times that the model gave it */
+    uint64_t correct;   /* times that both held */
+} sv_label_tally;
+
+/*
+ * Classifies the records of a file that have any of the model's labels. Gives how many there were,
+ * and a tally for each label. If there were none, that is SV_ERROR_NOT_FOUND.
+ */
+SV_API sv_status sv_model_test(const sv_model *model, const char *path, const sv_options *options,
+                               const sv_labelling *labelling, uint64_t *records,
+                               sv_label_tally *tallies, size_t capacity, sv_error *error);
+
+/*
+ * As fastText's quantize: prunes a classifier to option cutoff, trains it again on `corpus` unless
+ * that is NULL, and stores its rows as pq. The result can be saved as an .ftz.
+ */
+SV_API sv_status sv_model_quantize(const sv_model *model, const sv_corpus *corpus,
+                                   const sv_options *options, sv_progress_fn progress, void *user,
+                                   sv_model **quantized, sv_error *error);
+
+/*
+ * Trains classifiers on `corpus` for option autotune-duration, and gives the one that does best on
+ * the file at `validation`, and its score. Options that have been set stay fixed, and the model's
+ * own say what was chosen. `parent`, `progress` and `score` may be NULL.
+ */
+SV_API sv_status sv_corpus_autotune(const sv_corpus *corpus, const sv_model *parent,
+                                    const char *validation, const sv_options *options,
+                                    sv_progress_fn progress, void *user, sv_model **model,
+                                    double *score, sv_error *error);
 
 #ifdef __cplusplus
 }

@@ -17,7 +17,10 @@
     } while (0)
 
 enum {
-    SCOPE_KEYS = 1 << 13, /* the program's own, beside the library's */
+    SCOPE_FRESH_RUN = 1 << 10, /* the program's own, beside the library's */
+    SCOPE_QUANTIZE = 1 << 11,
+    SCOPE_FILTER = 1 << 12,
+    SCOPE_KEYS = 1 << 13,
     SCOPE_SEARCH = 1 << 14,
     SCOPE_ANALOGY = 1 << 15,
     MOST_DIM = 4096,
@@ -37,12 +40,15 @@ typedef struct session {
     const char *output;
     const char *from;
     const char *phrase_list;
+    const char *validation;
     const char *checkpoint;
     double checkpoint_seconds;
     double verbose;
     double limit;
     bool save_output;
+    bool retrains;
     bool tabs;
+    bool inverts;
     bool wants_help;
 
     sv_options *options;
@@ -165,8 +171,14 @@ sv_status name_outputs(session *session);
 /* After a failure to save, saves the run elsewhere, and adds the place to the message. */
 sv_status rescue(session *session, sv_status status);
 
+/* train.c: reads the inputs into session->corpus. */
+sv_status read_corpus(session *session);
+
 /* The commands. */
 sv_status run_training(session *session);
+sv_status run_predict(session *session);
+sv_status run_filter(session *session);
+sv_status run_test(session *session);
 sv_status run_convert(session *session);
 sv_status run_refine(session *session);
 sv_status run_quantize(session *session);

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <strings.h>
 
 static sv_status open_for_rewriting(session *session, sv_model **model)
@@ -32,14 +33,58 @@ sv_status run_refine(session *session)
                          error);
 }
 
+/* As fastText does it, or to an .ftz. */
+static sv_status quantize_classifier(session *session, const char *input, const char *output)
+{
+    sv_error *error = &session->error;
+    if (session->retrains && session->input_count == 0)
+        return fail(session, SV_ERROR_OPTION, "-retrain needs -input");
+    TRY(sv_options_check_save(session->options, output_path(output), error));
+    TRY(check_apart_or_update(session, output, input));
+    for (size_t i = 0; i < session->input_count; i++)
+        TRY(check_apart(session, output, session->inputs[i]));
+    TRY(open_model_undecoded(session, input, &session->source));
+    TRY(sv_options_set(session->options, "model", "supervised", error));
+    if (session->retrains) {
+        TRY(sv_options_inherit(session->options, sv_model_options(session->source), error));
+        TRY(read_corpus(session));
+    }
+    progress_bar bar = progress_bar_make(session);
+    const sv_status status = sv_model_quantize(session->source, session->corpus, session->options,
+                                               progress_bar_draw, &bar, &session->model, error);
+    progress_bar_erase(&bar);
+    TRY(status);
+    session->mapped = nullptr; /* The new model stands alone. */
+    return sv_model_save(session->model, output_path(output), session->options, error);
+}
+
+static sv_status quantize_by_prefix(session *session)
+{
+    char input[PATH_MAX + 8];
+    char output[PATH_MAX + 8];
+    (void)snprintf(input, sizeof input, "%s.bin", session->output);
+    (void)snprintf(output, sizeof output, "%s.ftz", session->output);
+    const sv_status status = quantize_classifier(session, input, output);
+    session->mapped = nullptr; /* Its path is about to go. */
+    return status;
+}
+
 sv_status run_quantize(session *session)
 {
     sv_error *error = &session->error;
+    if (session->operand_count != (session->output ? 0 : 2))
+        return fail(session, SV_ERROR_ARGUMENT, "usage: subvec quantize %s",
+                    session->command->usage);
+    if (session->output)
+        return quantize_by_prefix(session);
     const char *output = session->operands[1];
     const char *extension = output + sv_path_stem_length(output);
+    if (session->retrains || strncasecmp(extension, ".ftz", 4) == 0)
+        return quantize_classifier(session, session->operands[0], output);
     if (!is_dash(output) && strncasecmp(extension, ".sv", 3) != 0)
-        return fail(session, SV_ERROR_ARGUMENT,
-                    "quantize writes only .sv, because no other format holds its rows small");
+        return fail(
+            session, SV_ERROR_ARGUMENT,
+            "quantize writes only .sv or .ftz, because no other format holds its rows small");
     TRY(sv_options_set(session->options, "format", "sv", error));
     TRY(open_for_rewriting(session, &session->source));
     sv_shrink_info outcome = {.size = sizeof outcome};

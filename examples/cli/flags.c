@@ -17,8 +17,7 @@ typedef enum kind {
     NUMBER,
     SWITCH,
     IGNORED,
-    IGNORED_SWITCH,
-    AUTOTUNE
+    IGNORED_SWITCH
 } kind;
 
 typedef struct flag {
@@ -39,7 +38,7 @@ typedef struct flag {
 
 /* fastText's training commands take these and do nothing with them, so scripts may pass them. */
 #define FASTTEXTS(flag_name, its_kind)                                                             \
-    OWN(flag_name, SV_SCOPE_TRAIN, its_kind, command, "", nullptr)
+    OWN(flag_name, SCOPE_FRESH_RUN, its_kind, command, "", nullptr)
 
 static const flag OWN_FLAGS[] = {
     OWN("input", SV_SCOPE_TRAIN, INPUT, inputs, "",
@@ -47,33 +46,32 @@ static const flag OWN_FLAGS[] = {
     OWN("output", SV_SCOPE_TRAIN, PATH, output, "",
         "NAME.sv, .bin, .vec, .txt, .w2v or .glove, perhaps with .gz; or a prefix for .sv, .bin "
         "and .vec"),
-    OWN("phraseList", SV_SCOPE_TRAIN, PATH, phrase_list, "",
+    OWN("phraseList", SCOPE_FRESH_RUN, PATH, phrase_list, "",
         "a file of phrases to join, one on each line"),
-    OWN("saveOutput", SV_SCOPE_TRAIN, SWITCH, save_output, "",
+    OWN("saveOutput", SCOPE_FRESH_RUN, SWITCH, save_output, "",
         "also write the output vectors, to .output"),
-    OWN("from", SV_SCOPE_TRAIN, PATH, from, "", "a model to train on from"),
-    OWN("pretrainedVectors", SV_SCOPE_TRAIN, PATH, from, "", "fastText's name for -from"),
-    OWN("checkpoint", SV_SCOPE_TRAIN, PATH, checkpoint, "",
+    OWN("from", SCOPE_FRESH_RUN, PATH, from, "", "a model to train on from"),
+    OWN("pretrainedVectors", SCOPE_FRESH_RUN, PATH, from, "", "fastText's name for -from"),
+    OWN("checkpoint", SCOPE_FRESH_RUN, PATH, checkpoint, "",
         "save the run here at intervals and on Ctrl-C, and resume from it"),
-    OWN("checkpointEvery", SV_SCOPE_TRAIN, NUMBER, checkpoint_seconds, "600",
+    OWN("checkpointEvery", SCOPE_FRESH_RUN, NUMBER, checkpoint_seconds, "600",
         "seconds between checkpoints"),
     OWN("limit", SCOPE_SEARCH, NUMBER, limit, "0", "use only this many of the most frequent words"),
     OWN("tabs", SCOPE_KEYS, SWITCH, tabs, "",
         "only tabs and line ends separate words, so that a word may hold spaces"),
+    OWN("invert", SCOPE_FILTER, SWITCH, inverts, "", "keep the other records instead"),
     OWN("verbose", 0, NUMBER, verbose, "2",
         "0 is silent, 1 gives a summary, 2 also a progress bar"),
     OWN("help", 0, SWITCH, wants_help, "", "show this"),
-    FASTTEXTS("minCountLabel", IGNORED),
+    OWN("autotune-validation", SCOPE_FRESH_RUN, PATH, validation, "",
+        "search for the classifier that does best on this file"),
+    OWN("retrain", SCOPE_QUANTIZE, SWITCH, retrains, "", "after -cutoff, train again on -input"),
+    OWN("qnorm", SCOPE_QUANTIZE, IGNORED_SWITCH, command, "", "fastText's; this is always done"),
     FASTTEXTS("cutoff", IGNORED),
     FASTTEXTS("dsub", IGNORED),
     FASTTEXTS("retrain", IGNORED_SWITCH),
     FASTTEXTS("qnorm", IGNORED_SWITCH),
     FASTTEXTS("qout", IGNORED_SWITCH),
-    FASTTEXTS("autotune-validation", AUTOTUNE),
-    FASTTEXTS("autotune-metric", IGNORED),
-    FASTTEXTS("autotune-predictions", IGNORED),
-    FASTTEXTS("autotune-duration", IGNORED),
-    FASTTEXTS("autotune-modelsize", IGNORED),
 };
 
 static bool takes(const command *command, const sv_option_info *info)
@@ -107,7 +105,7 @@ void print_flags(const command *command)
         const sv_option_info *info = &flags[i].info;
         if (!info->help)
             continue;
-        printf("  -%-18s%s", info->name, info->help);
+        printf("  -%-22s%s", info->name, info->help);
         if (info->type == SV_OPTION_CHOICE)
             printf(": %s", info->choices);
         if (info->type != SV_OPTION_SWITCH && *info->default_value)
@@ -134,6 +132,8 @@ static sv_status take(session *session, const flag *flag, const char *value)
     case LIBRARYS:
         if (strcmp(flag->info.name, "loss") == 0 && strcmp(value, "one-vs-all") == 0)
             value = "ova"; /* fastText has both names. */
+        if (strcmp(flag->info.name, "autotune-modelsize") == 0 && !value[0])
+            value = "auto"; /* That is its default there. */
         return sv_options_set(session->options, flag->info.name, value, &session->error);
     case NUMBER:
         return parse_number(session, flag->info.name, value, 0, field);
@@ -146,10 +146,6 @@ static sv_status take(session *session, const flag *flag, const char *value)
         break;
     case SWITCH:
         *(bool *)field = true;
-        break;
-    case AUTOTUNE:
-        if (value[0])
-            return fail(session, SV_ERROR_UNSUPPORTED, "autotuning is only for classifiers");
         break;
     case IGNORED:
     case IGNORED_SWITCH:
@@ -177,6 +173,10 @@ sv_status parse_flags(session *session, int argc, char **argv)
     if (!session->inputs)
         return fail(session, SV_ERROR_MEMORY, "out of memory");
 
+    /* fastText takes a K of -1, which getopt would take for a flag. As a flag's value it stays. */
+    for (int i = 2; i < argc && (session->command->scopes & SV_SCOPE_CLASSIFY); i++)
+        if (strcmp(argv[i], "-1") == 0 && (argv[i - 1][0] != '-' || is_dash(argv[i - 1])))
+            argv[i] = " -1";
     for (int found; (found = getopt_long_only(argc, argv, ":", table, nullptr)) != -1;) {
         if (found == ':')
             return fail(session, SV_ERROR_OPTION, "option %s needs a value", argv[optind - 1]);

@@ -7,7 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const FOR_A_PREFIX[] = {".sv", ".vec", ".bin"};
+constexpr size_t FILES_FOR_A_PREFIX = 3;
+
+/* Autotuning to a size gives a quantised model. */
+static const char *extension_for_a_prefix(const session *session, size_t index)
+{
+    const bool is_quantised =
+        session->validation && !option_is(session->options, "autotune-modelsize", "auto");
+    const char *const extensions[FILES_FOR_A_PREFIX] = {".sv", ".vec",
+                                                        is_quantised ? ".ftz" : ".bin"};
+    return extensions[index];
+}
 
 typedef struct output {
     char path[PATH_MAX + 8];
@@ -61,8 +71,8 @@ static sv_status visit_output_vectors(session *session, output_fn visit)
 static sv_status visit_outputs(session *session, output_fn visit)
 {
     if (is_prefix(session)) {
-        for (size_t i = 0; i < COUNT_OF(FOR_A_PREFIX); i++)
-            TRY(visit_with_extension(session, FOR_A_PREFIX[i], visit));
+        for (size_t i = 0; i < FILES_FOR_A_PREFIX; i++)
+            TRY(visit_with_extension(session, extension_for_a_prefix(session, i), visit));
     } else {
         output given = {.is_as_given = true};
         (void)snprintf(given.path, sizeof given.path, "%s", output_path(session->output));
@@ -77,6 +87,8 @@ static sv_status check_apart_from_text(session *session, const char *path)
 {
     for (size_t i = 0; i < session->input_count; i++)
         TRY(check_apart(session, path, session->inputs[i]));
+    if (session->validation)
+        TRY(check_apart(session, path, session->validation));
     return session->phrase_list ? check_apart(session, path, session->phrase_list) : SV_OK;
 }
 
@@ -84,8 +96,8 @@ static sv_status check_output(session *session, const output *output)
 {
     TRY(sv_options_check_save(session->options, output->path, &session->error));
     TRY(check_apart_from_text(session, output->path));
-    for (size_t i = 0; is_prefix(session) && i < COUNT_OF(FOR_A_PREFIX); i++) {
-        const struct output sibling = with_extension(session, FOR_A_PREFIX[i]);
+    for (size_t i = 0; is_prefix(session) && i < FILES_FOR_A_PREFIX; i++) {
+        const struct output sibling = with_extension(session, extension_for_a_prefix(session, i));
         if (strcmp(sibling.path, output->path) != 0 &&
             check_apart(session, output->path, sibling.path) != SV_OK)
             return fail(session, SV_ERROR_OPTION, "'%.200s' and '%.200s' are one file",

@@ -13,15 +13,29 @@
 
 enum {
     OPEN = SV_SCOPE_OPEN,
-    TRAINING = SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SV_SCOPE_SAVE | OPEN,
+    TRAINING = SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SV_SCOPE_SAVE | OPEN | SCOPE_FRESH_RUN,
+    QUANTIZING = OPEN | SV_SCOPE_SHRINK | SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SCOPE_QUANTIZE,
     SEARCHING = OPEN | SCOPE_SEARCH,
     KEYS = SCOPE_KEYS,
+    CLASSIFYING = OPEN | SV_SCOPE_CLASSIFY,
 };
 
 static const command COMMANDS[] = {
     {"skipgram", "-input TEXT -output NAME", "train a skip-gram model", 0, 0, TRAINING,
      run_training},
     {"cbow", "-input TEXT -output NAME", "train a CBOW model", 0, 0, TRAINING, run_training},
+    {"supervised", "-input TEXT -output NAME", "train a classifier", 0, 0, TRAINING, run_training},
+    {"predict", "MODEL FILE [K [THRESHOLD]]", "print the likeliest labels of each line or record",
+     2, 4, CLASSIFYING, run_predict},
+    {"predict-prob", "MODEL FILE [K [THRESHOLD]]", "the same, with their probabilities", 2, 4,
+     CLASSIFYING, run_predict},
+    {"filter", "MODEL FILE LABELS [THRESHOLD]",
+     "print the lines or records that are given one of these labels", 3, 4,
+     CLASSIFYING | SCOPE_FILTER, run_filter},
+    {"test", "MODEL FILE [K [THRESHOLD]]", "print a classifier's precision and recall", 2, 4,
+     CLASSIFYING, run_test},
+    {"test-label", "MODEL FILE [K [THRESHOLD]]", "the same, for each label", 2, 4, CLASSIFYING,
+     run_test},
     {"nn", "MODEL [K]", "print the nearest neighbours of each word on standard input", 1, 2,
      SEARCHING | KEYS, run_neighbours},
     {"analogies", "MODEL [K]",
@@ -48,14 +62,12 @@ static const command COMMANDS[] = {
      run_convert},
     {"refine", "IN OUT", "write a model with better vectors, as training does by default", 2, 2,
      OPEN | SV_SCOPE_REFINE | SV_SCOPE_SAVE, run_refine},
-    {"quantize", "IN OUT.sv", "write a smaller model", 2, 2, OPEN | SV_SCOPE_SHRINK, run_quantize},
+    {"quantize", "IN OUT, or -output PREFIX",
+     "write a smaller model, as .sv or for a classifier .ftz", 0, 2, QUANTIZING, run_quantize},
     {"info", "MODEL", "describe a model", 1, 1, OPEN, run_info},
     {"dump", "MODEL args|dict|input|output", "print a part of a model as fastText does", 2, 2, OPEN,
      run_dump},
 };
-
-static const char *const CLASSIFIER_COMMANDS[] = {"supervised", "test", "test-label", "predict",
-                                                  "predict-prob"};
 
 /* Users' words and paths may hold anything, and a message must stay one harmless line. */
 static void format_line(char *line, size_t capacity, const char *format, va_list arguments)
@@ -175,6 +187,8 @@ static sv_status run_command(session *session, int argc, char **argv)
 {
     const command *command = session->command;
     TRY(sv_options_create(&session->options, &session->error));
+    if (command->run == run_training) /* The other options' defaults depend on it. */
+        TRY(sv_options_set(session->options, "model", command->name, &session->error));
     TRY(parse_flags(session, argc, argv));
     if (session->wants_help) {
         printf("usage: subvec %s %s [FLAGS]\n%s\n\n", command->name, command->usage,
@@ -221,10 +235,6 @@ static sv_status dispatch(session *session, int argc, char **argv)
         if (strcmp(argv[1], COMMANDS[i].name) == 0)
             return run_command(session, argc - 1, argv + 1);
     }
-    for (size_t i = 0; i < COUNT_OF(CLASSIFIER_COMMANDS); i++)
-        if (strcmp(argv[1], CLASSIFIER_COMMANDS[i]) == 0)
-            return fail(session, SV_ERROR_UNSUPPORTED,
-                        "classification is not offered; subvec learns and serves word vectors");
     return fail(session, SV_ERROR_ARGUMENT, "there is no command '%s'; 'subvec -help' lists them",
                 argv[1]);
 }

@@ -1,4 +1,4 @@
-/* The skipgram and cbow commands. */
+/* The skipgram, cbow and supervised commands. */
 #include "cli.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ static bool is_leader(const session *session)
 
 /* ---- The corpus ---- */
 
-static sv_status read_corpus(session *session)
+sv_status read_corpus(session *session)
 {
     sv_error *error = &session->error;
     TRY(sv_corpus_create(session->options, &session->corpus, error));
@@ -42,6 +42,11 @@ static sv_status read_corpus(session *session)
                "Skipped %" PRIu64 " of the tokens, for being over 1 MiB, the first on line %" PRIu64
                " of %s",
                info.overlong_tokens, info.first_overlong_line, info.first_overlong_source);
+    if (info.unlabelled_lines > 0 && info.sentences > 0)
+        remark(session,
+               "Skipped %" PRIu64
+               " of the lines, for having no label, the first being line %" PRIu64 " of %s",
+               info.unlabelled_lines, info.first_unlabelled_line, info.first_unlabelled_source);
     if (info.forgotten_tokens > 0)
         remark(session, "Forgot %" PRIu64 " uses of rare words to stay within -vocabMemory",
                info.forgotten_tokens);
@@ -160,6 +165,13 @@ static sv_status summarise(session *session, const sv_progress *last)
 {
     sv_corpus_info info = {.size = sizeof info};
     TRY(sv_corpus_describe(session->corpus, &info, &session->error));
+    if (sv_model_labels(session->model)) {
+        remark(session,
+               "Trained %" PRIu32 " labels on %" PRIu64 " lines at %.0f words/s; loss %.4f",
+               sv_vocab_size(sv_model_labels(session->model)), info.sentences,
+               last->words_per_second, last->loss);
+        return name_outputs(session);
+    }
     remark(session, "Trained %" PRIu32 " vectors on %" PRIu64 " words at %.0f words/s; loss %.4f",
            sv_vocab_size(sv_model_vocab(session->model)), info.tokens, last->words_per_second,
            last->loss);
@@ -171,13 +183,37 @@ static sv_status summarise(session *session, const sv_progress *last)
     return name_outputs(session);
 }
 
+static sv_status autotune(session *session)
+{
+    double score = 0;
+    progress_bar bar = progress_bar_make(session);
+    const sv_status status =
+        sv_corpus_autotune(session->corpus, session->source, session->validation, session->options,
+                           progress_bar_draw, &bar, &session->model, &score, &session->error);
+    progress_bar_erase(&bar);
+    TRY(status);
+    session->mapped = nullptr; /* The new model stands alone. */
+    TRY(save_outputs(session));
+    const sv_options *chosen = sv_model_options(session->model);
+    remark(session, "Best %s %.4f, with -epoch %s -lr %s -dim %s -wordNgrams %s -minn %s -maxn %s",
+           value_of(session->options, "autotune-metric").text, score,
+           value_of(chosen, "epoch").text, value_of(chosen, "lr").text,
+           value_of(chosen, "dim").text, value_of(chosen, "wordNgrams").text,
+           value_of(chosen, "minn").text, value_of(chosen, "maxn").text);
+    return name_outputs(session);
+}
+
 sv_status run_training(session *session)
 {
     sv_error *error = &session->error;
     if (session->input_count == 0 || !session->output)
         return fail(session, SV_ERROR_OPTION, "%s needs both -input and -output",
                     session->command->name);
-    TRY(sv_options_set(session->options, "model", session->command->name, error));
+    if (session->validation && !option_is(session->options, "model", "supervised"))
+        return fail(session, SV_ERROR_UNSUPPORTED, "autotuning is only for classifiers");
+    if (session->validation && session->checkpoint)
+        return fail(session, SV_ERROR_OPTION,
+                    "autotuning makes many runs, so it has no checkpoint");
     for (size_t i = 0; session->from && is_dash(session->from) && i < session->input_count; i++)
         if (is_dash(session->inputs[i]))
             return fail(session, SV_ERROR_OPTION, "standard input cannot be both -from and -input");
@@ -188,6 +224,8 @@ sv_status run_training(session *session)
     if (is_leader(session))
         TRY(check_outputs(session));
     TRY(read_corpus(session));
+    if (session->validation)
+        return autotune(session);
     TRY(session->source ? sv_trainer_create_from(session->corpus, session->source, session->options,
                                                  &session->trainer, error)
                         : sv_trainer_create(session->corpus, nullptr, session->options,

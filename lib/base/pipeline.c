@@ -75,8 +75,10 @@ static void end_oldest(flow *flow)
 
 static bool can_begin(const flow *flow)
 {
-    return flow->status == SV_OK && !flow->exhausted &&
-           flow->begun - flow->ended < flow->slot_count;
+    const size_t under_way = flow->begun - flow->ended;
+    const sv_pipeline *pipeline = flow->pipeline;
+    return flow->status == SV_OK && !flow->exhausted && under_way < flow->slot_count &&
+           !(under_way > 0 && pipeline->would_wait && pipeline->would_wait(flow->context));
 }
 
 static void lead(flow *flow)
@@ -111,7 +113,8 @@ static sv_status start(flow *flow, uint32_t threads)
     while (flow->begun < 2 && can_begin(flow))
         begin_next(flow);
     pthread_mutex_unlock(&flow->lock);
-    return sv_parallel_run(flow->begun < 2 ? 1 : threads, take_part, flow, flow->error);
+    return sv_parallel_run(flow->begun < 2 && flow->exhausted ? 1 : threads, take_part, flow,
+                           flow->error);
 }
 
 sv_status sv_pipeline_run(const sv_pipeline *pipeline, uint32_t threads, void *context,

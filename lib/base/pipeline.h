@@ -15,6 +15,8 @@ typedef struct sv_pipeline {
     size_t job_size;
     /* Sets up the next job, or sets `*ended`. */
     sv_status (*begin)(void *context, void *job, bool *ended, sv_error *error);
+    /* If this is given and says so, `begin` is not called until every earlier job has ended. */
+    bool (*would_wait)(const void *context);
     /* Runs on any thread. Its failure is reported when the job's turn to end comes. */
     sv_status (*work)(const void *context, void *job, sv_error *error);
     sv_status (*end)(void *context, void *job, sv_error *error);

@@ -14,7 +14,10 @@ sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_err
     const sv_options values = sv_options_or_defaults(options);
     sv_text_rules rules;
     SV_TRY(sv_text_rules_of(&values, &rules, error));
-    SV_TRY(sv_fields_parse(&(sv_fields){}, values.field, error));
+    SV_TRY(sv_fields_parse(&(sv_fields){}, &values, error));
+    if (values.model == SV_CLASSIFIER && !sv_is_one_token(sv_word_of(values.label_prefix)))
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "a classifier needs option label, with no space in it");
     sv_corpus *made = *corpus = sv_allocate(1, sizeof *made);
     SV_TRY(sv_check_memory(made, "a corpus", error));
     made->options = values;
@@ -128,7 +131,11 @@ sv_status sv_corpus_finish(sv_corpus *corpus, const sv_vocab *parent, sv_error *
     corpus->finished = corpus->broken = true;
     SV_TRY(sv_corpus_check_split(corpus, error));
     SV_TRY(sv_corpus_share_counts(corpus, error));
-    const sv_vocab *parents = parent ? parent->phrases : nullptr;
+    const bool has_labels = corpus->options.model == SV_CLASSIFIER;
+    if (has_labels && (corpus->phrases || corpus->options.phrase_passes > 0))
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "a classifier has option wordNgrams in place of phrases");
+    const sv_vocab *parents = parent && !has_labels ? parent->phrases : nullptr;
     if (corpus->phrases || parents || corpus->options.phrase_passes > 0)
         SV_TRY(make_phrases(corpus, parents, error));
     if (sv_vocab_size(corpus->phrases) == 0 && corpus->options.phrase_passes == 0) {
@@ -145,6 +152,7 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
     SV_REQUIRE(info, error);
     const sv_corpus_sightings *invalid = &corpus->oddities[SV_INVALID_TOKENS];
     const sv_corpus_sightings *overlong = &corpus->oddities[SV_OVERLONG_TOKENS];
+    const sv_corpus_sightings *unlabelled = &corpus->oddities[SV_UNLABELLED_LINES];
     const sv_corpus_info filled = {
         .tokens = sv_corpus_total_tokens(corpus),
         .sentences = sv_corpus_total_sentences(corpus),
@@ -156,6 +164,9 @@ sv_status sv_corpus_describe(const sv_corpus *corpus, sv_corpus_info *info, sv_e
         .overlong_tokens = overlong->count,
         .first_overlong_line = overlong->first_line,
         .first_overlong_source = overlong->first_source,
+        .unlabelled_lines = unlabelled->count,
+        .first_unlabelled_line = unlabelled->first_line,
+        .first_unlabelled_source = unlabelled->first_source,
         .forgotten_tokens = corpus->tally.forgotten_tokens,
         .spilled_bytes = corpus->codes.size - sv_min(corpus->codes.size, corpus->codes.budget),
     };

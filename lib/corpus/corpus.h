@@ -113,6 +113,10 @@ static inline uint64_t sv_corpus_total_sentences(const sv_corpus *corpus)
 sv_status sv_corpus_rank(const sv_corpus *corpus, const sv_options *options, const sv_vocab *parent,
                          sv_vocab **vocab, sv_error *error);
 
+/* The labels that reach minCountLabel, by falling count. There may be none. */
+sv_status sv_corpus_rank_labels(const sv_corpus *corpus, const sv_options *options,
+                                sv_vocab **labels, sv_error *error);
+
 /* The number of codes: the words, and one line end after each sentence. */
 static inline uint64_t sv_corpus_length(const sv_corpus *corpus)
 {

@@ -5,43 +5,21 @@
 #include "io/folder.h"
 #include "io/packing.h"
 #include "io/unpack.h"
-#include "text/decoder.h"
+#include "text/records/contents.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Unpacked bytes, decoded, with their layout recognised. Zero is empty. */
-typedef struct contents {
-    sv_decoder decoder;
-    sv_records records;
-} contents;
-
-/* Close them even if this fails. */
-static sv_status open_contents(contents *self, const sv_corpus *corpus, sv_source *bytes,
-                               const char *name, sv_error *error)
-{
-    SV_TRY(sv_decoder_open(&self->decoder, bytes, corpus->options.encoding, error));
-    if (corpus->rules.unicode)
-        SV_TRY(sv_decoder_check_text(&self->decoder, error));
-    return sv_records_open(&self->records, self->decoder.text, name, &corpus->options, error);
-}
-
-static void close_contents(contents *self)
-{
-    sv_records_close(&self->records);
-    sv_decoder_close(&self->decoder);
-}
-
 static sv_status add_contents(void *context, sv_source *bytes, const char *name, sv_error *error)
 {
     sv_corpus *corpus = context;
-    contents contents = {};
+    sv_contents contents = {};
     sv_records *records = &contents.records;
-    sv_status status = open_contents(&contents, corpus, bytes, name, error);
+    sv_status status = sv_contents_open(&contents, bytes, name, &corpus->options, error);
     if (status == SV_OK)
         status = records->format ? sv_corpus_add_records(corpus, records, name, false, error)
                                  : sv_corpus_add_utf8(corpus, &records->input.source, name, error);
-    close_contents(&contents);
+    sv_contents_close(&contents);
     return status;
 }
 
@@ -120,7 +98,7 @@ static uint64_t count_stripes(const sv_cluster *cluster, uint64_t size)
  * Only plain text that is neither packed nor encoded can be read from the middle. Where a record
  * starts may depend on all that comes before, so every rank cuts the whole file and parses a part.
  */
-static sv_status add_part(sv_corpus *corpus, sv_file_source *file, contents *contents,
+static sv_status add_part(sv_corpus *corpus, sv_file_source *file, sv_contents *contents,
                           uint64_t size, sv_error *error)
 {
     const sv_cluster *cluster = &corpus->comm.cluster;
@@ -132,7 +110,8 @@ static sv_status add_part(sv_corpus *corpus, sv_file_source *file, contents *con
     if (sv_packing_of(head, length) != SV_PACKING_NONE)
         return add_if_ours(corpus, file->path, error);
 
-    sv_status status = open_contents(contents, corpus, &file->source, file->path, error);
+    sv_status status =
+        sv_contents_open(contents, &file->source, file->path, &corpus->options, error);
     if (status == SV_OK && contents->records.format) {
         contents->records.cutter.block_bytes = sv_min(SV_BLOCK_BYTES, 1 + size / stripes);
         status = sv_corpus_add_records(corpus, &contents->records, file->path, true, error);
@@ -166,10 +145,10 @@ sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *erro
         return add_if_ours(corpus, path, error);
     sv_file_source file;
     SV_TRY(sv_file_source_open(&file, path, error));
-    contents contents = {};
+    sv_contents contents = {};
     const sv_status status = add_part(corpus, &file, &contents, (uint64_t)kind.st_size, error);
     corpus->broken = status != SV_OK;
-    close_contents(&contents);
+    sv_contents_close(&contents);
     sv_file_source_close(&file);
     return status;
 }

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/pipeline.h"
 #include "corpus/corpus.h"
-#include "text/cutter.h"
+#include "text/records/splitting.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,6 +38,38 @@ static void release_job(void *argument)
     job *job = argument;
     free(job->input.text.bytes);
     sv_block_release(&job->block);
+}
+
+static void clear_tokens(sv_tokens *tokens, const sv_corpus *corpus)
+{
+    const bool has_labels = corpus->options.model == SV_CLASSIFIER;
+    sv_tokens_clear(tokens, corpus->rules, has_labels ? corpus->options.label_prefix : nullptr);
+}
+
+/*
+ * Makes one line of the codes from `first` on, as a classifier has its examples. A line with no
+ * label is dropped. Returns false if memory runs out.
+ */
+static bool end_example(sv_tokens *tokens, size_t first)
+{
+    size_t end = first;
+    bool has_label = false;
+    for (size_t i = first; i < tokens->count; i++) {
+        const uint32_t code = tokens->codes[i];
+        if (code == SV_CODE_LINE_END)
+            continue;
+        tokens->codes[end++] = code;
+        has_label = has_label ||
+                    sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
+                                        tokens->label_prefix);
+    }
+    tokens->count = has_label ? end : first;
+    if (has_label)
+        return sv_tokens_add_exactly(tokens, sv_word_of(SV_LINE_END_WORD)) &&
+               sv_tokens_end_line(tokens);
+    sv_tokens_note(tokens, SV_UNLABELLED_LINES, end > first);
+    tokens->lines++;
+    return true;
 }
 
 static sv_status append_block(void *context, void *argument, sv_error *error)
@@ -126,7 +158,7 @@ static sv_status split_text(const void *context, void *argument, sv_error *error
     const intake *intake = context;
     job *job = argument;
     const sv_word text = sv_word_after(sv_buffer_word(&job->input.text), job->skipped_bytes);
-    sv_tokens_clear(&job->block.tokens, intake->corpus->rules);
+    clear_tokens(&job->block.tokens, intake->corpus);
     sv_tokens_note_skipped(&job->block.tokens,
                            (sv_word){job->input.text.bytes, job->skipped_bytes});
     if (!sv_tokens_split(&job->block.tokens, text.bytes, text.length))
@@ -162,19 +194,21 @@ static sv_status read_records(void *context, void *argument, bool *ended, sv_err
     return SV_OK;
 }
 
+typedef struct splitter {
+    sv_tokens *tokens;
+    const sv_fields *fields;
+} splitter;
+
 static sv_status split_record(void *context, const sv_record *record, sv_error *error)
 {
-    sv_tokens *tokens = context;
+    const splitter *self = context;
+    sv_tokens *tokens = self->tokens;
+    const size_t first = tokens->count;
     sv_sightings before[SV_ODDITY_COUNT];
     memcpy(before, tokens->oddities, sizeof before);
-    for (size_t i = 0; i < record->count; i++) {
-        const sv_word value = sv_record_value(record, i);
-        const bool added = record->values[i].is_token
-                               ? sv_tokens_add_whole(tokens, sv_trim(value))
-                               : sv_tokens_split(tokens, value.bytes, value.length);
-        if (!added || (record->values[i].ends_sentence && !sv_tokens_end_line(tokens)))
-            return sv_fail_memory(error, "splitting text");
-    }
+    if (!sv_tokens_add_record(tokens, record, self->fields) ||
+        (tokens->label_prefix && !end_example(tokens, first)))
+        return sv_fail_memory(error, "splitting text");
     for (size_t i = 0; i < SV_ODDITY_COUNT; i++)
         if (before[i].count == 0 && tokens->oddities[i].count > 0)
             tokens->oddities[i].lines_before = sv_record_line(record) - 1;
@@ -186,8 +220,9 @@ static sv_status split_records(const void *context, void *argument, sv_error *er
     const intake *intake = context;
     job *job = argument;
     sv_tokens *tokens = &job->block.tokens;
-    sv_tokens_clear(tokens, intake->corpus->rules);
-    SV_TRY(sv_records_parse(intake->records, &job->input, split_record, tokens, error));
+    clear_tokens(tokens, intake->corpus);
+    splitter splitter = {.tokens = tokens, .fields = &intake->records->fields};
+    SV_TRY(sv_records_parse(intake->records, &job->input, split_record, &splitter, error));
     tokens->lines =
         0; /* The oddities have the file's own lines, which are not those of the text. */
     return sv_block_prepare(&job->block, error);
@@ -217,22 +252,25 @@ static sv_status take_sentence(intake *intake, sv_tokens *tokens, sv_error *erro
         return SV_OK;
     }
     SV_TRY(sv_packed_check(text, offsets, count, error));
+    const size_t first = tokens->count;
     bool added = true;
     for (size_t i = 0; i < count && added; i++)
         added = sv_tokens_add_whole(tokens, sv_packed_at(text, offsets, i));
     intake->sentences_taken++;
-    return sv_check_memory(added && sv_tokens_end_line(tokens), "a sentence", error);
+    added =
+        added && (tokens->label_prefix ? end_example(tokens, first) : sv_tokens_end_line(tokens));
+    return sv_check_memory(added, "a sentence", error);
 }
 
 static sv_status read_sentences(void *context, void *argument, bool *ended, sv_error *error)
 {
     intake *intake = context;
     sv_tokens *tokens = &((job *)argument)->block.tokens;
-    sv_tokens_clear(tokens, intake->corpus->rules);
+    clear_tokens(tokens, intake->corpus);
     while (intake->next_sentence &&
            tokens->count * sizeof *tokens->codes + tokens->words.text.length < SV_BLOCK_BYTES)
         SV_TRY(take_sentence(intake, tokens, error));
-    *ended = tokens->count == 0;
+    *ended = tokens->lines == 0;
     return SV_OK;
 }
 

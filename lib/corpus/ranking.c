@@ -91,6 +91,26 @@ sv_status sv_corpus_rank(const sv_corpus *corpus, const sv_options *options, con
     return keep_if_whole(status, vocab);
 }
 
+sv_status sv_corpus_rank_labels(const sv_corpus *corpus, const sv_options *options,
+                                sv_vocab **labels, sv_error *error)
+{
+    const sv_tally *tally = &corpus->tally;
+    candidate *candidates = sv_allocate(tally->words.count, sizeof *candidates);
+    SV_TRY(sv_check_memory(candidates, "sorting labels", error));
+    size_t count = 0;
+    for (uint32_t i = 0; i < tally->words.count; i++) {
+        const candidate next = {.count = tally->entries[i].count,
+                                .word = sv_word_table_at(&tally->words, i)};
+        if (is_label(options, next.word) &&
+            next.count >= sv_max((size_t)options->min_label_count, 1))
+            candidates[count++] = next;
+    }
+    qsort(candidates, count, sizeof *candidates, by_rank);
+    const sv_status status = add_first(labels, candidates, count, error);
+    free(candidates);
+    return keep_if_whole(status, labels);
+}
+
 sv_status sv_vocab_create(const sv_corpus *corpus, const sv_options *options, sv_vocab **vocab,
                           sv_error *error)
 {

@@ -96,6 +96,8 @@ sv_status sv_corpus_share(sv_corpus *corpus, const sv_cluster *cluster, sv_error
                        "a corpus can be shared once, before it has any text");
     if (given.ranks == 1)
         return SV_OK;
+    if (corpus->options.model == SV_CLASSIFIER)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED, "a classifier is trained on one machine");
     corpus->is_shared = corpus->broken = true;
     SV_TRY(sv_comm_init(&corpus->comm, &given, error));
     SV_TRY(sv_options_agree(&corpus->options, &corpus->comm, error));

@@ -356,7 +356,12 @@ sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv
         SV_TRY(sv_fasttext_check_options(&model->options, error));
     if (!options->lossy && model->vocab->phrases)
         return refuse("phrases", error);
-    if (!options->lossy && model->skips_missing && model->options.buckets > 0)
+    const bool is_quantised = options->format == SV_FORMAT_QUANTISED;
+    if (is_quantised &&
+        !(sv_model_can_classify(model) && model->input.storage == SV_STORAGE_PRODUCT))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "an .ftz holds only a classifier that has been quantised as pq");
+    if (!options->lossy && !is_quantised && model->skips_missing && model->options.buckets > 0)
         return refuse("pruned buckets", error);
     for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++) {
         sv_word word;
@@ -490,12 +495,47 @@ static header header_of(const sv_model *model)
     return (header){.magic = MAGIC, .version = VERSION, .arguments = given, .dictionary = sizes};
 }
 
+/* Lists the row of each word and each bucket. A pruned model's buckets are renumbered to skip gaps.
+ */
+static sv_status write_pruned_buckets(const sv_model *model, uint32_t *order, size_t *count,
+                                      sv_output *output, sv_error *error)
+{
+    const uint32_t words = sv_vocab_size(model->vocab);
+    for (*count = 0; *count < words; ++*count)
+        order[*count] = (uint32_t)*count;
+    for (uint32_t bucket = 0; bucket < model->options.buckets; bucket++) {
+        SV_TRY(sv_buckets_find(&model->buckets, bucket, &order[*count], error));
+        if (model->skips_missing && order[*count] == SV_NO_ROW)
+            continue;
+        const uint32_t pair[] = {bucket, (uint32_t)(*count)++ - words};
+        if (model->skips_missing)
+            SV_TRY(sv_output_write(output, pair, sizeof pair, error));
+    }
+    return SV_OK;
+}
+
+static sv_status write_quantised_input(const sv_model *model, sv_output *output, sv_error *error)
+{
+    size_t count = 0;
+    uint32_t *order =
+        sv_allocate(sv_vocab_size(model->vocab) + (size_t)model->options.buckets, sizeof *order);
+    SV_TRY(sv_check_memory(order, "the list of rows", error));
+    sv_status status = write_pruned_buckets(model, order, &count, output, error);
+    if (status == SV_OK)
+        status = sv_fasttext_write_quantised(&model->input, order, count, output, error);
+    free(order);
+    return status;
+}
+
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error)
 {
     const matrix_writer writer = {
         .model = model, .output = output, .threads = sv_options_threads(options)};
-    const header head = header_of(model);
+    const bool is_quantised = options->format == SV_FORMAT_QUANTISED;
+    header head = header_of(model);
+    if (is_quantised && model->skips_missing)
+        head.dictionary.kept_buckets = (int64_t)model->buckets.used_count;
     const size_t words = sv_vocab_size(model->vocab);
     const size_t buckets = (size_t)model->options.buckets;
     const size_t outputs =
@@ -503,9 +543,15 @@ sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv
     SV_TRY(sv_output_write(output, &head, sizeof head, error));
     SV_TRY(write_entries(model->vocab, 0, output, error));
     SV_TRY(write_entries(model->labels, 1, output, error));
-    SV_TRY(write_shape(words + buckets, sv_model_dim(model), output, error));
-    SV_TRY(write_rows(writer, SV_MATRIX_INPUT, words, error));
-    SV_TRY(write_rows(writer, SV_MATRIX_BUCKETS, buckets, error));
+    if (is_quantised) {
+        SV_TRY(write_quantised_input(model, output, error));
+    } else {
+        SV_TRY(write_shape(words + buckets, sv_model_dim(model), output, error));
+        SV_TRY(write_rows(writer, SV_MATRIX_INPUT, words, error));
+        SV_TRY(write_rows(writer, SV_MATRIX_BUCKETS, buckets, error));
+    }
+    if (is_quantised && model->output.storage == SV_STORAGE_PRODUCT)
+        return sv_fasttext_write_quantised(&model->output, nullptr, outputs, output, error);
     SV_TRY(write_shape(outputs, sv_model_dim(model), output, error));
     return write_rows(writer, SV_MATRIX_OUTPUT, outputs, error);
 }

@@ -93,6 +93,7 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
                          sv_selection *selection, sv_error *error)
 {
     const bool subwords = sv_options_have_subwords(&model->options);
+    query_only &= !sv_model_can_classify(model); /* Its queries need all that it has. */
     const bool stores_words = subwords || model->refinement.bytes || !model->has_own_rows;
     const bool own_rows = model->has_own_rows && !(query_only && stores_words);
     SV_TRY(add_common(layout, model, !query_only, own_rows, error));

@@ -18,12 +18,12 @@ static const extension COMPRESSIONS[] = {
 static const extension FORMAT_EXTENSIONS[] = {
     {".sv", SV_FORMAT_NATIVE},
     {".bin", SV_FORMAT_FASTTEXT},
+    {".ftz", SV_FORMAT_QUANTISED},
     {".vec", SV_FORMAT_TEXT},
     {".txt", SV_FORMAT_TEXT},
     {".w2v", SV_FORMAT_BINARY},
     {".glove", SV_FORMAT_GLOVE},
     /* These plainly name a file and not a prefix, though they cannot be written. */
-    {".ftz", SV_AUTO},
     {".zip", SV_AUTO},
     {".tar", SV_AUTO},
     {".tgz", SV_AUTO},
@@ -66,6 +66,7 @@ static const struct {
 } FORMATS[] = {
     [SV_FORMAT_NATIVE] = {nullptr, sv_native_write},
     [SV_FORMAT_FASTTEXT] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
+    [SV_FORMAT_QUANTISED] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
     [SV_FORMAT_TEXT] = {.check = sv_bare_check, .write = sv_text_write},
     [SV_FORMAT_BINARY] = {.check = sv_bare_check, .write = sv_binary_write},
     [SV_FORMAT_GLOVE] = {.check = sv_bare_check, .write = sv_text_write},
@@ -78,7 +79,7 @@ static sv_status choose_format(sv_options *options, const char *path, sv_error *
     if (options->format == SV_AUTO)
         return sv_fail(
             error, SV_ERROR_OPTION,
-            "'%.200s' does not name a format that can be written (.sv, .bin, .vec, .txt, "
+            "'%.200s' does not name a format that can be written (.sv, .bin, .ftz, .vec, .txt, "
             ".w2v or .glove), and option format is not set",
             path);
     return SV_OK;
@@ -101,7 +102,8 @@ sv_status sv_options_check_save(const sv_options *options, const char *path, sv_
     SV_REQUIRE(path, error);
     sv_options values = sv_options_or_defaults(options);
     SV_TRY(choose_format(&values, path, error));
-    if (values.format == SV_FORMAT_FASTTEXT && !values.lossy)
+    if ((values.format == SV_FORMAT_FASTTEXT || values.format == SV_FORMAT_QUANTISED) &&
+        !values.lossy)
         SV_TRY(sv_fasttext_check_options(&values, error));
     if (values.format >= SV_FORMAT_TEXT && values.vectors == SV_MATRIX_SUM &&
         values.loss == SV_LOSS_TREE)

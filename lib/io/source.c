@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +15,22 @@ sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_
     *length = 0;
     for (size_t got = 1; got > 0 && *length < capacity; *length += got)
         SV_TRY(source->read(source, buffer + *length, capacity - *length, &got, error));
+    return SV_OK;
+}
+
+sv_status sv_source_take_arrived(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                                 bool *ended, sv_error *error)
+{
+    *ended = false;
+    for (*length = 0; *length < capacity && !*ended;) {
+        size_t got = 0;
+        SV_TRY(source->read(source, buffer + *length, capacity - *length, &got, error));
+        *length += got;
+        *ended = got == 0;
+        if (source->would_wait && memchr(buffer + *length - got, '\n', got) &&
+            source->would_wait(source))
+            break;
+    }
     return SV_OK;
 }
 
@@ -68,13 +85,22 @@ static sv_status read_peeked(sv_source *source, char *buffer, size_t capacity, s
     return SV_OK;
 }
 
+static bool peeked_would_wait(const sv_source *source)
+{
+    const sv_peek_source *self = (const sv_peek_source *)source;
+    return self->next == self->length && sv_source_would_wait(self->rest);
+}
+
 sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t length,
                               sv_error *error)
 {
-    *peek = (sv_peek_source){
-        .source = {read_peeked}, .rest = source, .head = sv_allocate(length + 1, 1)};
+    *peek =
+        (sv_peek_source){.source = {read_peeked, source->would_wait ? peeked_would_wait : nullptr},
+                         .rest = source,
+                         .head = sv_allocate(length + 1, 1)};
     SV_TRY(sv_check_memory(peek->head, "reading", error));
-    return sv_source_fill(source, peek->head, length, &peek->length, error);
+    return sv_source_take_arrived(source, peek->head, length, &peek->length, &peek->is_whole,
+                                  error);
 }
 
 sv_status sv_source_drain(sv_source *source, sv_buffer *bytes, sv_error *error)
@@ -123,6 +149,17 @@ sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error
         .stamp = {(uint64_t)status.st_size, status.st_mtim},
     };
     return SV_OK;
+}
+
+static bool file_would_wait(const sv_source *source)
+{
+    struct pollfd question = {.fd = ((const sv_file_source *)source)->file, .events = POLLIN};
+    return poll(&question, 1, 0) <= 0;
+}
+
+void sv_file_source_make_live(sv_file_source *source)
+{
+    source->source.would_wait = source->is_regular ? nullptr : file_would_wait;
 }
 
 void sv_file_source_close(sv_file_source *source)

@@ -10,11 +10,23 @@ typedef struct sv_source {
     /* Stores between 1 and `capacity` bytes, or none at the end. */
     sv_status (*read)(struct sv_source *source, char *buffer, size_t capacity, size_t *length,
                       sv_error *error);
+    /* NULL but in a live source, whose writer may be waiting for the answers to what it has sent.
+     */
+    bool (*would_wait)(const struct sv_source *source);
 } sv_source;
+
+static inline bool sv_source_would_wait(const sv_source *source)
+{
+    return source->would_wait && source->would_wait(source);
+}
 
 /* Reads `capacity` bytes, or fewer only at the end. */
 sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_t *length,
                          sv_error *error);
+
+/* The same, but once it has a line end, a live source stops rather than wait for more. */
+sv_status sv_source_take_arrived(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                                 bool *ended, sv_error *error);
 
 typedef struct sv_callback_source {
     sv_source source;
@@ -40,6 +52,7 @@ typedef struct sv_peek_source {
     char *head;
     size_t length; /* of the head, which is followed by a terminator */
     size_t next;
+    bool is_whole; /* The head is all that there is. */
 } sv_peek_source;
 
 /* Free `head` afterwards, even if this fails. */
@@ -60,6 +73,8 @@ typedef struct sv_file_source {
 
 /* Keeps `path`. /dev/stdin is descriptor 0 itself. Close the source only if this succeeds. */
 sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error);
+/* Does nothing to a regular file, which never keeps a reader waiting. */
+void sv_file_source_make_live(sv_file_source *source);
 void sv_file_source_close(sv_file_source *source);
 
 /* NULL for a source of any other kind. */

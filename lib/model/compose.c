@@ -113,18 +113,6 @@ static sv_status read_word(const sv_model *model, uint32_t id, float *vector, sv
     return sv_model_compose(model, word, id, vector, error);
 }
 
-sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
-                           float *size, sv_error *error)
-{
-    if (serves_own_rows(model) || id == SV_NO_WORD)
-        return sum_bag(model, word, id, sum, size, error);
-    SV_TRY(sum_bag(model, word, SV_NO_WORD, sum, size, error));
-    SV_TRY(read_word(model, id, sum, error));
-    *size += 1;
-    sv_scale(sum, sv_model_sums_bags(model) ? 1 : *size, sv_model_dim(model));
-    return SV_OK;
-}
-
 /* Unless the stored row is served, this is the one that would give the word its vector. */
 static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
 {

@@ -1,6 +1,7 @@
 /* What would slow the opening of a model, and so is worked out when it is first needed. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "model/line_reader.h"
 #include "model/sample.h"
 
 #include <pthread.h>
@@ -13,12 +14,17 @@ typedef struct sv_derived {
     atomic_bool has_sif;
     atomic_bool has_lost_mean;
     atomic_bool has_tree;
+    atomic_bool has_feature_rows;
+    atomic_bool has_scorer;
     sv_search_index index;
     sv_fingerprints fingerprints;
     sv_spelling_index spellings;
     sv_sif sif;
     float *lost_mean;
     sv_tree tree;
+    sv_rows feature_rows;
+    sv_label_scorer scorer;
+    sv_line_reader *idle_readers; /* The lock guards this list too. */
 } sv_derived;
 
 sv_derived *sv_derived_create(void)
@@ -53,6 +59,13 @@ void sv_derived_destroy(sv_derived *derived)
     release_sif(&derived->sif);
     free(derived->lost_mean);
     sv_tree_release(&derived->tree);
+    sv_rows_release(&derived->feature_rows);
+    sv_arena_release(&derived->scorer.memory);
+    while (derived->idle_readers) {
+        sv_line_reader *reader = derived->idle_readers;
+        derived->idle_readers = reader->next;
+        sv_line_reader_destroy(reader);
+    }
     pthread_mutex_destroy(&derived->lock);
     free(derived);
 }
@@ -175,11 +188,65 @@ sv_status sv_model_lost_mean(const sv_model *model, const float **mean, sv_error
 
 static sv_status make_tree(const sv_model *model, uint32_t, sv_error *error)
 {
-    return sv_tree_make(&model->derived->tree, model->vocab, error);
+    return sv_tree_make(&model->derived->tree, sv_model_targets(model), error);
 }
 
 sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error)
 {
     *tree = &model->derived->tree;
     return make_once(model, &model->derived->has_tree, make_tree, 1, error);
+}
+
+static sv_status make_feature_rows(const sv_model *model, uint32_t, sv_error *error)
+{
+    constexpr size_t most_decoded_bytes = 64 << 20;
+    const sv_rows *input = &model->input;
+    sv_rows *rows = &model->derived->feature_rows;
+    sv_rows_release(rows);
+    if (input->storage == SV_STORAGE_FLOAT ||
+        input->count * sv_padded_stride(input->dim) * sizeof(float) > most_decoded_bytes)
+        return SV_OK;
+    SV_TRY(sv_rows_allocate(rows, input->count, input->dim, error));
+    for (size_t row = 0; row < input->count; row++)
+        SV_TRY(sv_rows_read(input, &model->kernels, row, 1, sv_rows_at(rows, row), error));
+    return SV_OK;
+}
+
+sv_status sv_model_feature_rows(const sv_model *model, const sv_rows **rows, sv_error *error)
+{
+    SV_TRY(make_once(model, &model->derived->has_feature_rows, make_feature_rows, 1, error));
+    *rows = model->derived->feature_rows.owned ? &model->derived->feature_rows : &model->input;
+    return SV_OK;
+}
+
+static sv_status make_scorer(const sv_model *model, uint32_t, sv_error *error)
+{
+    sv_arena_release(&model->derived->scorer.memory);
+    return sv_label_scorer_make(&model->derived->scorer, model, &model->derived->tree, error);
+}
+
+sv_status sv_model_label_scorer(const sv_model *model, const sv_label_scorer **scorer,
+                                sv_error *error)
+{
+    if (model->options.loss == SV_LOSS_TREE)
+        SV_TRY(sv_model_tree(model, &(const sv_tree *){}, error));
+    *scorer = &model->derived->scorer;
+    return make_once(model, &model->derived->has_scorer, make_scorer, 1, error);
+}
+
+sv_line_reader *sv_model_take_idle_reader(const sv_model *model)
+{
+    pthread_mutex_lock(&model->derived->lock);
+    sv_line_reader *reader = model->derived->idle_readers;
+    model->derived->idle_readers = reader ? reader->next : nullptr;
+    pthread_mutex_unlock(&model->derived->lock);
+    return reader;
+}
+
+void sv_model_keep_idle_reader(const sv_model *model, sv_line_reader *reader)
+{
+    pthread_mutex_lock(&model->derived->lock);
+    reader->next = model->derived->idle_readers;
+    model->derived->idle_readers = reader;
+    pthread_mutex_unlock(&model->derived->lock);
 }

@@ -1,111 +1,143 @@
-/*
- * A classifier's sentence vector, by fastText's rule. A line's features are each token's own row if
- * it is known, its character n-grams, and the hashed word n-grams of all the tokens. The vector is
- * the plain mean of their rows.
- */
+#include "model/features.h"
+
 #include "base/error.h"
 #include "model/model.h"
+#include "text/ngrams.h"
 
-typedef struct features {
-    const sv_model *model;
-    float *sum;
-    float count;
-    int32_t *hashes; /* of each token */
-    size_t hash_count;
-    size_t hash_capacity;
-} features;
-
-/* A model does not record its labels' prefix, so fastText takes the usual one for unseen labels. */
-static sv_status is_label(const sv_model *model, sv_word token, bool *label, sv_error *error)
+static sv_status make_room(sv_numbers *numbers, size_t more, sv_error *error)
 {
-    static const char PREFIX[] = "__label__";
-    uint32_t id = SV_NO_WORD;
-    if (model->labels)
-        SV_TRY(sv_vocab_lookup(model->labels, token, &id, error));
-    *label = id != SV_NO_WORD ||
-             (token.length >= strlen(PREFIX) && memcmp(token.bytes, PREFIX, strlen(PREFIX)) == 0);
-    return SV_OK;
+    return sv_check_memory(
+        sv_reserve(&numbers->at, &numbers->capacity, numbers->count + more, sizeof *numbers->at),
+        "a line's features", error);
 }
 
-static void add_rows(features *self, const float *sum, float count)
+/* There must be room. Whether a bucket has a row cannot be predicted, so that takes no branch. */
+static sv_status add_bucket(const sv_model *model, uint32_t bucket, sv_numbers *rows, size_t *size,
+                            sv_error *error)
 {
-    sv_add_multiple(self->sum, 1, sum, sv_model_dim(self->model));
-    self->count += count;
-}
-
-static sv_status add_token(features *self, sv_word token, sv_error *error)
-{
-    uint32_t id = 0;
-    bool label = false;
-    SV_TRY(sv_vocab_lookup(self->model->vocab, token, &id, error));
-    if (id == SV_NO_WORD)
-        SV_TRY(is_label(self->model, token, &label, error));
-    if (label)
-        return SV_OK;
-    float sum[SV_MOST_DIM];
-    float count = 0;
-    SV_TRY(sv_model_sum_bag(self->model, token, id, sum, &count, error));
-    add_rows(self, sum, count);
-
-    if (!sv_reserve(&self->hashes, &self->hash_capacity, self->hash_count + 1, sizeof(int32_t)))
-        return sv_fail_memory(error, "a sentence");
-    uint32_t hash = SV_FNV_BASIS;
-    for (size_t i = 0; i < token.length; i++)
-        hash = sv_fnv_add(hash, token.bytes[i]);
-    self->hashes[self->hash_count++] = (int32_t)hash;
-    return SV_OK;
-}
-
-static sv_status add_bucket(features *self, uint32_t bucket, sv_error *error)
-{
-    const sv_model *model = self->model;
     uint32_t row = 0;
-    float values[SV_MOST_DIM];
     SV_TRY(sv_buckets_find(&model->buckets, bucket, &row, error));
-    if (row == SV_NO_ROW) {
-        self->count += model->skips_missing ? 0.0F : 1.0F;
-        return SV_OK;
-    }
-    SV_TRY(sv_rows_read(&model->input, &model->kernels, row, 1, values, error));
-    add_rows(self, values, 1);
+    rows->at[rows->count] = row;
+    rows->count += row != SV_NO_ROW;
+    *size += (row != SV_NO_ROW) | !model->skips_missing;
     return SV_OK;
 }
 
-static sv_status add_word_ngrams(features *self, sv_error *error)
+static sv_status describe_word(sv_lexicon *lexicon, sv_word word, sv_token_features *features,
+                               sv_error *error)
+{
+    const sv_model *model = lexicon->model;
+    sv_numbers *rows = &lexicon->rows;
+    const bool is_known = features->id != SV_NO_WORD;
+    size_t size = is_known;
+    const size_t first = rows->count;
+    SV_TRY(make_room(rows, 1, error));
+    if (is_known)
+        rows->at[rows->count++] = features->id;
+    for (sv_ngrams ngrams = sv_ngrams_of(word.bytes, word.length, &model->options);
+         sv_ngrams_next(&ngrams);) {
+        SV_TRY(make_room(rows, 1, error));
+        SV_TRY(add_bucket(model, sv_ngrams_bucket(&ngrams), rows, &size, error));
+    }
+    /* Such a model has each known word's whole bag as one vector, which is not among the rows. */
+    if (is_known && !model->has_own_rows)
+        rows->count = first;
+    if (rows->count > UINT32_MAX)
+        return sv_fail(error, SV_ERROR_LIMIT, "the words have more than 2^32 n-grams in all");
+    *features = (sv_token_features){.first = (uint32_t)first,
+                                    .count = (uint32_t)(rows->count - first),
+                                    .size = (uint32_t)size,
+                                    .hash = sv_fnv_hash(word),
+                                    .id = features->id,
+                                    .is_word = true};
+    return SV_OK;
+}
+
+sv_status sv_lexicon_describe(sv_lexicon *lexicon, uint32_t code, sv_word token, sv_error *error)
+{
+    const sv_model *model = lexicon->model;
+    if (!sv_reserve(&lexicon->by_code, &lexicon->code_capacity, (size_t)code + 1,
+                    sizeof *lexicon->by_code))
+        return sv_fail_memory(error, "the words' features");
+    while (lexicon->code_count <= code)
+        lexicon->by_code[lexicon->code_count++] = (sv_token_features){};
+
+    sv_token_features *features = &lexicon->by_code[code];
+    SV_TRY(sv_vocab_lookup(model->vocab, token, &features->id, error));
+    if (features->id == SV_NO_WORD) {
+        /* A .bin does not record its labels' prefix, so it may have labels without the usual one.
+         */
+        if (model->labels)
+            SV_TRY(sv_vocab_lookup(model->labels, token, &features->id, error));
+        features->is_label =
+            features->id != SV_NO_WORD || sv_word_starts_with(token, model->options.label_prefix);
+    }
+    return features->is_label ? SV_OK : describe_word(lexicon, token, features, error);
+}
+
+void sv_lexicon_clear(sv_lexicon *lexicon)
+{
+    lexicon->code_count = lexicon->rows.count = 0;
+}
+
+void sv_lexicon_release(sv_lexicon *lexicon)
+{
+    free(lexicon->by_code);
+    free(lexicon->rows.at);
+}
+
+/* fastText widens each word's hash as a signed number. */
+static uint64_t widen(uint32_t hash)
+{
+    return (uint64_t)(int64_t)(int32_t)hash;
+}
+
+static sv_status add_word_ngrams(const sv_model *model, sv_line_features *line, sv_error *error)
 {
     const uint64_t fasttexts_multiplier = 116049371;
-    const sv_options *options = &self->model->options;
+    const sv_options *options = &model->options;
     if (options->buckets == 0 || options->word_ngrams < 2)
         return SV_OK;
-    for (size_t first = 0; first < self->hash_count; first++) {
-        const size_t end = sv_min(first + (size_t)options->word_ngrams, self->hash_count);
-        uint64_t hash = (uint64_t)(int64_t)self->hashes[first];
+    const sv_numbers hashes = line->hashes;
+    for (size_t first = 0; first < hashes.count; first++) {
+        const size_t end = sv_min(first + (size_t)options->word_ngrams, hashes.count);
+        uint64_t hash = widen(hashes.at[first]);
+        SV_TRY(make_room(&line->rows, end - first, error));
         for (size_t last = first + 1; last < end; last++) {
-            hash = hash * fasttexts_multiplier + (uint64_t)(int64_t)self->hashes[last];
-            SV_TRY(add_bucket(self, (uint32_t)(hash % (uint64_t)options->buckets), error));
+            hash = hash * fasttexts_multiplier + widen(hashes.at[last]);
+            SV_TRY(add_bucket(model, (uint32_t)(hash % (uint64_t)options->buckets), &line->rows,
+                              &line->size, error));
         }
     }
     return SV_OK;
 }
 
-static sv_status add_line(features *self, sv_word line, sv_error *error)
+sv_status sv_lexicon_expand(const sv_lexicon *lexicon, const uint32_t *codes, size_t count,
+                            sv_line_features *line, sv_error *error)
 {
-    const bool is_ended = line.length > 0 && line.bytes[line.length - 1] == '\n';
-    for (sv_word token; (token = sv_take_token(&line)).length > 0;)
-        SV_TRY(add_token(self, token, error));
-    if (is_ended)
-        SV_TRY(add_token(self, (sv_word){"</s>", 4}, error));
-    return add_word_ngrams(self, error);
+    line->size = line->hashes.count = 0;
+    SV_TRY(make_room(&line->hashes, count, error));
+    for (size_t i = 0; i < count; i++) {
+        const sv_token_features token = lexicon->by_code[codes[i]];
+        if (token.is_label && token.id != SV_NO_WORD) {
+            SV_TRY(make_room(&line->labels, 1, error));
+            line->labels.at[line->labels.count++] = token.id;
+        }
+        if (!token.is_word)
+            continue;
+        SV_TRY(make_room(&line->rows, token.count, error));
+        memcpy(line->rows.at + line->rows.count, lexicon->rows.at + token.first,
+               token.count * sizeof *line->rows.at);
+        line->rows.count += token.count;
+        line->size += token.size;
+        line->hashes.at[line->hashes.count++] = token.hash;
+    }
+    return add_word_ngrams(lexicon->model, line, error);
 }
 
-sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
-                                    sv_error *error)
+void sv_line_features_release(sv_line_features *line)
 {
-    features self = {.model = model, .sum = vector};
-    memset(vector, 0, sv_model_dim(model) * sizeof *vector);
-    const sv_status status = add_line(&self, line, error);
-    if (self.count > 0)
-        sv_scale(vector, 1 / self.count, sv_model_dim(model));
-    free(self.hashes);
-    return status;
+    free(line->rows.at);
+    free(line->labels.at);
+    free(line->hashes.at);
 }

@@ -5,6 +5,7 @@
 #include "corpus/wording.h"
 #include "model/buckets.h"
 #include "model/fingerprints.h"
+#include "model/label_scorer.h"
 #include "model/refinement.h"
 #include "model/spelling_index.h"
 #include "model/tree.h"
@@ -22,7 +23,7 @@ struct sv_model {
     sv_fingerprints fingerprints;
     uint64_t tokens;
 
-    sv_vocab *labels;   /* fastText's, kept so that converting loses nothing */
+    sv_vocab *labels;   /* a classifier's; fastText's word models can have them too */
     bool skips_missing; /* As in a pruned .ftz, a bucket with no row does not count in a mean. */
 
     sv_image image;
@@ -54,6 +55,18 @@ static inline float sv_context_weight(const sv_options *options, float bag_size)
 static inline bool sv_model_has_output(const sv_model *model)
 {
     return model->output.bytes && model->options.model != SV_CLASSIFIER;
+}
+
+static inline bool sv_model_can_classify(const sv_model *model)
+{
+    return model->options.model == SV_CLASSIFIER && model->output.bytes && model->has_own_rows &&
+           model->output.count == sv_vocab_size(model->labels) && model->output.count > 0;
+}
+
+/* What the output rows stand for. */
+static inline const sv_vocab *sv_model_targets(const sv_model *model)
+{
+    return model->options.model == SV_CLASSIFIER ? model->labels : model->vocab;
 }
 
 /* A .bin has to hold an output matrix, and has zeros there if its model had none. */
@@ -88,10 +101,6 @@ sv_status sv_model_copy_but_words(const sv_model *model, sv_model **copy, sv_err
 sv_status sv_model_read_ngram_row(const sv_model *model, uint32_t row, float *values,
                                   sv_error *error);
 
-/* The sum of a word's bag, and the number of rows in it. */
-sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
-                           float *size, sv_error *error);
-
 /* A word's vector from its bag, which has its own row unless `id` is SV_NO_WORD. */
 sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
                            sv_error *error);
@@ -101,7 +110,7 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
                         float *rows, sv_error *error);
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error);
 
-/* features.c: a classifier's sentence vector. */
+/* line_reader.c: a classifier's sentence vector. */
 sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
                                     sv_error *error);
 
@@ -167,5 +176,14 @@ sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *erro
  */
 sv_status sv_model_lost_mean(const sv_model *model, const float **mean, sv_error *error);
 sv_status sv_model_tree(const sv_model *model, const sv_tree **tree, sv_error *error);
+
+/* A classifier's input rows: decoded, if they are quantised and few enough. */
+sv_status sv_model_feature_rows(const sv_model *model, const sv_rows **rows, sv_error *error);
+sv_status sv_model_label_scorer(const sv_model *model, const sv_label_scorer **scorer,
+                                sv_error *error);
+
+/* The first gives NULL if there is none. */
+struct sv_line_reader *sv_model_take_idle_reader(const sv_model *model);
+void sv_model_keep_idle_reader(const sv_model *model, struct sv_line_reader *reader);
 
 #endif

@@ -25,7 +25,8 @@
 #define SV_LANGUAGES(X) X(SV_LANGUAGE_NONE, none) X(SV_VIETNAMESE, vi) X(SV_CHINESE, zh) X(SV_ENGLISH, en)
 #define SV_PHRASE_ORDERS(X) X(SV_PHRASES_FROM_LEFT, left) X(SV_PHRASES_STRONGEST, strongest)
 #define SV_FORMATS(X) \
-    X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_TEXT, vec) \
+    X(SV_FORMAT_NATIVE, sv) X(SV_FORMAT_FASTTEXT, bin) X(SV_FORMAT_QUANTISED, ftz) \
+    X(SV_FORMAT_TEXT, vec) \
     X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
 #define SV_REFININGS(X) X(SV_REFINE_NONE, none) X(SV_REFINE_FULL, full)
 #define SV_SPELLINGS(X) X(SV_SPELLING_STRICT, strict) X(SV_SPELLING_TOLERANT, tolerant)
@@ -51,8 +52,8 @@
  * the limits are option_table.c's.
  */
 #define SV_OPTIONS(X)                                                                              \
-    X(CHOICE, model, "model", METHOD, "skipgram", CHOICES(SV_MODELS),                              \
-      "what predicts what; supervised only describes fastText's classifiers")                      \
+    X(CHOICE, model, "model", METHOD | CORPUS, "skipgram", CHOICES(SV_MODELS),                     \
+      "what predicts what; supervised is a classifier")                                            \
     X(CHOICE, loss, "loss", METHOD, "ns", CHOICES(SV_LOSSES),                                      \
       "negative sampling, the full or the hierarchical softmax, or one-vs-all")                    \
     X(INTEGER, dim, "dim", SHAPE, "100", RANGE(1, SV_MOST_DIM), "size of the vectors")             \
@@ -72,8 +73,10 @@
       "leave out rarer words")                                                                     \
     X(INTEGER, max_vocab, "maxVocab", RUN, "0", RANGE(0, SV_MOST_WORDS),                           \
       "take only this many words from the corpus; 0 takes all")                                    \
-    X(TEXT, label_prefix, "label", TRAIN, "", RANGE(0, 0),                                         \
-      "leave out words that start with this, such as __label__")                                   \
+    X(TEXT, label_prefix, "label", RUN | CORPUS, "", RANGE(0, 0),                                  \
+      "what a label starts with, such as __label__; word vectors leave labels out")                \
+    X(INTEGER, min_label_count, "minCountLabel", RUN, "0", RANGE(0, INT32_MAX),                    \
+      "leave out a classifier's rarer labels")                                                     \
     X(INTEGER, min_ngram, "minn", SHAPE, "3", RANGE(0, SV_MOST_NGRAM),                             \
       "characters in the shortest n-gram")                                                         \
     X(INTEGER, max_ngram, "maxn", SHAPE, "6", RANGE(0, SV_MOST_NGRAM),                             \
@@ -101,7 +104,7 @@
     X(CHOICE, sentence, "sentence", ANSWERING, "auto", CHOICES(SV_SENTENCE_FORMULAS),              \
       "the formula for a sentence's vector")                                                       \
     X(INTEGER, word_ngrams, "wordNgrams", RUN | HISTORY, "1", RANGE(0, INT32_MAX),                 \
-      "fastText's; only recorded")                                                                 \
+      "the most words in a run that a classifier takes as one feature")                            \
     X(INTEGER, rate_interval, "lrUpdateRate", RUN | HISTORY, "100", RANGE(0, INT32_MAX),           \
       "fastText's; only recorded")                                                                 \
     X(CHOICE, kernels, "kernels", TRAIN | OPEN, "auto", CHOICES(SV_KERNEL_PROVIDERS),              \
@@ -126,13 +129,15 @@
       "the normalised mutual information that a phrase needs")                                     \
     X(CHOICE, phrase_order, "phraseOrder", WORDING, "left", CHOICES(SV_PHRASE_ORDERS),             \
       "which of two overlapping pairs is joined")                                                  \
-    X(TEXT, encoding, "encoding", CORPUS | OPEN, "", RANGE(0, 0),                                  \
+    X(TEXT, encoding, "encoding", READING | OPEN, "", RANGE(0, 0),                                 \
       "of text with no byte-order mark, or of a binary file's words, if not UTF-8")                \
-    X(CHOICE, input_format, "inputFormat", CORPUS, "auto", CHOICES(SV_INPUT_FORMATS),              \
+    X(CHOICE, input_format, "inputFormat", READING, "auto", CHOICES(SV_INPUT_FORMATS),             \
       "how the input is laid out; auto goes by its start and its name")                            \
-    X(TEXT, field, "field", CORPUS, "text", RANGE(0, 0),                                           \
+    X(TEXT, field, "field", READING, "text", RANGE(0, 0),                                          \
       "the fields or columns that hold a record's text, such as title,body or meta.text or 3")     \
-    X(CHOICE, list_items, "listItems", CORPUS, "auto", CHOICES(SV_LIST_ITEMS),                     \
+    X(TEXT, label_field, "labelField", READING, "label?", RANGE(0, 0),                             \
+      "for a classifier, the fields or columns that hold a record's labels")                       \
+    X(CHOICE, list_items, "listItems", READING, "auto", CHOICES(SV_LIST_ITEMS),                    \
       "whether each item of a JSON list is one word, or text to be split")                         \
     X(INTEGER, corpus_megabytes, "corpusMemory", CORPUS, "1024", RANGE(0, 1 << 24),                \
       "MB of word ids to hold before using a temporary file")                                      \
@@ -170,6 +175,18 @@
       "the most words to keep")                                                                    \
     X(INTEGER, kept_rows, "keepNgrams", SHRINK, "auto", RANGE(0, SV_MOST_BUCKETS),                 \
       "the most n-gram rows to keep")                                                              \
+    X(INTEGER, cutoff, "cutoff", SHRINK, "0", RANGE(0, INT32_MAX),                                 \
+      "the most rows of a classifier to keep, of words and n-grams together; 0 keeps all")         \
+    X(SWITCH, quantises_output, "qout", SHRINK, "false", CHOICES(SV_SWITCH),                       \
+      "store a classifier's output rows small too")                                                \
+    X(REAL, tuning_seconds, "autotune-duration", TRAIN, "300", RANGE(0.001, 1e9),                  \
+      "seconds to spend on autotuning")                                                            \
+    X(TEXT, tuning_metric, "autotune-metric", TRAIN, "f1", RANGE(0, 0),                            \
+      "f1, precisionAtRecall:PERCENT or recallAtPrecision:PERCENT, and perhaps :LABEL")            \
+    X(INTEGER, tuning_k, "autotune-predictions", TRAIN, "1", RANGE(-1, INT32_MAX),                 \
+      "the labels to predict for each line in autotuning; -1 for all")                             \
+    X(BYTES, tuning_budget, "autotune-modelsize", TRAIN, "auto", RANGE(1, 1e15),                   \
+      "have autotuning quantise the model to fit this size, such as 2M")                           \
     X(BYTES, budget, "size", SHRINK, "auto", RANGE(1, 1e15),                                       \
       "choose the other settings to fit this size, such as 20MB")
 

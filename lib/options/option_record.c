@@ -42,10 +42,38 @@ void sv_options_override(sv_options *options, const sv_options *from, uint32_t r
             copy_option(options, from, i);
 }
 
+/* A classifier takes only the vectors of a word model, and so only what those depend on. */
+static bool classifier_inherits(const sv_options *parent, size_t index)
+{
+    const bool is_of_phrases = index == SV_INDEX_OF_phrase_passes;
+    if (parent->model != SV_CLASSIFIER)
+        return index == SV_INDEX_OF_dim || (has(parent, index, SV_ROLE_TEXT) && !is_of_phrases);
+    if (index ==
+        SV_INDEX_OF_buckets) /* A classifier with no n-grams records 0, whatever was set. */
+        return parent->buckets > 0;
+    return index == SV_INDEX_OF_loss || index == SV_INDEX_OF_word_ngrams ||
+           index == SV_INDEX_OF_label_prefix || has(parent, index, SV_ROLE_SHAPE | SV_ROLE_TEXT);
+}
+
+static sv_status inherit_for_classifier(sv_options *options, const sv_options *parent,
+                                        sv_error *error)
+{
+    sv_options taken = *parent;
+    for (size_t i = 0; i < sv_option_count(); i++)
+        taken.given[i] &= classifier_inherits(parent, i);
+    SV_TRY(sv_options_compare(options, &taken, SV_ROLE_SHAPE, "the model to go on from", error));
+    for (size_t i = 0; i < sv_option_count(); i++)
+        if (taken.given[i] && !options->given[i])
+            copy_option(options, parent, i);
+    return SV_OK;
+}
+
 sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_error *error)
 {
     SV_REQUIRE(options, error);
     SV_REQUIRE(parent, error);
+    if (options->model == SV_CLASSIFIER)
+        return inherit_for_classifier(options, parent, error);
     SV_TRY(sv_options_compare(options, parent, SV_ROLE_SHAPE, "the model to go on from", error));
     /* A classifier's way of training means nothing for word vectors. */
     const uint32_t roles =

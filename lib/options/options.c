@@ -172,12 +172,12 @@ void sv_options_destroy(sv_options *options)
 }
 
 /* What has been set stays, so the order in which options are given does not matter. */
-static void change_language(sv_options *options, int64_t old_language)
+static void change_presets(sv_options *options, const sv_options *before)
 {
     for (size_t i = 0; i < sv_option_count(); i++) {
         const sv_option_entry *entry = &sv_option_table[i];
-        const char *value = sv_language_default(options->language, entry);
-        if (!options->given[i] && (value || sv_language_default(old_language, entry)))
+        const char *value = sv_preset_default(options, entry);
+        if (!options->given[i] && (value || sv_preset_default(before, entry)))
             (void)assign(options, entry, value ? value : entry->default_value, nullptr);
     }
 }
@@ -192,10 +192,10 @@ static sv_status set(sv_options *options, const char *name, const char *value, b
         rules.minimum = rules.type == SV_OPTION_INTEGER ? INT32_MIN : -DBL_MAX;
         rules.maximum = rules.type == SV_OPTION_INTEGER ? INT32_MAX : DBL_MAX;
     }
-    const int64_t old_language = options->language;
+    const sv_options before = *options;
     SV_TRY(assign(options, &rules, value, error));
-    if (options->language != old_language)
-        change_language(options, old_language);
+    if (options->language != before.language || options->model != before.model)
+        change_presets(options, &before);
     options->given[entry - sv_option_table] = true;
     return SV_OK;
 }

@@ -132,6 +132,9 @@ const char *sv_choice_spelling(const sv_option_entry *entry, int64_t value);
 /* The default that a language gives an option, or NULL if it leaves the usual one. */
 const char *sv_language_default(int64_t language, const sv_option_entry *entry);
 
+/* The same for the model and the language that are chosen in `options`. */
+const char *sv_preset_default(const sv_options *options, const sv_option_entry *entry);
+
 /* A copy of the given options, or the defaults for NULL. */
 sv_options sv_options_or_defaults(const sv_options *options);
 

@@ -1,7 +1,7 @@
 /* The most probable words for a context, by the output layer that the model was trained with. */
 #include "base/error.h"
 #include "base/parallel.h"
-#include "query/best.h"
+#include "model/best.h"
 #include "query/search.h"
 
 typedef struct predictor {

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "query/best.h"
+#include "model/best.h"
 
 enum {
     FEW_COLUMNS = 4,

@@ -22,7 +22,8 @@ typedef struct sv_cutter {
     bool overran; /* The block was cut inside a unit that is longer than the longest. */
 } sv_cutter;
 
-/* Refills `block`, which is empty at the end. The cuts depend only on the bytes. */
+/* Refills `block`, which is empty at the end. Unless the source is live, the cuts depend only on
+ * the bytes. */
 sv_status sv_cutter_next(sv_cutter *cutter, sv_buffer *block, sv_error *error);
 
 static inline void sv_cutter_release(sv_cutter *cutter)

@@ -30,6 +30,14 @@ static inline uint32_t sv_fnv_add(uint32_t hash, char byte)
     return (hash ^ extended) * 16777619U;
 }
 
+static inline uint32_t sv_fnv_hash(sv_word word)
+{
+    uint32_t hash = SV_FNV_BASIS;
+    for (size_t i = 0; i < word.length; i++)
+        hash = sv_fnv_add(hash, word.bytes[i]);
+    return hash;
+}
+
 static inline sv_ngrams sv_ngrams_of(const char *word, size_t length, const sv_options *options)
 {
     const bool is_fasttexts_line_end = length == 4 && memcmp(word, "</s>", 4) == 0;

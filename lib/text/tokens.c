@@ -19,7 +19,7 @@ typedef struct sv_recent_word {
     uint32_t code;
 } recent_word;
 
-/* Where a token's codes first stood. */
+/* Where a token's codes are, in `reworked_codes`. */
 typedef struct sv_rework {
     size_t first;
     size_t count;
@@ -34,14 +34,18 @@ void sv_tokens_release(sv_tokens *tokens)
     free(tokens->codes);
     free(tokens->recent);
     free(tokens->reworks);
+    free(tokens->reworked_codes.bytes);
+    free(tokens->scratch.bytes);
     *tokens = (sv_tokens){};
 }
 
-void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules)
+void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_prefix)
 {
     sv_word_table_clear(&tokens->words);
     sv_word_table_clear(&tokens->reworked);
     tokens->rules = rules;
+    tokens->label_prefix = label_prefix;
+    tokens->reworked_codes.length = 0;
     tokens->count = tokens->lines = 0;
     memset(tokens->oddities, 0, sizeof tokens->oddities);
     if (tokens->recent)
@@ -67,7 +71,7 @@ bool sv_tokens_end_line(sv_tokens *tokens)
     return add_code(tokens, SV_CODE_LINE_END);
 }
 
-static void note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
+void sv_tokens_note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
 {
     sv_sightings *seen = &tokens->oddities[oddity];
     if (seen->count == 0)
@@ -78,15 +82,15 @@ static void note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
 /* An image in base64 takes the place of one word, but a line of Chinese takes that of many. */
 void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part)
 {
-    note(tokens, SV_UNSPLIT_WORDS, sv_text_count_unspaced_words(part));
+    sv_tokens_note(tokens, SV_UNSPLIT_WORDS, sv_text_count_unspaced_words(part));
 }
 
 static void note_long_word(sv_tokens *tokens, sv_word word, bool split)
 {
     const bool is_overlong = word.length > SV_MOST_WORD_BYTES;
     if (is_overlong) {
-        note(tokens, SV_OVERLONG_TOKENS, 1);
-        note(tokens, SV_UNSPLIT_WORDS, 1);
+        sv_tokens_note(tokens, SV_OVERLONG_TOKENS, 1);
+        sv_tokens_note(tokens, SV_UNSPLIT_WORDS, 1);
     }
     /* A whole clause is kept as a word, but is as good as skipped. */
     if (is_overlong || (split && tokens->rules.unicode && !tokens->rules.split_han))
@@ -105,7 +109,10 @@ static bool add_word(sv_tokens *tokens, sv_word word, bool split)
 
 static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 {
-    if (!sv_normalise(&tokens->normaliser, tokens->rules, token, split))
+    const bool is_label = tokens->label_prefix && sv_word_starts_with(token, tokens->label_prefix);
+    const sv_text_rules rules =
+        is_label ? (sv_text_rules){.unicode = tokens->rules.unicode} : tokens->rules;
+    if (!sv_normalise(&tokens->normaliser, rules, token, split))
         return false;
     const char *start = tokens->normaliser.text.bytes;
     const char *end = start + tokens->normaliser.text.length;
@@ -133,15 +140,20 @@ static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
         const size_t first = tokens->count;
         if (!add_normalised(tokens, token, split))
             return nullptr;
-        *result = (rework){
-            .first = first, .count = tokens->count - first, .invalid = tokens->normaliser.invalid};
+        *result = (rework){.first = tokens->reworked_codes.length / sizeof(uint32_t),
+                           .count = tokens->count - first,
+                           .invalid = tokens->normaliser.invalid};
+        if (result->count > 0 && !sv_buffer_append(&tokens->reworked_codes, tokens->codes + first,
+                                                   result->count * sizeof(uint32_t)))
+            return nullptr;
     } else {
+        const uint32_t *codes = (const uint32_t *)tokens->reworked_codes.bytes;
         for (size_t i = 0; i < result->count; i++)
-            if (!add_code(tokens, tokens->codes[result->first + i]))
+            if (!add_code(tokens, codes[result->first + i]))
                 return nullptr;
     }
     if (result->invalid)
-        note(tokens, SV_INVALID_TOKENS, 1);
+        sv_tokens_note(tokens, SV_INVALID_TOKENS, 1);
     return result;
 }
 
@@ -157,6 +169,11 @@ static bool add_token(sv_tokens *tokens, sv_word token, bool split)
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)
 {
     return add_token(tokens, token, false);
+}
+
+bool sv_tokens_add_exactly(sv_tokens *tokens, sv_word word)
+{
+    return add_word(tokens, word, false);
 }
 
 /* Ones in the bytes before the first that is a space or a control character. */

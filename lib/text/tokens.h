@@ -18,6 +18,7 @@ typedef enum sv_oddity {
     SV_INVALID_TOKENS,  /* not UTF-8, and kept byte for byte */
     SV_OVERLONG_TOKENS, /* of more than SV_MOST_WORD_BYTES, and skipped */
     SV_UNSPLIT_WORDS,   /* an estimate of those that are lost in these, or in text with no spaces */
+    SV_UNLABELLED_LINES, /* which a classifier skips */
     SV_ODDITY_COUNT
 } sv_oddity;
 
@@ -29,7 +30,8 @@ typedef struct sv_sightings {
 /* Zero is empty. */
 typedef struct sv_tokens {
     sv_text_rules rules;
-    sv_word_table words; /* word i has the code SV_FIRST_WORD_CODE + i */
+    const char *label_prefix; /* For a classifier; a label is never lowered or split. Or NULL. */
+    sv_word_table words;      /* word i has the code SV_FIRST_WORD_CODE + i */
     uint32_t *codes;
     size_t count;
     size_t capacity;
@@ -42,19 +44,29 @@ typedef struct sv_tokens {
     sv_word_table reworked;    /* tokens that have been through the normaliser, */
     struct sv_rework *reworks; /* and what came of each */
     size_t rework_capacity;
+    sv_buffer reworked_codes;
+    sv_buffer scratch; /* for the callers of these functions */
 } sv_tokens;
 
 void sv_tokens_release(sv_tokens *tokens);
-void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules);
+
+/* Forgets the words too. To keep them for more text, just set `count` to 0. */
+void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_prefix);
+
+void sv_tokens_note(sv_tokens *tokens, sv_oddity oddity, uint64_t count);
 
 /* Takes account of a later part of an overlong token. */
 void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part);
 
-/* These three append, and return false if memory runs out. */
+/* These append, and return false if memory runs out. */
 bool sv_tokens_end_line(sv_tokens *tokens);
-/* One word, whatever it holds. */
+/* One word, whatever it holds, which is normalised; or exactly that word. */
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token);
+bool sv_tokens_add_exactly(sv_tokens *tokens, sv_word word);
 /* A zero must follow the text, as the first of SV_BLOCK_SLACK bytes that can be read. */
 bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length);
+
+/* fastText's word for the end of a line, which a classifier has as a feature. */
+#define SV_LINE_END_WORD "</s>"
 
 #endif

@@ -27,11 +27,40 @@ static sv_status choose(int64_t *choice, bool exact, int64_t usual, int64_t for_
     return SV_OK;
 }
 
+/* Gives NULL if every option that is set has a meaning for a classifier. */
+static const char *find_option_for_words(const sv_options *options)
+{
+    return options->exact                             ? "exact"
+           : options->rule == SV_RULE_TEXTBOOK        ? "rule"
+           : options->freeze                          ? "freeze"
+           : options->keep_ids                        ? "keepIds"
+           : options->old_weight != 1                 ? "oldWeight"
+           : options->refine == SV_REFINE_FULL        ? "refine"
+           : options->sentence > SV_SENTENCE_FASTTEXT ? "sentence"
+                                                      : nullptr;
+}
+
+static sv_status check_classifier(const sv_options *options, sv_error *error)
+{
+    if (find_option_for_words(options))
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option %s is for word vectors, not for a classifier",
+                       find_option_for_words(options));
+    if (options->word_ngrams > SV_MOST_NGRAM)
+        return sv_fail(error, SV_ERROR_OPTION, "option wordNgrams can be at most %d",
+                       SV_MOST_NGRAM);
+    if (options->word_ngrams > 1 && options->buckets == 0)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option bucket is 0, which leaves no room for option wordNgrams");
+    return SV_OK;
+}
+
 static sv_status check_combination(const sv_options *options, sv_error *error)
 {
     if (options->model == SV_CLASSIFIER)
-        return sv_fail(error, SV_ERROR_UNSUPPORTED,
-                       "option model supervised is for classification, which is not offered");
+        SV_TRY(check_classifier(options, error));
+    if (strchr(options->label_prefix, '\n'))
+        return sv_fail(error, SV_ERROR_OPTION, "option label cannot hold a line end");
     if (options->loss == SV_LOSS_SAMPLED && options->negatives == 0)
         return sv_fail(error, SV_ERROR_OPTION,
                        "option neg is 0, which leaves negative sampling nothing to learn from");
@@ -50,9 +79,10 @@ sv_status sv_choose_method(sv_options *options, sv_error *error)
     SV_TRY(check_combination(options, error));
     SV_TRY(
         choose(&options->rule, options->exact, SV_RULE_FASTTEXT, SV_RULE_TEXTBOOK, "rule", error));
-    /* One-vs-all pushes on every row at once, which is stable only for one prediction at a time. */
-    const int64_t schedule =
-        options->loss == SV_LOSS_ONE_VS_ALL ? SV_SCHEDULE_SINGLE : SV_SCHEDULE_TILED;
+    /* One-vs-all pushes on every word's row, which is stable only for one prediction at a time. */
+    const int64_t schedule = options->loss == SV_LOSS_ONE_VS_ALL && options->model != SV_CLASSIFIER
+                                 ? SV_SCHEDULE_SINGLE
+                                 : SV_SCHEDULE_TILED;
     return choose(&options->schedule, options->exact, schedule, SV_SCHEDULE_SINGLE, "schedule",
                   error);
 }
@@ -71,9 +101,27 @@ static sv_status choose_refining(sv_options *options, const sv_model *parent, sv
     return SV_OK;
 }
 
+static void choose_for_classifier(sv_options *options)
+{
+    options->refine = SV_REFINE_NONE;
+    options->sentence = SV_SENTENCE_FASTTEXT;
+    if (options->spelling == SV_AUTO)
+        options->spelling = SV_SPELLING_STRICT;
+    if (options->max_ngram == 0 && options->word_ngrams < 2)
+        options->buckets = 0;
+    if (options->learning_rate == SV_AUTO_REAL)
+        options->learning_rate = SV_CLASSIFIER_RATE;
+    if (options->negative_power == SV_AUTO_REAL)
+        options->negative_power = SV_CLASSIFIER_NEGATIVE_POWER;
+}
+
 sv_status sv_choose_defaults(sv_options *options, const sv_vocab *vocab, const sv_model *parent,
                              bool may_drop_ngrams, sv_error *error)
 {
+    if (options->model == SV_CLASSIFIER) {
+        choose_for_classifier(options);
+        return SV_OK;
+    }
     /* Ids that are spelt alike share most n-grams, and so would get much the same vector. */
     const bool has_ids = sv_vocab_holds_ids(vocab);
     if (has_ids && may_drop_ngrams)

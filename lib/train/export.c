@@ -141,9 +141,21 @@ static sv_status read_for_refining(const void *trainer, sv_matrix matrix, size_t
     return SV_OK;
 }
 
+static sv_status check_classifier(const sv_trainer *trainer, sv_error *error)
+{
+    const sv_rows *matrices[] = {&trainer->model->input, &trainer->model->output};
+    for (size_t i = 0; i < SV_COUNT_OF(matrices); i++)
+        for (size_t row = 0; row < matrices[i]->count; row++)
+            if (!is_sound(sv_rows_at(matrices[i], row), matrices[i]->dim, 1))
+                return sv_trainer_fail_diverged(trainer, error);
+    return SV_OK;
+}
+
 /* Checks that all is finite, and gives the words' vectors unless they are just the input rows. */
 static sv_status make_words(const sv_trainer *trainer, sv_model *model, sv_error *error)
 {
+    if (sv_trainer_has_labels(trainer))
+        return check_classifier(trainer, error);
     const sv_parent *parent = &trainer->parent;
     const sv_row_shape shape = trainer->input.shape;
     const uint32_t count = sv_vocab_size(model->vocab);
@@ -197,6 +209,9 @@ static sv_status copy_model(const sv_trainer *trainer, sv_model *copy, sv_error 
     copy->tokens = model->tokens;
     copy->has_own_rows = true;
     SV_TRY(sv_vocab_copy(model->vocab, SIZE_MAX, &copy->vocab, error));
+    copy->skips_missing = model->skips_missing;
+    if (model->labels)
+        SV_TRY(sv_vocab_copy(model->labels, SIZE_MAX, &copy->labels, error));
     SV_TRY(copy_rows(trainer, SV_INPUT_ROWS, &copy->input, error));
     SV_TRY(copy_rows(trainer, SV_OUTPUT_ROWS, &copy->output, error));
     SV_TRY(make_words(trainer, copy, error));

@@ -14,16 +14,17 @@ static double find_overshoot(const sv_layers *layers, float rate, size_t span, d
     const double height = (double)layers->loss->height;
     const sv_example_shape shape = layers->examples;
     const double once = shape.averages_inputs ? fmin(height, sv_example_context(shape)) : mass;
-    const double in_windows = once * (1 + (height + (double)span) / 2 * layers->replay->top_share);
+    const double in_windows =
+        once * (1 + (height + (double)span) / 2 * layers->source.replay->top_share);
     return rate * fmax(in_windows, mass * layers->loss->row_load) / SV_LARGEST_TILE_STEP;
 }
 
-/* The single schedule is the equations as written, and has no guards. */
+/* The single schedule is the equations as written, and has no guards. Nor has a classifier. */
 sv_guards sv_guards_choose(const sv_layers *layers, float rate)
 {
     const sv_options *options = layers->options;
     const sv_example_shape shape = layers->examples;
-    if (options->schedule == SV_SCHEDULE_SINGLE)
+    if (shape.is_single || layers->source.labelled)
         return (sv_guards){.most_passes = 1, .most_gain = INFINITY};
     const size_t span = sv_example_span(shape, layers->loss->height);
     const double overshoot = find_overshoot(layers, rate, span, shape.most_predictions);

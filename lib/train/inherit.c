@@ -27,8 +27,9 @@ static void read_old_vector(const start *start, size_t word, float *vector)
 
 sv_status sv_copy_bucket_rows(const sv_model *model, const sv_model *old, sv_error *error)
 {
-    for (uint32_t bucket = 0;
-         sv_options_have_subwords(&old->options) && bucket < old->options.buckets; bucket++) {
+    const bool has_buckets =
+        sv_options_have_subwords(&old->options) || old->options.model == SV_CLASSIFIER;
+    for (uint32_t bucket = 0; has_buckets && bucket < old->options.buckets; bucket++) {
         const uint32_t place = sv_buckets_place(&model->buckets, bucket);
         if (place != SV_NO_ROW && model->buckets.rows[place] >= sv_vocab_size(model->vocab))
             SV_TRY(sv_model_read(old, SV_MATRIX_BUCKETS, bucket, 1,

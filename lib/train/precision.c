@@ -46,12 +46,13 @@ sv_row_shape sv_first_shape(const sv_trainer *trainer)
 /*
  * The single schedule is the oracle for the tiled one, and should be as exact as it can. The
  * textbook rule sums bags, which can then be larger than any row that is watched. Frozen rows must
- * not be rounded when a unit is doubled.
+ * not be rounded when a unit is doubled. A classifier's step is shared among so many rows that it
+ * would be lost in the rounding.
  */
 sv_status sv_precision_choose(sv_trainer *trainer, sv_error *error)
 {
     const sv_options *options = &trainer->model->options;
-    double objections = options->float_rows || options->freeze ||
+    double objections = options->float_rows || options->freeze || options->model == SV_CLASSIFIER ||
                         trainer->model->kernels.fixed_rows.value_size == 0 ||
                         options->schedule == SV_SCHEDULE_SINGLE ||
                         options->rule == SV_RULE_TEXTBOOK || trainer->loss.table.is_dense;

@@ -22,14 +22,21 @@ static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t,
     memset(values, 0, shape.width * sizeof *values);
     for (size_t row = first; row < end; row++) {
         sv_row *input = memset(sv_row_at(model->input.owned, row, shape.stride), 0, shape.stride);
-        if (row >= model->output.count)
+        if (row >= sv_vocab_size(model->vocab))
             continue;
-        memset(sv_row_at(model->output.owned, row, shape.stride), 0, shape.stride);
         sv_random random = sv_random_stream(~(uint64_t)model->options.seed, row);
         for (size_t d = 0; d < shape.dim; d++)
             values[d] = sv_random_signed(&random) * spread;
         shape.rows->write_row(input, values, shape.width, nullptr);
     }
+    return SV_OK;
+}
+
+static sv_status clear_outputs(void *context, size_t first, size_t end, uint32_t, sv_error *)
+{
+    const start *self = context;
+    const size_t stride = self->input->shape.stride;
+    memset(sv_row_at(self->model->output.owned, first, stride), 0, (end - first) * stride);
     return SV_OK;
 }
 
@@ -39,8 +46,10 @@ sv_status sv_start_rows(sv_model *model, size_t input_count, const sv_input *inp
     start start = {.model = model, .input = input};
     model->has_own_rows = true;
     SV_TRY(sv_rows_allocate(&model->input, input_count, sv_model_dim(model), error));
-    SV_TRY(
-        sv_rows_allocate(&model->output, sv_vocab_size(model->vocab), sv_model_dim(model), error));
+    SV_TRY(sv_rows_allocate(&model->output, sv_vocab_size(sv_model_targets(model)),
+                            sv_model_dim(model), error));
+    SV_TRY(sv_parallel_for(threads, model->output.count, sv_rows_per_task(input->shape),
+                           clear_outputs, &start, error));
     return sv_parallel_for(threads, input_count, sv_rows_per_task(input->shape), start_afresh,
                            &start, error);
 }

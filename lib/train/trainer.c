@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "train/classifier.h"
 #include "train/defaults.h"
 #include "train/inherit.h"
 #include "train/precision.h"
@@ -26,10 +27,15 @@ static sv_status combine_options(sv_options *options, origins origins, sv_error 
 {
     sv_options corpus_options = origins.corpus->options;
     sv_options_adopt(&corpus_options, &corpus_options, SV_ROLE_TEXT);
+    if ((options->model == SV_CLASSIFIER) != (corpus_options.model == SV_CLASSIFIER))
+        return sv_fail(
+            error, SV_ERROR_OPTION,
+            "option model must be supervised for both the corpus and the trainer, or for neither");
     if (origins.parent) {
         SV_TRY(sv_options_inherit(options, &origins.parent->options, error));
         const sv_options *old = &origins.parent->options;
-        if (old->max_ngram > 0 && !sv_options_have_subwords(old)) /* as gensim can leave them */
+        if (options->model != SV_CLASSIFIER && old->max_ngram > 0 &&
+            !sv_options_have_subwords(old)) /* as gensim can leave them */
             options->max_ngram = 0;
         options->text = corpus_options.text; /* Old words are found as they stand under either. */
     } else if (options->freeze || options->keep_ids || options->old_weight != 1) {
@@ -41,6 +47,8 @@ static sv_status combine_options(sv_options *options, origins origins, sv_error 
     SV_TRY(sv_options_check_ranges(options, error));
     SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
     sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
+    if (options->model == SV_CLASSIFIER)
+        memcpy(options->label_prefix, corpus_options.label_prefix, sizeof options->label_prefix);
     return SV_OK;
 }
 
@@ -116,7 +124,8 @@ static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_e
     for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++)
         if (model->vocab->counts[id] == 0)
             model->vocab->counts[id] = trainer->replay.counts[id];
-    return sv_example_shape_find(&model->options, &trainer->replay, &trainer->examples, error);
+    return sv_example_shape_find(&model->options, sv_trainer_source(trainer), &trainer->examples,
+                                 error);
 }
 
 /* The ranks must agree on the options and on the words. */
@@ -148,12 +157,13 @@ static sv_status join_cluster(sv_trainer *trainer, sv_error *error)
 
 static sv_status make_loss(sv_trainer *trainer, sv_row_shape shape, sv_error *error)
 {
+    const bool has_labels = sv_trainer_has_labels(trainer);
     const sv_loss_setup setup = {
         .model = trainer->model,
         .shape = shape,
-        .word_counts = trainer->replay.counts,
-        .word_uses = trainer->replay.uses,
-        .top_share = trainer->replay.top_share,
+        .word_counts = has_labels ? trainer->labelled.label_counts : trainer->replay.counts,
+        .word_uses = has_labels ? trainer->labelled.label_uses : trainer->replay.uses,
+        .top_share = has_labels ? trainer->labelled.top_share : trainer->replay.top_share,
         .predictions = trainer->examples.predictions,
     };
     SV_TRY(sv_loss_init(&trainer->loss, &setup, error));
@@ -196,10 +206,14 @@ sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error)
 
 static sv_status make_input(sv_trainer *trainer, sv_error *error)
 {
+    const bool has_labels = sv_trainer_has_labels(trainer);
     const sv_input_setup setup = {.model = trainer->model,
                                   .shape = trainer->loss.shape,
                                   .parent = &trainer->parent,
-                                  .word_uses = trainer->replay.uses,
+                                  .input_count = has_labels ? trainer->labelled.row_count
+                                                            : sv_vocab_size(trainer->model->vocab),
+                                  .word_uses = has_labels ? trainer->labelled.row_uses
+                                                          : trainer->replay.uses,
                                   .threads = trainer->plan.threads,
                                   .copies = trainer->plan.all_copies};
     sv_parameters *rows = &trainer->tables[SV_INPUT_ROWS];
@@ -267,14 +281,10 @@ sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
     return make_workers(trainer, error);
 }
 
-static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options, sv_error *error)
+static sv_status study_for_words(sv_trainer *trainer, origins origins, sv_error *error)
 {
     sv_parent *parent = &trainer->parent;
-    *parent = (sv_parent){.model = origins.plain_parent, .scale = 1};
-    SV_TRY(combine_options(&options, origins, error));
-    SV_TRY(sv_choose_method(&options, error));
-    SV_TRY(sv_corpus_check_ready(origins.corpus, error));
-    SV_TRY(sv_model_create(&options, &trainer->model, error));
+    parent->model = origins.plain_parent;
     SV_TRY(choose_words(trainer, origins, error));
     SV_TRY(settle_options(trainer, origins.parent, error));
     SV_TRY(study_corpus(trainer, origins.corpus, error));
@@ -283,13 +293,43 @@ static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options
     if (origins.parent && trainer->refines)
         SV_TRY(sv_parent_keep_refined(parent, origins.parent, error));
     SV_TRY(join_cluster(trainer, error));
-    if (origins.parent)
-        SV_TRY(sv_parent_pass_on_counts(parent, trainer->model->vocab, error));
+    return origins.parent ? sv_parent_pass_on_counts(parent, trainer->model->vocab, error) : SV_OK;
+}
+
+/* A classifier's rows move freely from where its parent had them, so it has no sv_parent. */
+static sv_status study_for_labels(sv_trainer *trainer, origins origins, sv_error *error)
+{
+    sv_model *model = trainer->model;
+    if (origins.given)
+        SV_TRY(choose_words(trainer, origins, error));
+    SV_TRY(sv_classifier_choose_words(model, origins.corpus, origins.parent, error));
+    SV_TRY(settle_options(trainer, nullptr, error));
+    trainer->replay =
+        (sv_replay){.corpus = origins.corpus, .length = sv_corpus_length(origins.corpus)};
+    model->tokens = origins.corpus->tokens;
+    SV_TRY(
+        sv_classifier_list_lines(&trainer->labelled, model, origins.corpus, origins.parent, error));
+    SV_TRY(sv_example_shape_find(&model->options, sv_trainer_source(trainer), &trainer->examples,
+                                 error));
+    return join_cluster(trainer, error);
+}
+
+static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options, sv_error *error)
+{
+    trainer->parent.scale = 1;
+    SV_TRY(combine_options(&options, origins, error));
+    SV_TRY(sv_choose_method(&options, error));
+    SV_TRY(sv_corpus_check_ready(origins.corpus, error));
+    SV_TRY(sv_model_create(&options, &trainer->model, error));
+    const bool has_labels = sv_trainer_has_labels(trainer);
+    SV_TRY((has_labels ? study_for_labels : study_for_words)(trainer, origins, error));
 
     SV_TRY(make_loss(trainer, sv_float_shape(trainer), error));
     SV_TRY(sv_precision_choose(trainer, error));
     SV_TRY(make_plan(trainer, error));
     SV_TRY(make_input(trainer, error));
+    if (has_labels && origins.parent)
+        SV_TRY(sv_classifier_inherit_rows(trainer->model, origins.parent, error));
     SV_TRY(make_workers(trainer, error));
     return origins.parent ? sv_trainer_sample_loss(trainer, &trainer->parents_loss, error) : SV_OK;
 }
@@ -336,6 +376,7 @@ void sv_trainer_release(sv_trainer *trainer)
     sv_loss_release(&trainer->loss);
     sv_input_release(&trainer->input);
     sv_replay_release(&trainer->replay);
+    sv_labelled_release(&trainer->labelled);
     sv_parent_release(&trainer->parent);
     sv_model_destroy(trainer->model);
     *trainer = (sv_trainer){};

@@ -20,7 +20,8 @@ struct sv_trainer {
     float dither[SV_DITHER_STARTS + SV_MOST_DIM];
     bool allows_fixed; /* See precision.h. */
 
-    sv_replay replay;
+    sv_replay replay; /* For a classifier, this has only the corpus and its length. */
+    sv_labelled labelled;
     sv_example_shape examples;
     sv_input input;
     sv_loss loss;
@@ -45,10 +46,22 @@ sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error);
 /* Gives back all that the trainer holds, and leaves it spent. */
 void sv_trainer_release(sv_trainer *trainer);
 
+static inline bool sv_trainer_has_labels(const sv_trainer *trainer)
+{
+    return trainer->model->options.model == SV_CLASSIFIER;
+}
+
+static inline sv_example_source sv_trainer_source(const sv_trainer *trainer)
+{
+    return (sv_example_source){.replay = &trainer->replay,
+                               .labelled =
+                                   sv_trainer_has_labels(trainer) ? &trainer->labelled : nullptr};
+}
+
 static inline sv_layers sv_trainer_layers(const sv_trainer *trainer)
 {
     return (sv_layers){.options = &trainer->model->options,
-                       .replay = &trainer->replay,
+                       .source = sv_trainer_source(trainer),
                        .examples = trainer->examples,
                        .input = &trainer->input,
                        .loss = &trainer->loss};

@@ -38,6 +38,10 @@ constexpr sv_mode_values SV_BASKET_RATES = {
 constexpr sv_mode_values SV_TEXTBOOK_RATES = {
     .skipgram_subwords = 0.01, .skipgram_words = 0.05, .cbow_subwords = 0.05, .cbow_words = 0.2};
 
+/* These two are fastText's. */
+constexpr double SV_CLASSIFIER_RATE = 0.1;
+constexpr double SV_CLASSIFIER_NEGATIVE_POWER = 0.5;
+
 /* fastText's is 0.5, and word2vec's 0.75. Lower gains similarity, and loses some analogies. */
 constexpr sv_mode_values SV_NEGATIVE_POWERS = {
     .skipgram_subwords = 0.55, .skipgram_words = 0.625, .cbow_subwords = 0.625, .cbow_words = 0.75};
@@ -194,6 +198,9 @@ constexpr double SV_LONGEST_LEAD = 0.004;
 /* A copy must save more transfers between cores than it costs, and stay in a core's own cache. */
 constexpr int SV_HOT_USES_PER_CHUNK = 3;
 constexpr int SV_MOST_HOT_BYTES = 262144;
+
+/* Rows that every step uses are copied all together or not at all. */
+constexpr int SV_MOST_DENSE_COPY_BYTES = 4 << 20;
 
 /* ---- Local SGD ---- */
 

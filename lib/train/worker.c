@@ -111,7 +111,36 @@ static void scatter_steps(const sv_worker *worker, sv_panel inputs)
     kernels->scatter(&worker->tile, &inputs);
 }
 
-static void step(sv_worker *worker, float rate)
+/*
+ * Where examples share no inputs, the averaging and the scattering would be mostly zeros. So each
+ * example sums its own rows, and they share its step evenly, which is the true gradient.
+ */
+static void step_with_own_inputs(sv_worker *worker, float rate)
+{
+    const sv_example_tile *examples = &worker->examples.tile;
+    const sv_row_shape shape = worker->layers.input->shape;
+    const float *ones = worker->input.sizes;
+    for (size_t i = 0, first = examples->inputs.first; i < examples->count;
+         first = examples->input_ends[i++]) {
+        const size_t count = examples->input_ends[i] - first;
+        float *hidden = worker->tile.hidden[i];
+        shape.rows->sum_rows(hidden, (const sv_row *const *)worker->input.rows + first, ones, count,
+                             shape.width);
+        sv_scale(hidden, 1 / (float)count, shape.width);
+    }
+    worker->tile.rate = rate;
+    predict(worker, 0);
+    for (size_t i = 0, first = examples->inputs.first; i < examples->count;
+         first = examples->input_ends[i++]) {
+        const size_t count = examples->input_ends[i] - first;
+        float *step = (float *)worker->tile.gradient + i * shape.width;
+        sv_scale(step, 1 / (float)count, shape.width);
+        shape.rows->add_to_rows(worker->input.rows + first, ones, count, step, nullptr, shape.width,
+                                nullptr);
+    }
+}
+
+static void step_with_shared_inputs(sv_worker *worker, float rate)
 {
     const sv_example_tile *examples = &worker->examples.tile;
     const bool averages = worker->layers.examples.averages_inputs;
@@ -155,7 +184,8 @@ static void train_batch(sv_worker *worker, sv_batch batch, sv_task task)
             loss->prefetch(&worker->loss, tile->targets_ahead, tile->targets_ahead_count,
                            &worker->tile);
         sv_input_acquire(&worker->input, tile->inputs_reached);
-        step(worker, task.rate - fall_per_word * (float)tile->place);
+        const float rate = task.rate - fall_per_word * (float)tile->place;
+        (tile->input_ends ? step_with_own_inputs : step_with_shared_inputs)(worker, rate);
         sv_input_return(&worker->input, tile->inputs_finished);
     }
 }
@@ -166,9 +196,8 @@ sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, 
     worker->random = task.random;
     worker->guards = sv_guards_choose(&worker->layers, task.rate);
     worker->total = (sv_loss_total){};
-    SV_TRY(sv_replay_read(worker->layers.replay, task.passages, &worker->random, &examples->chunk,
-                          error));
-    examples->kind->start(examples, &worker->random);
+    SV_TRY(examples->kind->read(examples, worker->layers.source, task.passages, &worker->random,
+                                error));
     for (sv_batch batch; examples->kind->next_batch(examples, &worker->random, &batch);)
         train_batch(worker, batch, task);
     sv_loss_total_add(loss, worker->total);
@@ -218,8 +247,7 @@ sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETER
     const sv_example_shape shape = layers.examples;
     const size_t span = sv_example_span(shape, loss->height);
     worker->layers = layers;
-    if (sv_examples_init(&worker->examples, layers.options, shape, loss->height, chunk_length,
-                         loss->extra_rows) &&
+    if (sv_examples_init(&worker->examples, shape, loss->height, chunk_length, loss->extra_rows) &&
         sv_input_cursor_init(&worker->input, layers.input, maps, worker->examples.capacity,
                              shape.averages_inputs ? span : loss->height) &&
         sv_loss_worker_init(&worker->loss, loss, maps[SV_OUTPUT_ROWS], span) &&

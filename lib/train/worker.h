@@ -12,7 +12,7 @@
 /* What all workers read. */
 typedef struct sv_layers {
     const sv_options *options;
-    const sv_replay *replay;
+    sv_example_source source;
     sv_example_shape examples;
     const sv_input *input;
     const sv_loss *loss;

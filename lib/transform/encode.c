@@ -134,3 +134,25 @@ void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const f
                             : encode_each(rows, values, row + sizeof scale);
     memcpy(row, &scale, sizeof scale);
 }
+
+static float scale_at(const sv_rows *rows, size_t index)
+{
+    float scale = 0;
+    memcpy(&scale, (const char *)rows->owned + index * rows->stride, sizeof scale);
+    return scale;
+}
+
+/* The steps are even in the logarithm, and 2.7% apart. One of the 256 values is kept for zero. */
+void sv_round_scales(const sv_rows *rows)
+{
+    const float steps_in_a_doubling = 26;
+    const float lowest_step = 2 - SV_CENTROIDS;
+    float largest = 0;
+    for (size_t i = 0; rows->storage == SV_STORAGE_PRODUCT && i < rows->count; i++)
+        largest = fmaxf(largest, scale_at(rows, i));
+    for (size_t i = 0; largest > 0 && i < rows->count; i++) {
+        const float step = roundf(log2f(scale_at(rows, i) / largest) * steps_in_a_doubling);
+        const float scale = step < lowest_step ? 0 : largest * exp2f(step / steps_in_a_doubling);
+        memcpy((char *)rows->owned + i * rows->stride, &scale, sizeof scale);
+    }
+}

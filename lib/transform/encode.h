@@ -23,4 +23,7 @@ void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, con
 /* Writes row `index` of rows that were allocated packed. */
 void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const float *values);
 
+/* Under product quantisation, leaves only as many distinct scales as an .ftz can hold. */
+void sv_round_scales(const sv_rows *rows);
+
 #endif

@@ -231,13 +231,10 @@ static sv_status draw(const planner *planner, recipe recipe, sv_outline *outline
 static sv_status plan(planner *planner, sv_outline *outline, sv_error *error)
 {
     const sv_options *options = planner->options;
-    const bool implies_parts = options->storage == SV_AUTO && options->part_dim != SV_AUTO;
-    const size_t part_dim = options->part_dim == SV_AUTO ? 2 : (size_t)options->part_dim;
+    const size_t part_dim = sv_chosen_part_dim(options);
     SV_TRY(rank_rows(planner, error));
     const recipe asked = {
-        .storage = implies_parts                 ? SV_STORAGE_PRODUCT
-                   : options->storage == SV_AUTO ? SV_STORAGE_INT8
-                                                 : options->storage,
+        .storage = sv_chosen_storage(options),
         .part_dim = part_dim,
         .ngram_part_dim = part_dim,
         .words = chosen_or(options->kept_words, sv_vocab_size(planner->source->vocab)),
@@ -263,6 +260,15 @@ static sv_status plan(planner *planner, sv_outline *outline, sv_error *error)
 sv_status sv_outline_make(sv_outline *outline, const sv_model *source, const sv_options *options,
                           sv_error *error)
 {
+    /* These four options choose among word vectors, and so ask for those alone. */
+    if (sv_model_can_classify(source) && options->reduced_dim == SV_AUTO &&
+        options->kept_words == SV_AUTO && options->kept_rows == SV_AUTO &&
+        options->budget == SV_AUTO)
+        return sv_outline_classifier(outline, source, options, error);
+    if (options->cutoff > 0 || options->quantises_output)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "options cutoff and qout are for a classifier, without pca, keepWords, "
+                       "keepNgrams or size");
     if (options->reduced_dim > source->options.dim)
         return sv_fail(error, SV_ERROR_OPTION,
                        "option pca is %" PRId64 ", above the model's dimension of %" PRId64,

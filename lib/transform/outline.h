@@ -13,6 +13,25 @@ typedef struct sv_outline {
 /* Release the outline even if this fails. */
 sv_status sv_outline_make(sv_outline *outline, const sv_model *source, const sv_options *options,
                           sv_error *error);
+/* prune.c: the same for a classifier, which keeps its own rows and its output, and has no `words`.
+ */
+sv_status sv_outline_classifier(sv_outline *outline, const sv_model *source,
+                                const sv_options *options, sv_error *error);
 void sv_outline_release(sv_outline *outline);
+
+constexpr size_t SV_USUAL_PART_DIM = 2;
+
+/* Option dsub alone asks for product quantisation. */
+static inline int64_t sv_chosen_storage(const sv_options *options)
+{
+    if (options->storage != SV_AUTO)
+        return options->storage;
+    return options->part_dim == SV_AUTO ? SV_STORAGE_INT8 : SV_STORAGE_PRODUCT;
+}
+
+static inline size_t sv_chosen_part_dim(const sv_options *options)
+{
+    return options->part_dim == SV_AUTO ? SV_USUAL_PART_DIM : (size_t)options->part_dim;
+}
 
 #endif

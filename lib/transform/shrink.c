@@ -71,6 +71,8 @@ static sv_status read_row(const shrinker *self, size_t index, float *values, sv_
     float whole[SV_MOST_DIM];
     if (self->rows == &self->outline.model->words)
         SV_TRY(sv_model_read(source, SV_MATRIX_WORDS, index, 1, whole, error));
+    else if (self->rows == &self->outline.model->output)
+        SV_TRY(sv_rows_read(&source->output, &source->kernels, index, 1, whole, error));
     else
         SV_TRY(sv_model_read_ngram_row(source, self->outline.source_rows[index], whole, error));
     if (!sv_floats_are_sound(whole, sv_model_dim(source)))
@@ -156,7 +158,7 @@ static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_inf
 {
     const size_t dim = sv_model_dim(self->source);
     SV_TRY(sv_outline_make(&self->outline, self->source, options, error));
-    const sv_model *model = self->outline.model;
+    sv_model *model = self->outline.model;
     if (sv_model_dim(model) < dim) {
         /* They go through the origin, so that a mean of reduced rows is the reduced mean. */
         self->rows = &model->words;
@@ -164,8 +166,14 @@ static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_inf
         SV_TRY(sv_find_axes(&model->kernels, self->samples, self->sample_count, dim,
                             sv_model_dim(model), &self->axes, error));
     }
-    SV_TRY(fill(self, &model->words, error));
+    const bool classifies = sv_model_can_classify(model);
+    SV_TRY(fill(self, classifies ? &model->output : &model->words, error));
     SV_TRY(fill(self, &model->input, error));
+    if (classifies) {
+        sv_round_scales(&model->input);
+        sv_round_scales(&model->output);
+        sv_model_alias_words(model);
+    }
     if (!info)
         return SV_OK;
 

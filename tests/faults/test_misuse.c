@@ -328,5 +328,50 @@ TEST(searches)
     sv_model_destroy(model);
 }
 
-RUN_TESTS(T(calls_that_cannot_fail_accept_null), T(an_error_of_unknown_size_is_not_written_past),
-          T(options), T(corpora), T(vocabularies), T(trainers), T(models), T(vectors), T(searches))
+static int32_t ignore_verdicts(void *, const sv_verdicts *)
+{
+    return 0;
+}
+
+TEST(classifiers)
+{
+    const sv_labelling one = {.size = sizeof one, .k = 1};
+    const sv_options *options = options_of("model supervised dim 4");
+    sv_corpus *corpus = corpus_of("__label__a cat\n__label__b dog\n", options);
+    sv_model *model = train_on_corpus(corpus, options);
+    sv_model *made = nullptr;
+    sv_label_tally tallies[2];
+    uint64_t count = 0;
+    REFUSED(sv_model_classify, nullptr, WORDS, OFFSETS, 3, &one, matches, ROOM);
+    REFUSED(sv_model_classify, model, nullptr, OFFSETS, 3, &one, matches, ROOM);
+    REFUSED(sv_model_classify, model, WORDS, BACKWARDS, 3, &one, matches, ROOM);
+    REFUSED(sv_model_classify, model, WORDS, OFFSETS, 3, nullptr, matches, ROOM);
+    REFUSED(sv_model_classify, model, WORDS, OFFSETS, 3, &(sv_labelling){sizeof one}, matches,
+            ROOM);
+    REFUSED(sv_model_classify, model, WORDS, OFFSETS, 3, &one, nullptr, ROOM);
+    REFUSED(sv_model_classify, model, WORDS, OFFSETS, 3, &one, matches, 2);
+    REFUSED(sv_model_classify_file, nullptr, "text", nullptr, &one, ignore_verdicts, nullptr);
+    REFUSED(sv_model_classify_file, model, nullptr, nullptr, &one, ignore_verdicts, nullptr);
+    REFUSED(sv_model_classify_file, model, "text", nullptr, &one, nullptr, nullptr);
+    REFUSED(sv_model_classify_stream, model, nullptr, nullptr, nullptr, &one, ignore_verdicts,
+            nullptr);
+    REFUSED(sv_model_classify_stream, model, read_too_much, nullptr, nullptr, &one, nullptr,
+            nullptr);
+    REFUSED(sv_model_test, nullptr, "text", nullptr, &one, &count, tallies, 2);
+    REFUSED(sv_model_test, model, "text", nullptr, &one, nullptr, tallies, 2);
+    REFUSED(sv_model_test, model, "text", nullptr, &one, &count, nullptr, 2);
+    REFUSED(sv_model_test, model, "text", nullptr, &one, &count, tallies, 1);
+    REFUSED(sv_model_quantize, nullptr, nullptr, nullptr, nullptr, nullptr, &made);
+    REFUSED(sv_model_quantize, model, nullptr, nullptr, nullptr, nullptr, nullptr);
+    REFUSED(sv_corpus_autotune, nullptr, nullptr, ".", nullptr, nullptr, nullptr, &made, nullptr);
+    REFUSED(sv_corpus_autotune, corpus, nullptr, nullptr, nullptr, nullptr, nullptr, &made,
+            nullptr);
+    REFUSED(sv_corpus_autotune, corpus, nullptr, ".", nullptr, nullptr, nullptr, nullptr, nullptr);
+    GIVES(SV_ERROR_OPTION, sv_trainer_create, corpus, nullptr, nullptr, &(sv_trainer *){});
+    sv_model_destroy(model);
+    sv_corpus_destroy(corpus);
+}
+
+RUN_TESTS(T(classifiers), T(calls_that_cannot_fail_accept_null),
+          T(an_error_of_unknown_size_is_not_written_past), T(options), T(corpora), T(vocabularies),
+          T(trainers), T(models), T(vectors), T(searches))

@@ -725,7 +725,94 @@ TEST(serving_on_threads)
     sweep("many words", serve_on_threads, ALLOCATES | STARTS_THREADS | READS | WRITES);
 }
 
-RUN_TESTS(T(reading_a_corpus), T(training), T(a_failed_finish_can_be_tried_again),
+/* ---- Classifiers ---- */
+
+static const char LABELLED[] = "__label__a __label__c the cat\n__label__b a Dog, old\nnone\n";
+
+static int32_t on_verdicts(void *digest, const sv_verdicts *verdicts)
+{
+    digest_bytes(digest, verdicts->matches,
+                 verdicts->match_offsets[verdicts->count] * sizeof(sv_match));
+    return strikes(CALLBACK);
+}
+
+static sv_status ask_classifier(const sv_model *classifier, uint64_t *digest)
+{
+    const sv_labelling labelling = {.size = sizeof labelling, .k = 2, .threads = 1};
+    sv_match matches[2];
+    sv_label_tally tallies[3];
+    SV_TRY(sv_model_classify(classifier, "the dog", (size_t[]){0, 7}, 1, &labelling, matches, 2,
+                             &error));
+    digest_bytes(digest, matches, sizeof matches);
+    SV_TRY(sv_model_classify_stream(classifier, read_piece, &(sv_word){S(LABELLED)}, nullptr,
+                                    &labelling, on_verdicts, digest, &error));
+    SV_TRY(sv_model_test(classifier, "labelled.jsonl", nullptr, &labelling, &(uint64_t){}, tallies,
+                         3, &error));
+    digest_bytes(digest, tallies, sizeof tallies);
+    return SV_OK;
+}
+
+typedef struct lesson {
+    sv_corpus *corpus;
+    sv_trainer *trainer;
+    sv_model *whole;
+    sv_model *small;
+} lesson;
+
+static sv_status teach(lesson *self, uint64_t *digest)
+{
+    SV_TRY(sv_corpus_create(&options, &self->corpus, &error));
+    SV_TRY(sv_corpus_add_memory(self->corpus, S(LABELLED), &error));
+    SV_TRY(sv_corpus_add_file(self->corpus, "labelled.jsonl", &error));
+    SV_TRY(sv_trainer_create(self->corpus, nullptr, &options, &self->trainer, &error));
+    SV_TRY(sv_trainer_run(self->trainer, on_progress, nullptr, &error));
+    SV_TRY(sv_trainer_snapshot(self->trainer, &self->whole, &error));
+    SV_TRY(sv_model_quantize(self->whole, self->corpus, &options, nullptr, nullptr, &self->small,
+                             &error));
+    SV_TRY(ask_classifier(self->small, digest));
+    return sv_model_save(self->small, TARGET, &options, &error);
+}
+
+static sv_status use_classifier(uint64_t *digest)
+{
+    lesson lesson = {};
+    const sv_status status = teach(&lesson, digest);
+    sv_model_destroy(lesson.small);
+    sv_model_destroy(lesson.whole);
+    sv_trainer_destroy(lesson.trainer);
+    sv_corpus_destroy(lesson.corpus);
+    return status;
+}
+
+/* With every option that it could vary set, it makes one trial however fast that is. */
+static sv_status autotune(uint64_t *digest)
+{
+    sv_model *tuned = nullptr;
+    double score = 0;
+    const sv_status status = sv_corpus_autotune(corpus, nullptr, "labelled.jsonl", &options,
+                                                nullptr, nullptr, &tuned, &score, &error);
+    digest_bytes(digest, &score, sizeof score);
+    sv_model_destroy(tuned);
+    return status;
+}
+
+TEST(classifiers)
+{
+    static const char *const VARIANTS[] = {"loss softmax qout true", "loss hs",
+                                           "loss ova lowercase true lossy true"};
+    write_file("labelled.jsonl", S("{\"label\":[\"a\"],\"text\":\"cat\"}\n"));
+    for (size_t i = 0; i < SV_COUNT_OF(VARIANTS); i++) {
+        options = *options_of(
+            SMALL "thread 1 model supervised wordNgrams 2 cutoff 20 format ftz %s", VARIANTS[i]);
+        sweep(VARIANTS[i], use_classifier, ALLOCATES | READS | WRITES | CALLS_BACK);
+    }
+    configure("model supervised wordNgrams 2 maxn 0 lr 1 epoch 2 dsub 2 autotune-modelsize 20kB");
+    sv_corpus_destroy(corpus);
+    corpus = corpus_of(LABELLED, &options);
+    sweep("autotuning", autotune, ALLOCATES | READS);
+}
+
+RUN_TESTS(T(classifiers), T(reading_a_corpus), T(training), T(a_failed_finish_can_be_tried_again),
           T(continued_training), T(training_in_a_cluster), T(checkpoints), T(saving_and_opening),
           T(a_killed_save_leaves_the_old_file_or_the_new), T(queries), T(shrinking), T(refining),
           T(serving_on_threads))

@@ -133,5 +133,33 @@ TEST(a_text_is_read_on_threads)
     free(text);
 }
 
-RUN_TESTS(T(queries_share_a_model_from_its_first_use), T(trainers_share_a_process_and_a_corpus),
+static sv_status classify(const void *model, uint64_t *digest, sv_error *its_error)
+{
+    const sv_labelling labelling = {.size = sizeof labelling, .k = 2, .threads = 2};
+    sv_match matches[2];
+    sv_label_tally tallies[2];
+    SV_TRY(
+        sv_model_classify(model, "w1 w2", (size_t[]){0, 5}, 1, &labelling, matches, 2, its_error));
+    SV_TRY(sv_model_test(model, "labelled", nullptr, &labelling, digest, tallies, 2, its_error));
+    digest_bytes(digest, matches, sizeof matches);
+    digest_bytes(digest, tallies, sizeof tallies);
+    return SV_OK;
+}
+
+TEST(threads_share_a_classifier_from_its_first_use)
+{
+    sv_buffer text = {};
+    for (int i = 0; i < 20000; i++)
+        append(&text, "__label__%d w%d w%d\n", i % 2, i % 50, i % 77);
+    write_file("labelled", text.bytes, text.length);
+    sv_model *model =
+        train_on(text.bytes,
+                 options_of("model supervised dim 4 epoch 2 loss hs thread 3 deterministic true"));
+    check_together((job){model, classify});
+    sv_model_destroy(model);
+    free(text.bytes);
+}
+
+RUN_TESTS(T(threads_share_a_classifier_from_its_first_use),
+          T(queries_share_a_model_from_its_first_use), T(trainers_share_a_process_and_a_corpus),
           T(a_text_is_read_on_threads))

@@ -121,6 +121,12 @@ static void query_words(const sv_model *model, const char *text, const size_t *o
     accepted(sv_model_sentence_vector(model, text, offsets[TERMS], floats, room, &error));
     accepted(sv_model_similarities(model, text, offsets, 1, floats, room, origins, &error));
     accepted(sv_model_visit_ngrams(model, text, offsets[1], check_ngram, &options, &error));
+    const sv_labelling labelling = {.size = sizeof labelling, .k = K};
+    if (accepted(sv_model_classify(model, text, offsets, 1, &labelling, matches, K, &error)))
+        for (size_t i = 0; i < K; i++)
+            REQUIRE(matches[i].id == SV_NO_WORD ||
+                    (matches[i].id < sv_vocab_size(sv_model_labels(model)) &&
+                     !isnan(matches[i].score)));
     if (sv_model_dim(model) <= 64) /* The axes take the cube of this. */
         accepted(sv_model_project(model, text, offsets, TERMS, floats, room, &error));
     check_matches(sv_model_neighbours(model, text, offsets[1], &search, matches, K, &error), model,

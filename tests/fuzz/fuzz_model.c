@@ -53,7 +53,8 @@ static void add_quantiser(sv_buffer *file)
         ADD(file, float, (float)i);
 }
 
-/* The library writes no .ftz. This is a pruned classifier with two words and a label. */
+/* A pruned classifier with two words and a label, and with no norms, which our own .ftz always has.
+ */
 static void keep_quantised_fasttext(void)
 {
     sv_buffer file = {};

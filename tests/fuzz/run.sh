@@ -6,7 +6,7 @@ set -eu
 root=$(cd "$(dirname "$0")/../.." && pwd)
 work=${FUZZ_DIR:-$root/build/fuzz}
 seconds=${1:-600}
-if [ $# -gt 1 ]; then shift; else set -- model text records questions options; fi
+if [ $# -gt 1 ]; then shift; else set -- model text records labelled questions options; fi
 
 cmake -S "$root" -B "$work/build" -DCMAKE_C_COMPILER=clang-22 -DSUBVEC_FUZZ=ON \
     -DSUBVEC_SANITIZE=address,undefined -DCMAKE_C_FLAGS=-fsanitize=fuzzer-no-link >/dev/null

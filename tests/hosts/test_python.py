@@ -121,6 +121,25 @@ class Package(HostTest):
         ours = subvec.Model.open(f"{name}.bin").sentence_vectors(["violin leek", "", "x"])
         np.testing.assert_allclose(ours, np.loadtxt(theirs.splitlines()), rtol=1e-4, atol=1e-6)
 
+    def test_a_classifier_is_trained_tuned_quantised_and_asked(self):
+        labelled = [[f"__label__{topic[0]}", word] for topic in TOPICS for word in topic] * 20
+        path = self.folder / "topics.txt"
+        path.write_text("".join(" ".join(line) + "\n" for line in labelled), encoding="utf-8")
+        model = subvec.train(labelled, model="supervised", dim=8, lr=1)
+        tuned = subvec.autotune(path, path, autotune_duration=0.3)
+        small = subvec.quantize(model, path, cutoff=100, lr=0.5)
+        expected = [f"__label__{topic[0]}" for topic in TOPICS]
+        for each in model, tuned, small:
+            self.assertEqual(each.test(path), (len(labelled), 1, 1))
+            ids = each.classify_texts([topic[1] for topic in TOPICS]).ids
+            self.assertEqual([each.labels[index] for index in ids[:, 0]], expected)
+        ranking = model.classify(TOPICS[0][2], -1)
+        self.assertEqual((ranking[0][0], len(ranking)), (expected[0], len(TOPICS)))
+        self.assertAlmostEqual(sum(chance for _, chance in ranking), 1, 3)
+        self.assertEqual(model.classify(TOPICS[0][2], threshold=1.5), [])
+        with self.assertRaisesRegex(subvec.UnsupportedError, "not a classifier"):
+            self.opened.classify("swan")
+
     def test_packing_keeps_every_string_whole(self):
         for words in [], [""], ["", "swan", ""], ["ñ", "日本", "\udcff", "leek"], ["a\0b", "drum"]:
             expected = np.reshape([self.opened.word_vector(word) for word in words], (-1, 100))

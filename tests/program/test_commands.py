@@ -39,7 +39,7 @@ class Commands(ProgramTest):
             self.fails(f"{TRAIN} -output bad.vec {flags}", cause)
         self.fails("subvec cbow -input - -output bad.vec", "the corpus is empty")
         self.fails("subvec cbow -input - -output bad.vec", "at least two words", "a " * 9)
-        self.fails("subvec supervised -input corpus.txt", "classification is not offered")
+        self.fails("subvec supervised -input corpus.txt -output no.sv", "no line has a label")
         self.fails("subvec nn m.sv zero", "K takes a number")
         self.fails("subvec nn corpus.txt", "not a model")
         self.fails("subvec analogies m.sv", "after 2 of a query's 3 words", "king queen")

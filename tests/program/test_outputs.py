@@ -123,7 +123,8 @@ class Outputs(ProgramTest):
             self.assertEqual(unpack(Path(name).read_bytes()), self.vec, name)
         self.ok(f"{TRAIN} -output A.BIN")
         self.assertEqual(Path("A.BIN").read_bytes(), Path("m.bin").read_bytes())
-        for name in ("a.gz", "a.ftz", "a.vec.zip", "a.tar.gz", "/dev/null"):
+        self.fails(f"{TRAIN} -output a.ftz", "only a classifier")
+        for name in ("a.gz", "a.vec.zip", "a.tar.gz", "/dev/null"):
             self.fails(f"{TRAIN} -output {name}", "does not name a format")
         self.assertEqual(set(os.listdir()) - before, {*unpackers, "A.BIN"})
         said = run(f"{TRAIN} -output wiki.en").stderr.decode()

@@ -85,6 +85,7 @@ TEST(json_gives_its_text_in_any_layout)
         {"", "inputFormat jsonl", "[\"a\", \"b\"]\n", "1:<a><b>|"},
         {"x.jsonl.gz", "", "\"a b\"\n\"c\"\n", "1:a b|2:c|"},
         {"x.json", "", "[]", ""},
+        {"", "", "[{\"text\":\"a\\\"},b\"},{\"text\":\"c\"}]", "1:a\"},b|1:c|"},
         {"", "field text?", "{}\n{\"text\":\"a\"}", "1:2:a|"},
         {"", "", "\"a\\nb\"\n\"c\"\n", "1:a\nb|2:c|"},
         {"x.jsonl", "", "[{\"text\":\"a\"},\n{\"text\":\"b\"}]", "1:a|2:b|"},

@@ -39,8 +39,8 @@ static meetings meet(const char *text, const char *settings, size_t chunk_length
     sv_examples examples;
     OK(sv_vocab_create(corpus, options, &vocab, &error));
     OK(sv_replay_init(&replay, corpus, vocab, options, &error));
-    OK(sv_example_shape_find(options, &replay, &shape, &error));
-    require(sv_examples_init(&examples, options, shape, HEIGHT, chunk_length, 0));
+    OK(sv_example_shape_find(options, (sv_example_source){&replay}, &shape, &error));
+    require(sv_examples_init(&examples, shape, HEIGHT, chunk_length, 0));
     float *sizes = allocate(examples.capacity, sizeof *sizes);
     for (size_t i = 0; i < examples.capacity; i++)
         sizes[i] = 1;
@@ -50,8 +50,8 @@ static meetings meet(const char *text, const char *settings, size_t chunk_length
     for (int epoch = 0; epoch < epochs; epoch++) {
         for (uint64_t first = 0; first < replay.length; first += chunk_length) {
             const sv_passages passage = {.first_code = first, .length = chunk_length, .count = 1};
-            OK(sv_replay_read(&replay, passage, &random, &examples.chunk, &error));
-            examples.kind->start(&examples, &random);
+            OK(examples.kind->read(&examples, (sv_example_source){&replay}, passage, &random,
+                                   &error));
             for (sv_batch batch; examples.kind->next_batch(&examples, &random, &batch);)
                 while (examples.kind->next_tile(&examples, sizes))
                     add_tile(&sum, &examples, batch, 1.0 / epochs);

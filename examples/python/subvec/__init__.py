@@ -19,15 +19,16 @@ from ._errors import (
     UnsupportedError,
 )
 from ._library import VERSION as __version__
-from ._model import NO_WORD, Matches, Model, Score
+from ._model import NO_WORD, Accuracy, Matches, Model, Score
 from ._options import OPTIONS, Option
 from ._progress import Progress
 from ._strings import Strings
-from ._train import train
+from ._train import autotune, quantize, train
 
 __all__ = [
     "NO_WORD",
     "OPTIONS",
+    "Accuracy",
     "ArgumentError",
     "DataError",
     "DivergedError",
@@ -44,5 +45,7 @@ __all__ = [
     "Strings",
     "UnsupportedError",
     "__version__",
+    "autotune",
+    "quantize",
     "train",
 ]

@@ -68,6 +68,10 @@ class sv_search(Sized):
     )
 
 
+class sv_labelling(Sized):
+    _fields_ = (("size", u64), ("k", u32), ("threads", u32), ("threshold", ctypes.c_float))
+
+
 class sv_score(Sized):
     _fields_ = (
         ("size", u64),
@@ -125,6 +129,10 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_model_search_vectors": (ptr, ptr, size, ptr, *_BUFFER),
     "sv_model_search_analogies": (ptr, *_STRINGS, ptr, *_BUFFER),
     "sv_model_predict": (ptr, *_STRINGS, ptr, *_BUFFER),
+    "sv_model_classify": (ptr, *_STRINGS, ptr, *_BUFFER),
+    "sv_model_test": (ptr, ptr, ptr, ptr, ptr, *_BUFFER),
+    "sv_model_quantize": (ptr, ptr, ptr, sv_progress_fn, ptr, ptr),
+    "sv_corpus_autotune": (ptr, ptr, ptr, ptr, sv_progress_fn, ptr, ptr, ptr),
     "sv_model_evaluate": (ptr, ptr, ptr, sv_score_fn, ptr),
 }
 _INFALLIBLE: dict[str, tuple[type | None, ...]] = {  # the result, then the arguments
@@ -133,6 +141,7 @@ _INFALLIBLE: dict[str, tuple[type | None, ...]] = {  # the result, then the argu
     "sv_vocab_size": (u32, ptr),
     "sv_model_dim": (u32, ptr),
     "sv_model_vocab": (ptr, ptr),
+    "sv_model_labels": (ptr, ptr),
     "sv_model_options": (ptr, ptr),
     **{f"sv_{kind}_destroy": (None, ptr) for kind in ("options", "corpus", "trainer", "model")},
 }

@@ -11,7 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._callbacks import Relay
 from ._errors import NOT_FOUND, failure
-from ._library import Handle, Path, c_string, call, library, sv_score, sv_score_fn, sv_search
+from ._library import (
+    Handle,
+    Path,
+    c_string,
+    call,
+    library,
+    sv_labelling,
+    sv_score,
+    sv_score_fn,
+    sv_search,
+)
 from ._options import Scope, Value, make_options
 from ._progress import Watcher, progress_callback
 from ._strings import Texts, decode, encode, pack
@@ -28,7 +38,7 @@ _SCORE_KINDS = ("similarity", "section", "analogies")
 
 
 class Matches(NamedTuple):
-    """A row for each query, best first. Ids index Model.words, or are NO_WORD in empty places."""
+    """A row for each query, best first. Ids index the words or labels, or are NO_WORD."""
 
     ids: NDArray[np.uint32]
     scores: Floats
@@ -42,6 +52,18 @@ class Score(NamedTuple):
     correct: int
     spearman: float
     pearson: float
+
+
+class Accuracy(NamedTuple):
+    records: int
+    precision: float
+    recall: float
+
+
+def _word_at(vocab: int, index: int) -> str:
+    text, length = ctypes.c_void_p(), ctypes.c_size_t()
+    call("sv_vocab_word", vocab, index, byref(text), byref(length))
+    return decode(text.value, length.value)
 
 
 class Model:
@@ -102,6 +124,13 @@ class Model:
     def words(self) -> tuple[str, ...]:
         """The vocabulary, by id."""
         return tuple(map(self._word, range(len(self))))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """A classifier's, by id."""
+        handle = self.handle
+        labels = library.sv_model_labels(handle)
+        return tuple(_word_at(labels, index) for index in range(library.sv_vocab_size(labels)))
 
     def matrix(self, which: Literal["words", "input", "output", "sum"] = "words") -> Floats:
         """A row for each word, by id."""
@@ -208,6 +237,34 @@ class Model:
             call("sv_model_evaluate", self.handle, c_string(path), settings, callback, None)
         return scores
 
+    def classify(self, text: str, k: int = 1, *, threshold: float = 0) -> Ranking:
+        """A classifier's likeliest labels, with their probabilities. A `k` of -1 asks for all."""
+        matches = self.classify_texts([text], k, threshold=threshold)
+        pairs = zip(matches.ids[0].tolist(), matches.scores[0].tolist(), strict=True)
+        return [(self.labels[index], score) for index, score in pairs if index != NO_WORD]
+
+    def classify_texts(
+        self, texts: Texts, k: int = 1, *, threshold: float = 0, threads: int = 1
+    ) -> Matches:
+        labelling, texts = self._labelling(k, threshold, threads), pack(texts)
+        out = np.empty((len(texts), labelling.k), _MATCH)
+        arguments = *texts.arguments(), byref(labelling), out.ctypes, out.size
+        call("sv_model_classify", self.handle, *arguments)
+        return Matches(out["id"], out["score"])
+
+    def test(
+        self, path: Path, k: int = 1, *, threshold: float = 0, threads: int = 1, **options: Value
+    ) -> Accuracy:
+        """Compare a classifier's labels with those in a file."""
+        settings = make_options(Scope.CLASSIFY, options)
+        labelling, records = self._labelling(k, threshold, threads), ctypes.c_uint64()
+        tallies = np.zeros((len(self.labels), 3), np.uint64)
+        arguments = byref(labelling), byref(records), tallies.ctypes, len(tallies)
+        call("sv_model_test", self.handle, c_string(path), settings, *arguments)
+        wanted, predicted, correct = tallies.sum(axis=0).tolist()
+        precision = correct / predicted if predicted else float("nan")
+        return Accuracy(records.value, precision, correct / wanted)
+
     def refine(self, **options: Value) -> "Model":
         """Make a model with better vectors, as training does by default."""
         refined = Handle("model")
@@ -223,9 +280,14 @@ class Model:
         return Model(shrunk)
 
     def _word(self, index: int) -> str:
-        handle, text, length = self.handle, ctypes.c_void_p(), ctypes.c_size_t()
-        call("sv_vocab_word", library.sv_model_vocab(handle), index, byref(text), byref(length))
-        return decode(text.value, length.value)
+        handle = self.handle
+        return _word_at(library.sv_model_vocab(handle), index)
+
+    def _labelling(self, k: int, threshold: float, threads: int) -> sv_labelling:
+        k = max(len(self.labels), 1) if k == -1 else k
+        if not all(0 <= number <= NO_WORD for number in (k, threads)):  # ctypes would wrap
+            raise ValueError(f"k and threads must be from 0 to {NO_WORD}")
+        return sv_labelling(k, threads, threshold)
 
     def _rows(self, count: int, out: Floats | None) -> Floats:
         shape = (count, self.dim)

@@ -19,6 +19,7 @@ class Scope(enum.IntFlag):
     EVALUATE = 16
     SHRINK = 32
     REFINE = 64
+    CLASSIFY = 128
 
 
 class Option(NamedTuple):
@@ -51,7 +52,8 @@ OPTIONS = {option.name: option for option in map(_describe, range(library.sv_opt
 def make_options(scope: Scope, values: Mapping[str, Value]) -> Handle:
     options = Handle("options")
     call("sv_options_create", byref(options))
-    for name, value in values.items():
+    for keyword, value in values.items():
+        name = keyword.replace("_", "-")  # as in autotune-duration
         if name in OPTIONS and not OPTIONS[name].scopes & scope:
             raise failure(OPTION, f"option {name} has no bearing on this call")
         text = str(value).lower() if isinstance(value, bool) else str(value)

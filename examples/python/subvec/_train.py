@@ -18,12 +18,15 @@ from ._strings import Strings, encode
 
 _LINES_AT_ONCE = 4096
 
+Text = Path | Iterable[str | Iterable[str]]
+Phrases = Path | Iterable[str] | None
+
 
 def train(
-    text: Path | Iterable[str | Iterable[str]],
+    text: Text,
     *,
     parent: Model | None = None,
-    phrase_list: Path | Iterable[str] | None = None,
+    phrase_list: Phrases = None,
     progress: Watcher | None = None,
     **options: Value,
 ) -> Model:
@@ -36,22 +39,8 @@ def train(
     """
     settings = make_options(Scope.CORPUS | Scope.TRAIN, options)
     source = None if parent is None else parent.handle
-    if source:
-        call("sv_options_inherit", settings, library.sv_model_options(source))
-
-    corpus, trainer, model = Handle("corpus"), Handle("trainer"), Handle("model")
-    call("sv_corpus_create", settings, byref(corpus))
-    if isinstance(phrase_list, str | os.PathLike):
-        call("sv_corpus_add_phrase_file", corpus, c_string(phrase_list))
-    elif phrase_list is not None:
-        call("sv_corpus_add_phrases", corpus, *Strings(phrase_list).arguments())
-    if isinstance(text, str | os.PathLike):
-        call("sv_corpus_add_file", corpus, c_string(text))
-    else:
-        for are_lines, run in itertools.groupby(text, lambda sentence: isinstance(sentence, str)):
-            (_add_lines if are_lines else _add_tokens)(corpus, run)
-    call("sv_corpus_finish", corpus, library.sv_model_vocab(source) if source else None)
-
+    corpus = _read(text, settings, source, phrase_list)
+    trainer, model = Handle("trainer"), Handle("model")
     create = "sv_trainer_create_from" if source else "sv_trainer_create"
     call(create, corpus, source, settings, byref(trainer))
     trainer.needs = corpus
@@ -59,6 +48,56 @@ def train(
         call("sv_trainer_run", trainer, progress_callback(relay, progress), None)
     call("sv_trainer_finish", trainer, byref(model))
     return Model(model)
+
+
+def autotune(
+    text: Text,
+    validation: Path,
+    *,
+    parent: Model | None = None,
+    progress: Watcher | None = None,
+    **options: Value,
+) -> Model:
+    """Train classifiers for `autotune_duration` seconds, and give the best on `validation`."""
+    settings = make_options(Scope.CORPUS | Scope.TRAIN, {**options, "model": "supervised"})
+    source = None if parent is None else parent.handle
+    corpus, model = _read(text, settings, source), Handle("model")
+    with Relay() as relay:
+        arguments = settings, progress_callback(relay, progress), None, byref(model), None
+        call("sv_corpus_autotune", corpus, source, c_string(validation), *arguments)
+    return Model(model)
+
+
+def quantize(
+    model: Model, text: Text | None = None, *, progress: Watcher | None = None, **options: Value
+) -> Model:
+    """Make a classifier that can be saved as .ftz. After a `cutoff`, it is retrained on `text`."""
+    scope = Scope.CORPUS | Scope.TRAIN | Scope.SHRINK
+    settings, source = make_options(scope, {**options, "model": "supervised"}), model.handle
+    corpus, small = None if text is None else _read(text, settings, source), Handle("model")
+    with Relay() as relay:
+        callback = progress_callback(relay, progress)
+        call("sv_model_quantize", source, corpus, settings, callback, None, byref(small))
+    return Model(small)
+
+
+def _read(text: Text, settings: Handle, source: Handle | None, phrases: Phrases = None) -> Handle:
+    """Make a corpus. `settings` first inherit from the model that training will start from."""
+    if source:
+        call("sv_options_inherit", settings, library.sv_model_options(source))
+    corpus = Handle("corpus")
+    call("sv_corpus_create", settings, byref(corpus))
+    if isinstance(phrases, str | os.PathLike):
+        call("sv_corpus_add_phrase_file", corpus, c_string(phrases))
+    elif phrases is not None:
+        call("sv_corpus_add_phrases", corpus, *Strings(phrases).arguments())
+    if isinstance(text, str | os.PathLike):
+        call("sv_corpus_add_file", corpus, c_string(text))
+    else:
+        for are_lines, run in itertools.groupby(text, lambda sentence: isinstance(sentence, str)):
+            (_add_lines if are_lines else _add_tokens)(corpus, run)
+    call("sv_corpus_finish", corpus, library.sv_model_vocab(source) if source else None)
+    return corpus
 
 
 def _add_lines(corpus: Handle, lines: Iterator[Any]) -> None:

@@ -133,7 +133,7 @@ static sv_status parse_conllu(sv_parse *parse, sv_word rest, sv_error *error)
             SV_TRY(add_column(parse, &rest, layout->columns[parse->field], error));
         }
         if (parse->record.count > 0)
-            SV_TRY(sv_parse_end_record(parse, error));
+            SV_TRY(sv_parse_end_record(parse, rest.bytes, error));
     }
     return SV_OK;
 }

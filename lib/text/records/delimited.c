@@ -108,8 +108,10 @@ static size_t find_cut(const void *context, const sv_buffer *block, size_t)
     sv_word rest = sv_buffer_word(block);
     for (;;) {
         const size_t cut = block->length - rest.length;
-        if (sv_take_row(&rest, layout->dialect).quoting == SV_QUOTE_UNCLOSED || rest.length == 0)
+        if (sv_take_row(&rest, layout->dialect).quoting == SV_QUOTE_UNCLOSED)
             return cut;
+        if (rest.length == 0)
+            return sv_word_ends_with(sv_buffer_word(block), "\n") ? block->length : cut;
     }
 }
 
@@ -162,7 +164,7 @@ static sv_status read_rows(sv_parse *parse, sv_word rest, sv_table *cells, sv_er
             if (column != SV_NOT_A_POSITION)
                 SV_TRY(sv_parse_add_text(parse, sv_table_cell(cells, 0, column), error));
         }
-        SV_TRY(sv_parse_end_record(parse, error));
+        SV_TRY(sv_parse_end_record(parse, rest.bytes, error));
     }
     return SV_OK;
 }

@@ -5,22 +5,31 @@
 
 #include <stdio.h>
 
-sv_status sv_fields_parse(sv_fields *fields, const char *list, sv_error *error)
+static sv_status add_names(sv_fields *fields, const char *list, size_t option, sv_error *error)
 {
-    *fields = (sv_fields){.are_chosen = strcmp(list, "text") != 0};
+    fields->are_chosen |= strcmp(list, sv_option_table[option].default_value) != 0;
     for (const char *next = list;; next++) {
         const size_t length = strcspn(next, ",");
-        sv_field field = {.name = sv_trim((sv_word){next, length})};
+        sv_field field = {.name = sv_trim((sv_word){next, length}),
+                          .holds_labels = option == SV_INDEX_OF_label_field};
         field.is_optional = sv_word_ends_with(field.name, "?");
         field.name.length -= field.is_optional;
         if (field.name.length == 0)
-            return sv_fail(error, SV_ERROR_OPTION, "option field has an empty name in %s",
-                           sv_quote(list, strlen(list)).text);
+            return sv_fail(error, SV_ERROR_OPTION, "option %s has an empty name in %s",
+                           sv_option_table[option].name, sv_quote(list, strlen(list)).text);
         fields->at[fields->count++] = field;
         next += length;
         if (*next == '\0')
             return SV_OK;
     }
+}
+
+sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_error *error)
+{
+    *fields = (sv_fields){};
+    if (options->model == SV_CLASSIFIER)
+        SV_TRY(add_names(fields, options->label_field, SV_INDEX_OF_label_field, error));
+    return add_names(fields, options->field, SV_INDEX_OF_field, error);
 }
 
 size_t sv_field_position(sv_word name)
@@ -56,8 +65,8 @@ sv_status sv_fail_no_field(sv_field wanted, const sv_name_list *present, sv_erro
     const sv_quoted name = sv_quote(wanted.name.bytes, wanted.name.length);
     if (present->length == 0)
         return sv_fail(error, SV_ERROR_DATA, "there is no field %s, nor any other", name.text);
-    return sv_fail(error, SV_ERROR_DATA, "there is no field %s, but option field can name %s",
-                   name.text, present->text);
+    return sv_fail(error, SV_ERROR_DATA, "there is no field %s, but option %s can name %s",
+                   name.text, wanted.holds_labels ? "labelField" : "field", present->text);
 }
 
 sv_status sv_fields_match(const sv_fields *fields, const char *const *names, size_t count,

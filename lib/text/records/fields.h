@@ -5,22 +5,26 @@
 #include "options/options.h"
 #include "text/word_table.h"
 
-constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM / 2;
+constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM; /* Two options each hold half as many. */
 constexpr size_t SV_NOT_A_POSITION = SIZE_MAX;
 
 typedef struct sv_field {
     sv_word name;
     bool is_optional;
+    bool holds_labels;
 } sv_field;
 
 typedef struct sv_fields {
     sv_field at[SV_MOST_FIELDS];
     size_t count;
-    bool are_chosen; /* Otherwise there is one, called "text". */
+    bool are_chosen; /* Otherwise they have their default names. */
 } sv_fields;
 
-/* Reads names between commas, each of which may end in '?'. The names point into `list`. */
-sv_status sv_fields_parse(sv_fields *fields, const char *list, sv_error *error);
+/*
+ * Reads the option field, and for a classifier labelField before it: names between commas, each of
+ * which may end in '?'. The names point into `options`.
+ */
+sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_error *error);
 
 /* The number that a name spells in digits, or SV_NOT_A_POSITION. */
 size_t sv_field_position(sv_word name);

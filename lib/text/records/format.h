@@ -37,6 +37,7 @@ typedef struct sv_record_format {
     bool has_lists;
 } sv_record_format;
 
+extern const sv_record_format sv_line_records;
 extern const sv_record_format sv_json_records;
 extern const sv_record_format sv_delimited_records;
 extern const sv_record_format sv_wiki_records;
@@ -49,8 +50,8 @@ sv_status sv_parse_add_token(sv_parse *parse, sv_word token, sv_error *error);
 sv_status sv_parse_add_item(sv_parse *parse, sv_word item, sv_error *error);
 void sv_parse_end_sentence(sv_parse *parse);
 
-/* Hands over the record, and starts an empty one. */
-sv_status sv_parse_end_record(sv_parse *parse, sv_error *error);
+/* Hands over the record, which reaches up to `end` in the block, and starts an empty one. */
+sv_status sv_parse_end_record(sv_parse *parse, const char *end, sv_error *error);
 
 /* list_items.c: sets `list_items` from the first records of a block. */
 sv_status sv_records_judge_lists(sv_records *records, const sv_record_block *block,

@@ -215,6 +215,7 @@ static sv_status check_parsed(const reader *self, sv_word text, sv_error *error)
 /* Takes one record off the front of `text`. */
 static sv_status take_record(reader *self, sv_word *text, sv_error *error)
 {
+    self->parse->record.start = text->bytes;
     errno = 0;
     json_object *record = json_tokener_parse_ex(self->tokener, text->bytes, (int)text->length);
     sv_status status = check_parsed(self, *text, error);
@@ -223,7 +224,10 @@ static sv_status take_record(reader *self, sv_word *text, sv_error *error)
     json_object_put(record);
     SV_TRY(status);
     *text = sv_word_after(*text, json_tokener_get_parse_end(self->tokener));
-    return sv_parse_end_record(self->parse, error);
+    const char *start = self->parse->record.start;
+    const bool ends_line = self->layout->kind == ONE_ON_EACH_LINE && text->length == 0;
+    const size_t length = sv_trim((sv_word){start, (size_t)(text->bytes - start)}).length;
+    return sv_parse_end_record(self->parse, ends_line ? self->rest.bytes : start + length, error);
 }
 
 static sv_status read_sequence(reader *self, sv_error *error)

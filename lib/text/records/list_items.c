@@ -56,6 +56,8 @@ sv_status sv_records_judge_lists(sv_records *records, const sv_record_block *blo
     if (status != SV_ERROR_CANCELLED)
         SV_TRY(status);
     for (size_t i = 0; i < records->fields.count; i++) {
+        if (records->fields.at[i].holds_labels)
+            continue;
         if (seen.items[i] == 0)
             records->list_items[i] = SV_AUTO;
         else if (seen.words[i] >= FEWEST_WORDS_IN_TEXTS * seen.items[i])

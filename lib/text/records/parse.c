@@ -40,8 +40,9 @@ void sv_parse_end_sentence(sv_parse *parse)
         parse->record.values[parse->record.count - 1].ends_sentence = true;
 }
 
-sv_status sv_parse_end_record(sv_parse *parse, sv_error *error)
+sv_status sv_parse_end_record(sv_parse *parse, const char *end, sv_error *error)
 {
+    parse->record.end = end;
     SV_TRY(parse->visit(parse->context, &parse->record, error));
     parse->record.count = parse->record.text.length = 0;
     return SV_OK;

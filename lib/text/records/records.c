@@ -38,7 +38,7 @@ static sv_status try_format(sv_records *records, const sv_record_format *format,
     if (!recognised)
         return SV_OK;
     records->format = format;
-    records->input.next = preamble;
+    records->input.next = records->preamble = preamble;
     records->next_line = 1 + sv_count_line_ends((sv_word){clues->head.bytes, preamble});
     records->cutter = (sv_cutter){.source = &records->input.source,
                                   .find_cut = format->find_cut,
@@ -88,17 +88,30 @@ sv_status sv_records_open(sv_records *records, sv_source *text, const char *name
     *records = (sv_records){.needs_sample = options->list_items == SV_AUTO};
     for (size_t i = 0; i < SV_MOST_FIELDS; i++)
         records->list_items[i] = options->list_items;
-    SV_TRY(sv_fields_parse(&records->fields, options->field, error));
+    SV_TRY(sv_fields_parse(&records->fields, options, error));
     SV_TRY(sv_peek_source_open(&records->input, text, HEAD_BYTES, error));
     const bool is_forced = options->input_format != SV_AUTO;
     const sv_clues clues = {.head = {records->input.head, records->input.length},
-                            .is_whole = records->input.length < HEAD_BYTES,
+                            .is_whole = records->input.is_whole,
                             .named = is_forced ? options->input_format : format_of_name(name),
                             .is_forced = is_forced,
                             .fields = &records->fields};
-    if (options->input_format == SV_INPUT_TEXT || (clues.is_whole && !sv_trim(clues.head).length))
-        return SV_OK;
-    return recognise(records, &clues, error);
+    if (options->input_format != SV_INPUT_TEXT && !(clues.is_whole && !sv_trim(clues.head).length))
+        SV_TRY(recognise(records, &clues, error));
+    if (!records->format && options->model == SV_CLASSIFIER)
+        return try_format(records, &sv_line_records, &clues, error);
+    return SV_OK;
+}
+
+bool sv_records_are_lines(const sv_records *records)
+{
+    return records->format == &sv_line_records;
+}
+
+sv_word sv_records_header(const sv_records *records)
+{
+    return (sv_word){records->input.head,
+                     records->format == &sv_delimited_records ? records->preamble : 0};
 }
 
 void sv_records_close(sv_records *records)

@@ -13,6 +13,7 @@ typedef struct sv_records {
     const struct sv_record_format *format; /* NULL for plain text, which `input` then gives whole */
     void *layout;                          /* the format's own */
     sv_peek_source input;
+    size_t preamble; /* the bytes before the first record */
     sv_fields fields;
     /* For each field: SV_ITEMS_..., or SV_AUTO if the first records had no items to judge by. */
     int64_t list_items[SV_MOST_FIELDS];
@@ -28,6 +29,12 @@ typedef struct sv_records {
 sv_status sv_records_open(sv_records *records, sv_source *text, const char *name,
                           const sv_options *options, sv_error *error);
 void sv_records_close(sv_records *records);
+
+/* For a classifier, plain text has a format too, in which each line is a record. */
+bool sv_records_are_lines(const sv_records *records);
+
+/* A table's header and any titles, with their line ends. For other formats it is empty. */
+sv_word sv_records_header(const sv_records *records);
 
 /* Zero is empty. Free the text's bytes afterwards. */
 typedef struct sv_record_block {
@@ -51,6 +58,7 @@ typedef struct sv_value {
 typedef struct sv_record {
     const sv_record_block *block;
     const char *start; /* in that block */
+    const char *end;   /* which may be before its line end, or after */
     sv_value *values;  /* in the order of the fields */
     size_t count;
     size_t capacity;

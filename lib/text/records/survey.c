@@ -58,7 +58,7 @@ static bool could_be_heading(sv_word cell)
 static bool is_wanted(const sv_fields *fields, sv_word cell)
 {
     for (size_t i = 0; i < fields->count; i++)
-        if (sv_equals_in_any_case(cell, fields->at[i].name))
+        if (!fields->at[i].holds_labels && sv_equals_in_any_case(cell, fields->at[i].name))
             return sv_field_position(cell) == SV_NOT_A_POSITION;
     return sv_equals_in_any_case(cell, sv_word_of("text"));
 }

@@ -122,7 +122,7 @@ static sv_status parse_wiki(sv_parse *parse, sv_word rest, sv_error *error)
             SV_TRY(sv_parse_add_text(parse, part == TEXT ? text : attribute(tag, part), error));
             unescape(&parse->record);
         }
-        SV_TRY(sv_parse_end_record(parse, error));
+        SV_TRY(sv_parse_end_record(parse, rest.bytes, error));
     }
     return SV_OK;
 }

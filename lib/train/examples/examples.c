@@ -31,17 +31,30 @@ static float mean_predictions(const sv_chunk *sample, const sv_example_shape *sh
     return sum > 0 ? (float)(sum_of_squares / sum) : 1;
 }
 
-sv_status sv_example_shape_find(const sv_options *options, const sv_replay *replay,
+sv_status sv_example_shape_find(const sv_options *options, sv_example_source source,
                                 sv_example_shape *shape, sv_error *error)
 {
     enum {
         PASSAGES = 32,
         PASSAGE_LENGTH = 1024
     };
+    const bool is_single = options->schedule == SV_SCHEDULE_SINGLE;
+    if (source.labelled) {
+        const bool takes_all_labels = options->loss == SV_LOSS_ONE_VS_ALL;
+        *shape =
+            (sv_example_shape){.most_predictions = 1,
+                               .predictions = 1,
+                               .is_single = is_single,
+                               .most_inputs = source.labelled->most_rows,
+                               .most_targets = takes_all_labels ? source.labelled->most_labels : 1};
+        return SV_OK;
+    }
+    const sv_replay *replay = source.replay;
     const bool cbow = options->model == SV_CBOW;
     *shape = (sv_example_shape){.averages_inputs = cbow,
                                 .reach = (size_t)options->window,
                                 .draws_reach = options->reach == SV_REACH_DRAWN,
+                                .is_single = is_single,
                                 .predictions = 1};
     shape->most_predictions = cbow ? 1 : (float)sv_example_context(*shape);
     if (cbow)
@@ -61,17 +74,22 @@ sv_status sv_example_shape_find(const sv_options *options, const sv_replay *repl
     return status;
 }
 
-bool sv_examples_init(sv_examples *examples, const sv_options *options, sv_example_shape shape,
-                      size_t height, size_t chunk_length, size_t spare_targets)
+bool sv_examples_init(sv_examples *examples, sv_example_shape shape, size_t height,
+                      size_t chunk_length, size_t spare_targets)
 {
-    const bool tiled = options->schedule == SV_SCHEDULE_TILED;
+    const size_t inputs_in_a_batch_of_lines = 1 << 16;
+    const bool has_lines = shape.most_inputs > 0;
     const size_t span = sv_example_span(shape, height);
-    *examples = (sv_examples){.kind = tiled ? &sv_examples_in_windows : &sv_examples_singly,
-                              .shape = shape,
-                              .height = height,
-                              .capacity = chunk_length + span};
+    *examples =
+        (sv_examples){.kind = has_lines         ? &sv_examples_in_lines
+                              : shape.is_single ? &sv_examples_singly
+                                                : &sv_examples_in_windows,
+                      .shape = shape,
+                      .height = height,
+                      .capacity = has_lines ? sv_max(inputs_in_a_batch_of_lines, shape.most_inputs)
+                                            : chunk_length + span};
     sv_arena *memory = &examples->memory;
-    examples->chunk = make_chunk(memory, examples->capacity);
+    examples->chunk = make_chunk(memory, has_lines ? 0 : examples->capacity);
     examples->tile = (sv_example_tile){
         .input_weights = sv_arena_take(memory, span * height + SV_MOST_LANES, sizeof(float)),
         .input_totals = sv_arena_take(memory, height, sizeof(float)),
@@ -85,5 +103,7 @@ bool sv_examples_init(sv_examples *examples, const sv_options *options, sv_examp
 
 void sv_examples_release(sv_examples *examples)
 {
+    if (examples->state && examples->kind->release)
+        examples->kind->release(examples);
     sv_arena_release(&examples->memory);
 }

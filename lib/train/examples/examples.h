@@ -9,7 +9,14 @@
 #define SV_TRAIN_EXAMPLES_EXAMPLES_H
 
 #include "base/arena.h"
+#include "train/examples/labelled.h"
 #include "train/examples/replay.h"
+
+/* The corpus as the examples need it. */
+typedef struct sv_example_source {
+    const sv_replay *replay;
+    const sv_labelled *labelled; /* for a classifier, which uses nothing else; otherwise NULL */
+} sv_example_source;
 
 /* What the other parts must make room for. */
 typedef struct sv_example_shape {
@@ -19,10 +26,15 @@ typedef struct sv_example_shape {
     float most_predictions; /* that a word of the text can make */
     float predictions;      /* that it makes in this corpus, whose lines may cut windows short */
     float lightest_target;  /* A tile takes lighter ones only by chance. 0 takes all. */
+    bool is_single;         /* A tile has one example. */
+
+    /* For a classifier, each of whose examples averages inputs of its own. Otherwise 0. */
+    size_t most_inputs;
+    size_t most_targets;
 } sv_example_shape;
 
 /* Reads a sample of the corpus. */
-sv_status sv_example_shape_find(const sv_options *options, const sv_replay *replay,
+sv_status sv_example_shape_find(const sv_options *options, sv_example_source source,
                                 sv_example_shape *shape, sv_error *error);
 
 /* The words that a window takes in on average, if no line end cuts it short. */
@@ -31,10 +43,10 @@ static inline double sv_example_context(sv_example_shape shape)
     return shape.draws_reach ? (double)shape.reach + 1 : 2 * (double)shape.reach;
 }
 
-/* The most inputs, and the most targets, that a tile can have. */
+/* The most targets that a tile can have, and the most inputs that its examples can share. */
 static inline size_t sv_example_span(sv_example_shape shape, size_t height)
 {
-    return height + 2 * shape.reach;
+    return height * sv_max(shape.most_targets, 1) + 2 * shape.reach;
 }
 
 /* Positions in a batch. */
@@ -49,6 +61,7 @@ typedef struct sv_example_tile {
     size_t place; /* of the first example's word among the chunk's, for the learning rate */
 
     sv_span inputs;
+    size_t *input_ends; /* [height], where each example has inputs of its own; otherwise NULL */
     /* These two only when inputs are averaged. */
     float *input_weights; /* [inputs][height]: an input's size, or 0 if it is left out */
     float *input_totals;  /* [height]: the sums of those */
@@ -87,8 +100,11 @@ typedef struct sv_examples {
 typedef struct sv_example_kind {
     /* Sets `state`, with memory from the arena. */
     void (*prepare)(sv_examples *examples);
-    /* Starts on the chunk that has just been read. */
-    void (*start)(sv_examples *examples, sv_random *random);
+    /* NULL if the arena has all its memory. */
+    void (*release)(sv_examples *examples);
+    /* Reads a chunk, and starts on it. It may keep `random` until the next. */
+    sv_status (*read)(sv_examples *examples, sv_example_source source, sv_passages passages,
+                      sv_random *random, sv_error *error);
     /* These return false at the end. `sizes` is how much each input counts in an average. */
     bool (*next_batch)(sv_examples *examples, sv_random *random, sv_batch *batch);
     bool (*next_tile)(sv_examples *examples, const float *sizes);
@@ -96,13 +112,14 @@ typedef struct sv_example_kind {
 
 extern const sv_example_kind sv_examples_in_windows;
 extern const sv_example_kind sv_examples_singly;
+extern const sv_example_kind sv_examples_in_lines;
 
 /*
  * The target weights get `spare_targets` more rows, for the loss to use. Returns false if memory
  * runs out. Release the examples even then.
  */
-bool sv_examples_init(sv_examples *examples, const sv_options *options, sv_example_shape shape,
-                      size_t height, size_t chunk_length, size_t spare_targets);
+bool sv_examples_init(sv_examples *examples, sv_example_shape shape, size_t height,
+                      size_t chunk_length, size_t spare_targets);
 void sv_examples_release(sv_examples *examples);
 
 #endif

@@ -91,9 +91,11 @@ static bool next_tile(sv_examples *self, const float *sizes)
     return true;
 }
 
-static void start(sv_examples *self, sv_random *)
+static sv_status read_chunk(sv_examples *self, sv_example_source source, sv_passages passages,
+                            sv_random *random, sv_error *error)
 {
     ((listing *)self->state)->centre = 0;
+    return sv_replay_read(source.replay, passages, random, &self->chunk, error);
 }
 
 static void prepare(sv_examples *self)
@@ -107,4 +109,4 @@ static void prepare(sv_examples *self)
 }
 
 const sv_example_kind sv_examples_singly = {
-    .prepare = prepare, .start = start, .next_batch = next_batch, .next_tile = next_tile};
+    .prepare = prepare, .read = read_chunk, .next_batch = next_batch, .next_tile = next_tile};

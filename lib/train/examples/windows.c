@@ -17,6 +17,7 @@
  *
  * The weights are laid out as [position][height], and worked out for four centres at a time.
  */
+#include "base/error.h"
 #include "train/examples/examples.h"
 #include "train/parameters.h"
 #include "train/quad.h"
@@ -210,8 +211,10 @@ static bool next_batch(sv_examples *self, sv_random *, sv_batch *batch)
     return has_batch;
 }
 
-static void start(sv_examples *self, sv_random *random)
+static sv_status read_chunk(sv_examples *self, sv_example_source source, sv_passages passages,
+                            sv_random *random, sv_error *error)
 {
+    SV_TRY(sv_replay_read(source.replay, passages, random, &self->chunk, error));
     sv_chunk *chunk = &self->chunk;
     cursor *cursor = self->state;
     *cursor = (struct cursor){.has_batch = true,
@@ -223,6 +226,7 @@ static void start(sv_examples *self, sv_random *random)
     /* The last tile's missing centres have no context. */
     memset(chunk->before + chunk->count, 0, self->height * sizeof *chunk->before);
     memset(chunk->after + chunk->count, 0, self->height * sizeof *chunk->after);
+    return SV_OK;
 }
 
 static void prepare(sv_examples *self)
@@ -234,4 +238,4 @@ static void prepare(sv_examples *self)
 }
 
 const sv_example_kind sv_examples_in_windows = {
-    .prepare = prepare, .start = start, .next_batch = next_batch, .next_tile = next_tile};
+    .prepare = prepare, .read = read_chunk, .next_batch = next_batch, .next_tile = next_tile};

@@ -33,13 +33,14 @@ sv_status sv_input_init(sv_input *input, const sv_input_setup *setup,
     const sv_options *options = &setup->model->options;
     const uint32_t word_count = sv_vocab_size(setup->model->vocab);
     const bool tiled = options->schedule == SV_SCHEDULE_TILED;
-    *input = (sv_input){.options = options,
-                        .shape = setup->shape,
-                        .parent = setup->parent,
-                        .has_bags = sv_options_have_subwords(options),
-                        .bags.shape = setup->shape};
+    *input =
+        (sv_input){.options = options,
+                   .shape = setup->shape,
+                   .parent = setup->parent,
+                   .has_bags = sv_options_have_subwords(options) && options->model != SV_CLASSIFIER,
+                   .bags.shape = setup->shape};
     if (!input->has_bags) {
-        tables[SV_INPUT_ROWS] = (sv_parameters){.count = word_count,
+        tables[SV_INPUT_ROWS] = (sv_parameters){.count = setup->input_count,
                                                 .uses = setup->word_uses,
                                                 .hot_end = tiled ? SV_HOT_FIRST : SV_HOT_NOWHERE};
         return SV_OK;

@@ -19,7 +19,9 @@ typedef struct sv_input_setup {
     sv_model *model; /* whose buckets are filled in */
     sv_row_shape shape;
     const sv_parent *parent;
-    const float *word_uses; /* in an epoch */
+    /* The inputs are words, or for a classifier its features, each of which has a plain row. */
+    size_t input_count;
+    const float *word_uses; /* of each, in an epoch */
     uint32_t threads;
     size_t copies; /* of the parameters, over all ranks; 0 if workers share the model's */
 } sv_input_setup;

@@ -11,7 +11,7 @@ sv_status sv_loss_init(sv_loss *loss, const sv_loss_setup *setup, sv_error *erro
     *loss = (sv_loss){
         .kind = KINDS[options->loss],
         .shape = setup->shape,
-        .table = {.count = sv_vocab_size(setup->model->vocab),
+        .table = {.count = sv_vocab_size(sv_model_targets(setup->model)),
                   .uses = setup->word_uses,
                   .hot_end = SV_HOT_FIRST},
         .height = SV_QUAD,
@@ -28,6 +28,10 @@ void sv_loss_use_every_row(sv_loss *loss, const sv_loss_setup *setup)
     loss->table =
         (sv_parameters){.count = loss->table.count, .uses = setup->word_uses, .is_dense = true};
     loss->rows_per_word = loss->table.count;
+    /* A classifier's few rows would pass between the processors' caches at every step. */
+    if (setup->model->options.model == SV_CLASSIFIER &&
+        loss->table.count * loss->shape.stride <= SV_MOST_DENSE_COPY_BYTES)
+        loss->table.hot_end = SV_HOT_FIRST;
 }
 
 void sv_loss_release(sv_loss *loss)

@@ -13,7 +13,7 @@
 #include "train/row_map.h"
 
 typedef struct sv_loss_setup {
-    const sv_model *model; /* for its options and its words */
+    const sv_model *model; /* for its options and its targets: words, or labels */
     sv_row_shape shape;
     const uint64_t *word_counts;
     const float *word_uses; /* in an epoch, after subsampling */

@@ -38,6 +38,8 @@ typedef struct sampling {
     size_t sight;  /* from a tile's oldest group to the end of the group that it prefetches */
     float weight;
     bool has_baseline;
+    bool spares_targets; /* A label is too likely to be drawn against itself for that to be let
+                            pass. */
 } sampling;
 
 typedef struct queue {
@@ -84,6 +86,7 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
     }
     self->sight =
         (self->shared - self->fresh) * SV_TILES_BETWEEN_USES + (1 + SV_TILES_AHEAD) * self->fresh;
+    self->spares_targets = options->model == SV_CLASSIFIER;
     self->weight = (float)options->negatives / (float)self->shared;
 
     loss->extra_rows = loss->rows_per_word = self->shared;
@@ -220,6 +223,10 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         for (size_t j = targets->count; j < panel.count; j++)
             *(sv_quad *)(panel.weights + j * height + i) = weight;
     }
+    for (size_t i = 0; sampling->spares_targets && i < targets->count; i++)
+        for (size_t j = targets->count; j < panel.count; j++)
+            if (panel.rows[j] == panel.rows[i])
+                panel.weights[j * height + i] = 0;
     if (sampling->has_baseline)
         return step_with_baseline(worker, tile, targets, panel);
     return worker->loss->shape.rows->sampled_gradient(tile, &panel);

@@ -62,7 +62,7 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
     const size_t score_stride = sv_padded_stride(words);
     const size_t output_stride = shape.stride / sizeof(float);
     float *scores = worker->state;
-    float *output = worker->rows.shared;
+    float *output = worker->rows.hot_count > 0 ? worker->rows.hot : worker->rows.shared;
     for (size_t i = 0; i < targets->examples; i++)
         sv_row_read(shape, tile->hidden[i], 1, tile->scratch + i * shape.width);
     const sv_operand hidden = {.values = tile->scratch, .stride = shape.width};

@@ -12,7 +12,7 @@ void sv_hot_rows_add(sv_row_map *map, const sv_parameters *table, float chunk_sh
     const size_t row_size = map->stride;
     const size_t most = sv_min(table->count, SV_MOST_HOT_BYTES / row_size);
     const bool from_last = table->hot_end == SV_HOT_LAST;
-    uint32_t count = 0;
+    uint32_t count = table->is_dense ? (uint32_t)table->count : 0;
     while (count < most &&
            table->uses[from_last ? table->count - 1 - count : count] * chunk_share >=
                SV_HOT_USES_PER_CHUNK)

@@ -60,7 +60,8 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
     *plan = (sv_plan){.seed = (uint64_t)options->seed,
                       .epochs = (uint64_t)options->epochs,
                       .rate = (float)options->learning_rate,
-                      .mixes_passages = sv_options_have_subwords(options)};
+                      .mixes_passages =
+                          sv_options_have_subwords(options) && options->model != SV_CLASSIFIER};
     plan_threads(plan, options, length, word_cost);
     plan->copies = options->deterministic && plan->threads > 1 ? plan->threads : comm != nullptr;
     plan->steps_per_epoch = plan->chunk_count;

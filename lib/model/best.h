@@ -1,6 +1,6 @@
 /* The k best matches so far, as a heap with the worst of them first. Ties go to the lower id. */
-#ifndef SV_QUERY_BEST_H
-#define SV_QUERY_BEST_H
+#ifndef SV_MODEL_BEST_H
+#define SV_MODEL_BEST_H
 
 #include "subvec.h"
 

@@ -1,0 +1,99 @@
+/* Labelling lines that the caller has in memory. */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "query/labeller.h"
+
+#include <math.h>
+
+sv_status sv_labeller_init(sv_labeller *labeller, const sv_model *model,
+                           const sv_labelling *labelling, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(labelling, error);
+    *labeller = (sv_labeller){.model = model};
+    sv_labelling *asked = &labeller->labelling;
+    SV_TRY(sv_take_sized(asked, sizeof *asked, labelling, error));
+    if (asked->k == 0 || asked->threads > SV_MOST_THREADS || isnan(asked->threshold))
+        return sv_fail(error, SV_ERROR_ARGUMENT,
+                       "labelling needs a k of at least 1, up to %d threads, and a number for "
+                       "its threshold",
+                       SV_MOST_THREADS);
+    asked->threads += asked->threads == 0;
+    asked->threshold = fmaxf(asked->threshold, 0);
+    if (!sv_model_can_classify(model))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED, "%s",
+                       model->options.model == SV_CLASSIFIER
+                           ? "this classifier was shrunk to its word vectors, and cannot predict"
+                           : "this model has word vectors, and is not a classifier");
+    return sv_model_label_scorer(model, &labeller->scorer, error);
+}
+
+sv_status sv_label_worker_start(sv_label_worker *worker, const sv_labeller *labeller,
+                                sv_error *error)
+{
+    *worker = (sv_label_worker){.labeller = labeller};
+    SV_TRY(sv_model_borrow_reader(labeller->model, &worker->reader, error));
+    worker->scratch = sv_allocate(sv_label_scorer_scratch_size(labeller->scorer), 1);
+    return worker->scratch ? SV_OK
+                           : sv_label_worker_stop(worker, sv_fail_memory(error, "classifying"));
+}
+
+sv_status sv_label_worker_stop(sv_label_worker *worker, sv_status status)
+{
+    free(worker->scratch);
+    return sv_model_return_reader(worker->labeller->model, worker->reader, status);
+}
+
+sv_status sv_label_worker_label(sv_label_worker *worker, bool is_ended, size_t k, sv_match *best,
+                                size_t *found, sv_error *error)
+{
+    const sv_labeller *labeller = worker->labeller;
+    float hidden[SV_MOST_DIM];
+    SV_TRY(sv_line_reader_average(worker->reader, is_ended, hidden, error));
+    /* A line with no features gets no label. */
+    const float threshold =
+        worker->reader->line.size > 0 ? labeller->labelling.threshold : INFINITY;
+    *found = sv_label_scorer_rank(labeller->scorer, hidden, k, threshold, worker->scratch, best);
+    return SV_OK;
+}
+
+typedef struct batch {
+    sv_labeller labeller;
+    const char *text;
+    const size_t *offsets;
+    sv_match *matches;
+} batch;
+
+static sv_status label_texts(const batch *self, sv_label_worker *worker, size_t first, size_t end,
+                             sv_error *error)
+{
+    const size_t k = self->labeller.labelling.k;
+    for (size_t i = first; i < end; i++) {
+        SV_TRY(
+            sv_line_reader_add(worker->reader, sv_packed_at(self->text, self->offsets, i), error));
+        SV_TRY(sv_label_worker_label(worker, true, k, self->matches + i * k, &(size_t){}, error));
+    }
+    return SV_OK;
+}
+
+static sv_status label_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
+{
+    const batch *self = context;
+    sv_label_worker worker;
+    SV_TRY(sv_label_worker_start(&worker, &self->labeller, error));
+    return sv_label_worker_stop(&worker, label_texts(self, &worker, first, end, error));
+}
+
+sv_status sv_model_classify(const sv_model *model, const char *text, const size_t *offsets,
+                            size_t count, const sv_labelling *labelling, sv_match *matches,
+                            size_t capacity, sv_error *error)
+{
+    constexpr size_t texts_per_task = 256;
+    batch self = {.text = text, .offsets = offsets, .matches = matches};
+    SV_TRY(sv_labeller_init(&self.labeller, model, labelling, error));
+    SV_REQUIRE_ARRAY(matches, count, error);
+    SV_TRY(sv_packed_check(text, offsets, count, error));
+    SV_TRY(sv_check_batch(capacity, count, self.labeller.labelling.k, error));
+    return sv_parallel_for(self.labeller.labelling.threads, count, texts_per_task, label_some,
+                           &self, error);
+}
