@@ -76,4 +76,37 @@ static inline float exponentiate(float *scores, size_t count, float *highest)
     return sum_across(total);
 }
 
+static inline void softmax_columns(float *scores, size_t count, const float *scales, float *losses)
+{
+    const size_t end = count * SV_MOST_LANES;
+    for (size_t i = 0; i < SV_MOST_LANES; i += LANES) {
+        floats highest = load(scores + i);
+        for (size_t at = i; at < end; at += SV_MOST_LANES)
+            highest = greater(highest, load(scores + at));
+        floats total = {};
+        for (size_t at = i; at < end; at += SV_MOST_LANES) {
+            const floats value = decay(highest - load(scores + at));
+            store(scores + at, value);
+            total += value;
+        }
+        const floats factor = load(scales + i) / total;
+        for (size_t at = i; at < end; at += SV_MOST_LANES)
+            store(scores + at, load(scores + at) * factor);
+        for (size_t lane = 0; lane < LANES; lane++)
+            losses[i + lane] = highest[lane] + logf(total[lane]);
+    }
+}
+
+/* Each score is taken as a negative's, whose step is minus its sigmoid. */
+static inline void sigmoid_columns(float *scores, size_t count, const float *scales, float *losses)
+{
+    for (size_t i = 0; i < SV_MOST_LANES; i += LANES) {
+        const floats scale = -load(scales + i);
+        floats loss = {};
+        for (size_t at = i; at < count * SV_MOST_LANES; at += SV_MOST_LANES)
+            store(scores + at, scale * logistic_step(load(scores + at), 1, splat(-1), &loss));
+        store(losses + i, loss);
+    }
+}
+
 #endif

@@ -28,6 +28,13 @@ typedef struct sv_product {
     bool accumulate;
 } sv_product;
 
+/*
+ * Takes scores as [count][SV_MOST_LANES], with a column for each example. Replaces each by its
+ * probability times the column's scale. Gives for each column the loss that it would have if the
+ * scores of its targets were left out.
+ */
+typedef void (*sv_activation_fn)(float *scores, size_t count, const float *scales, float *losses);
+
 typedef struct sv_kernels {
     const char *name;
     sv_row_kernels float_rows;
@@ -54,11 +61,12 @@ typedef struct sv_kernels {
     /* Turns scores into `scale` times their softmax, and returns the log of the normaliser. */
     float (*softmax_gradient)(float *scores, size_t count, float scale);
 
+    /* Their losses are log(sum of exp(score)), and the sum of log(1 + exp(score)). */
+    sv_activation_fn softmax_columns;
+    sv_activation_fn sigmoid_columns;
+
     void (*multiply)(const sv_product *product);
-    /*
-     * The same, where neither side is transposed and the columns are a multiple of
-     * SV_MOST_LANES.
-     */
+    /* The same, where the right side is not transposed and its rows are padded to whole vectors. */
     void (*multiply_padded)(const sv_product *product);
 } sv_kernels;
 

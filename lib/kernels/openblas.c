@@ -263,6 +263,8 @@ void sv_kernels_use_openblas(sv_kernels *kernels)
     kernels->float_rows.scatter = scatter;
     kernels->float_rows.sampled_gradient = sampled_gradient;
     kernels->softmax_gradient = softmax_gradient;
+    kernels->softmax_columns = softmax_columns;
+    kernels->sigmoid_columns = sigmoid_columns;
     kernels->multiply = multiply;
     kernels->multiply_padded = multiply;
 }

@@ -157,6 +157,30 @@ static void square_gradient(const sv_tile *tile, float *squares)
         squares[i] = dot(gradient_of(tile, i), gradient_of(tile, i), tile->width);
 }
 
+static void softmax_columns(float *scores, size_t count, const float *scales, float *losses)
+{
+    for (size_t i = 0; i < SV_MOST_LANES; i++) {
+        float highest = -INFINITY;
+        for (size_t j = 0; j < count; j++)
+            highest = fmaxf(highest, scores[j * SV_MOST_LANES + i]);
+        double total = 0;
+        for (size_t j = 0; j < count; j++)
+            total += scores[j * SV_MOST_LANES + i] = expf(scores[j * SV_MOST_LANES + i] - highest);
+        for (size_t j = 0; j < count; j++)
+            scores[j * SV_MOST_LANES + i] *= scales[i] / (float)total;
+        losses[i] = highest + (float)log(total);
+    }
+}
+
+static void sigmoid_columns(float *scores, size_t count, const float *scales, float *losses)
+{
+    memset(losses, 0, SV_MOST_LANES * sizeof *losses);
+    for (size_t at = 0; at < count * SV_MOST_LANES; at++) {
+        losses[at % SV_MOST_LANES] += fmaxf(scores[at], 0) + log1pf(expf(-fabsf(scores[at])));
+        scores[at] = scales[at % SV_MOST_LANES] / (1 + expf(-scores[at]));
+    }
+}
+
 static float softmax_gradient(float *scores, size_t count, float scale)
 {
     float highest = -INFINITY;
@@ -212,6 +236,8 @@ void sv_kernels_use_reference(sv_kernels *kernels)
         .find_least = find_least,
         .mark_above = mark_above,
         .softmax_gradient = softmax_gradient,
+        .softmax_columns = softmax_columns,
+        .sigmoid_columns = sigmoid_columns,
         .multiply = multiply,
         .multiply_padded = multiply,
     };

@@ -19,5 +19,7 @@ void SV_FOR_TARGET(sv_kernels_use)(sv_kernels *kernels)
     kernels->float_rows = SV_FOR_TARGET(sv_float_rows);
     kernels->fixed_rows = SV_FOR_TARGET(sv_fixed_rows);
     kernels->softmax_gradient = softmax_gradient;
+    kernels->softmax_columns = softmax_columns;
+    kernels->sigmoid_columns = sigmoid_columns;
     SV_FOR_TARGET(sv_kernels_serve)(kernels);
 }

@@ -129,21 +129,26 @@ static uint64_t mark_above(const float *values, const float *thresholds, size_t 
 }
 
 enum {
-    ROWS_AT_ONCE = REGISTERS == 32 ? 6 : 4
+    ROWS_AT_ONCE = 6,
+    /* The sums, one row of the right side and a value from the left must all stay in registers. */
+    VECTORS_AT_ONCE = REGISTERS == 32 ? 4 : 2,
 };
 
 INLINE void multiply_block(size_t size, const sv_product *product, size_t row, size_t column)
 {
     const float *left[ROWS_AT_ONCE];
-    floats sums[ROWS_AT_ONCE][BLOCK] = {};
+    floats sums[ROWS_AT_ONCE][VECTORS_AT_ONCE] = {};
+    const size_t row_step = product->left.transposed ? 1 : product->left.stride;
+    const size_t depth_step = product->left.transposed ? product->left.stride : 1;
     UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++) left[i] =
-        product->left.values + sv_min(row + i, product->rows - 1) * product->left.stride;
+        product->left.values + sv_min(row + i, product->rows - 1) * row_step;
     const float *right = product->right.values + column;
     for (size_t k = 0; k < product->depth; k++, right += product->right.stride) {
-        floats held[BLOCK];
+        floats held[VECTORS_AT_ONCE];
         UNROLLED for (size_t v = 0; v < size; v++) held[v] = load(right + v * LANES);
         UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
-            UNROLLED for (size_t v = 0; v < size; v++) sums[i][v] += left[i][k] * held[v];
+            UNROLLED for (size_t v = 0; v < size; v++) sums[i][v] +=
+            left[i][k * depth_step] * held[v];
     }
     UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
     {
@@ -160,9 +165,9 @@ INLINE void multiply_block(size_t size, const sv_product *product, size_t row, s
 static void multiply_padded(const sv_product *product)
 {
     for (size_t column = 0, size; column < product->columns; column += size * LANES) {
-        size = next_block((product->columns - column) / LANES, BLOCK);
+        size = next_block((product->columns - column) / LANES, VECTORS_AT_ONCE);
         for (size_t row = 0; row < product->rows; row += ROWS_AT_ONCE)
-            WITH_BLOCK(size, BLOCK, multiply_block, product, row, column);
+            WITH_BLOCK(size, VECTORS_AT_ONCE, multiply_block, product, row, column);
     }
 }
 

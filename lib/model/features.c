@@ -4,7 +4,10 @@
 #include "model/model.h"
 #include "text/ngrams.h"
 
-static sv_status make_room(sv_numbers *numbers, size_t more, sv_error *error)
+/* Most tokens have no more rows than this, so copying that many takes no call and no branch. */
+constexpr size_t ROWS_COPIED_AT_ONCE = 8;
+
+static inline sv_status make_room(sv_numbers *numbers, size_t more, sv_error *error)
 {
     return sv_check_memory(
         sv_reserve(&numbers->at, &numbers->capacity, numbers->count + more, sizeof *numbers->at),
@@ -42,6 +45,7 @@ static sv_status describe_word(sv_lexicon *lexicon, sv_word word, sv_token_featu
     /* Such a model has each known word's whole bag as one vector, which is not among the rows. */
     if (is_known && !model->has_own_rows)
         rows->count = first;
+    SV_TRY(make_room(rows, ROWS_COPIED_AT_ONCE, error));
     if (rows->count > UINT32_MAX)
         return sv_fail(error, SV_ERROR_LIMIT, "the words have more than 2^32 n-grams in all");
     *features = (sv_token_features){.first = (uint32_t)first,
@@ -125,9 +129,11 @@ sv_status sv_lexicon_expand(const sv_lexicon *lexicon, const uint32_t *codes, si
         }
         if (!token.is_word)
             continue;
-        SV_TRY(make_room(&line->rows, token.count, error));
-        memcpy(line->rows.at + line->rows.count, lexicon->rows.at + token.first,
-               token.count * sizeof *line->rows.at);
+        SV_TRY(make_room(&line->rows, (size_t)token.count + ROWS_COPIED_AT_ONCE, error));
+        const uint32_t *from = lexicon->rows.at + token.first;
+        uint32_t *to = line->rows.at + line->rows.count;
+        for (size_t at = 0; at == 0 || at < token.count; at += ROWS_COPIED_AT_ONCE)
+            memcpy(to + at, from + at, ROWS_COPIED_AT_ONCE * sizeof *to);
         line->rows.count += token.count;
         line->size += token.size;
         line->hashes.at[line->hashes.count++] = token.hash;

@@ -26,7 +26,8 @@ sv_status sv_model_borrow_reader(const sv_model *model, sv_line_reader **reader,
         return SV_OK;
     *reader = sv_allocate_private(1, sizeof **reader);
     SV_TRY(sv_check_memory(*reader, "classifying", error));
-    **reader = (sv_line_reader){.input = input, .lexicon = {.model = model}};
+    **reader = (sv_line_reader){
+        .input = input, .tokens = {.is_lasting = true}, .lexicon = {.model = model}};
     forget(*reader);
     return SV_OK;
 }

@@ -8,7 +8,8 @@
  */
 enum {
     KEY_BYTES = 16,
-    RECENT_BITS = 13
+    RECENT_BITS = 13,
+    LASTING_RECENT_BITS = 16
 };
 
 /* In bytes: twenty characters of a script that has no spaces. */
@@ -25,6 +26,11 @@ typedef struct sv_rework {
     size_t count;
     bool invalid;
 } rework;
+
+static unsigned recent_bits(const sv_tokens *tokens)
+{
+    return tokens->is_lasting ? LASTING_RECENT_BITS : RECENT_BITS;
+}
 
 void sv_tokens_release(sv_tokens *tokens)
 {
@@ -49,7 +55,7 @@ void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_p
     tokens->count = tokens->lines = 0;
     memset(tokens->oddities, 0, sizeof tokens->oddities);
     if (tokens->recent)
-        memset(tokens->recent, 0, sizeof(recent_word) << RECENT_BITS);
+        memset(tokens->recent, 0, sizeof(recent_word) << recent_bits(tokens));
 }
 
 static bool reserve_codes(sv_tokens *tokens, size_t more)
@@ -226,8 +232,9 @@ static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t k
 
 bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
 {
+    const unsigned bits = recent_bits(tokens);
     if (!tokens->recent)
-        tokens->recent = sv_allocate(1 << RECENT_BITS, sizeof *tokens->recent);
+        tokens->recent = sv_allocate((size_t)1 << bits, sizeof *tokens->recent);
     if (!tokens->recent)
         return false;
 
@@ -240,7 +247,7 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
             continue;
         }
         const uint64_t mixed = (key[0] + key[1] * 0xD6E8FEB86659FD93U) * 0x9E3779B97F4A7C15U;
-        recent_word *recent = &tokens->recent[mixed >> (64 - RECENT_BITS)];
+        recent_word *recent = &tokens->recent[mixed >> (64 - bits)];
         const bool seen = recent->key[0] == key[0] && recent->key[1] == key[1];
         if (!(seen ? add_code(tokens, recent->code)
                    : take_and_remember(tokens, (sv_word){text, span}, key, recent)))

@@ -39,6 +39,7 @@ typedef struct sv_tokens {
     uint64_t lines;
     sv_sightings oddities[SV_ODDITY_COUNT];
 
+    bool is_lasting; /* To be set at the start, if its words will serve far more than one block. */
     struct sv_recent_word *recent;
     sv_normaliser normaliser;
     sv_word_table reworked;    /* tokens that have been through the normaliser, */

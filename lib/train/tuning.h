@@ -152,9 +152,15 @@ constexpr double SV_LEAST_GAIN_LIMIT = 1.0;
 constexpr float SV_LONGEST_CBOW_STEP = 0.3F;
 constexpr double SV_LIMIT_STEPS_ABOVE = 0.12;
 
-/* The same kind of bound for the softmax, whose products get no faster past this height. */
+/* The same kind of bound for the softmax. A classifier's hidden layers are shorter than CBOW's. */
 constexpr double SV_LARGEST_SOFTMAX_STEP = 0.25;
-constexpr int SV_TALLEST_SOFTMAX_TILE = 64;
+constexpr double SV_LARGEST_LABEL_STEP = 1;
+
+/*
+ * While many labels are still too likely under one-vs-all, their errors add up to a step for a
+ * line's rows that would overshoot. Healthy steps are shorter than this.
+ */
+constexpr float SV_LONGEST_FEATURE_STEP = 0.5F;
 
 /* ---- The subword cache ---- */
 

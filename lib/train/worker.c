@@ -15,6 +15,8 @@
 #include "base/error.h"
 #include "train/guards.h"
 
+#include <math.h>
+
 struct sv_worker {
     sv_layers layers;
     sv_examples examples;
@@ -134,7 +136,8 @@ static void step_with_own_inputs(sv_worker *worker, float rate)
          first = examples->input_ends[i++]) {
         const size_t count = examples->input_ends[i] - first;
         float *step = (float *)worker->tile.gradient + i * shape.width;
-        sv_scale(step, 1 / (float)count, shape.width);
+        const float length = sv_norm(shape.kernels, step, shape.width);
+        sv_scale(step, fminf(1 / (float)count, SV_LONGEST_FEATURE_STEP / length), shape.width);
         shape.rows->add_to_rows(worker->input.rows + first, ones, count, step, nullptr, shape.width,
                                 nullptr);
     }

@@ -162,6 +162,17 @@ static void try_softmax_gradient(const setting *s)
     s->arena->result = s->kernels->softmax_gradient(s->arena->scores, count, -30);
 }
 
+static void try_activations(const setting *s)
+{
+    arena *arena = s->arena;
+    const size_t count = sv_min(s->dim, SCORES / SV_MOST_LANES / 2);
+    for (size_t at = 0; at < 2 * count * SV_MOST_LANES; at++)
+        arena->scores[at] *= 10;
+    s->kernels->softmax_columns(arena->scores, count, arena->rows[0], arena->hidden[0]);
+    s->kernels->sigmoid_columns(arena->scores + count * SV_MOST_LANES, count, arena->rows[0],
+                                arena->hidden[1]);
+}
+
 static void try_multiply(const setting *s)
 {
     const bool flipped = s->panel.count % 2;
@@ -179,15 +190,17 @@ static void try_multiply(const setting *s)
 
 static void try_multiply_padded(const setting *s)
 {
+    const bool flipped = s->panel.count % 2;
     const size_t columns = SV_MOST_LANES * (1 + s->panel.count % 5);
-    s->kernels->multiply_padded(&(sv_product){sv_min(s->dim, TALLEST),
-                                              columns,
-                                              s->panel.count,
-                                              {s->arena->gradient, STRIDE},
-                                              {s->arena->rows[0], STRIDE},
-                                              s->arena->scores,
-                                              columns,
-                                              s->dim % 2});
+    s->kernels->multiply_padded(
+        &(sv_product){sv_min(s->dim, TALLEST),
+                      columns,
+                      s->panel.count,
+                      {s->arena->gradient, flipped ? TALLEST : STRIDE, flipped},
+                      {s->arena->rows[0], STRIDE},
+                      s->arena->scores,
+                      columns,
+                      s->dim % 2});
 }
 
 /* Random floats serve as random codes. */
@@ -243,6 +256,7 @@ TEST(sampled_gradients_agree)
 TEST(softmax_gradients_agree)
 {
     compare(try_softmax_gradient);
+    compare(try_activations);
 }
 
 TEST(products_agree)

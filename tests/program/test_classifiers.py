@@ -140,7 +140,7 @@ class Training(ClassifierTest):
         examples = [([name[9:] for name in labels], text) for labels, text in labelled(3000, 1)]
         records = ({"tags": labels, "text": text.replace(" ", "\n")} for labels, text in examples)
         table = io.StringIO()
-        csv.writer(table).writerows([*labels, "", ""][:2] + [text] for labels, text in examples)
+        csv.writer(table).writerows([*[*labels, ""][:2], text] for labels, text in examples)
         train = f"subvec supervised {SMALL} -wordNgrams 2 -output - -format bin -input"
         expected = self.ok(f"{train} train.txt")
         lines = "".join(json.dumps(record) + "\n" for record in records)

@@ -22,18 +22,6 @@ sv_status sv_loss_init(sv_loss *loss, const sv_loss_setup *setup, sv_error *erro
     return sv_check_memory(!loss->memory.failed, "the loss", error);
 }
 
-void sv_loss_use_every_row(sv_loss *loss, const sv_loss_setup *setup)
-{
-    /* A row is pushed on in earnest only where its word is likely, so its uses are its word's. */
-    loss->table =
-        (sv_parameters){.count = loss->table.count, .uses = setup->word_uses, .is_dense = true};
-    loss->rows_per_word = loss->table.count;
-    /* A classifier's few rows would pass between the processors' caches at every step. */
-    if (setup->model->options.model == SV_CLASSIFIER &&
-        loss->table.count * loss->shape.stride <= SV_MOST_DENSE_COPY_BYTES)
-        loss->table.hot_end = SV_HOT_FIRST;
-}
-
 void sv_loss_release(sv_loss *loss)
 {
     if (loss->state && loss->kind->release)

@@ -1,7 +1,7 @@
 /*
  * The loss: given a tile's hidden rows and its targets, what are the steps?
  *
- * A loss is one file that defines an sv_loss_kind named sv_loss_NAME, and one entry with that name
+ * A loss is a file that defines an sv_loss_kind named sv_loss_NAME, and one entry with that name
  * in SV_LOSSES, in options/list.h.
  */
 #ifndef SV_TRAIN_LOSS_LOSS_H
@@ -78,9 +78,6 @@ typedef struct sv_loss_kind {
 
 #define SV_DECLARE_LOSS(id, name) extern const sv_loss_kind sv_loss_##name;
 SV_LOSSES(SV_DECLARE_LOSS)
-
-/* For `prepare`, if every step changes every output row. The rows are then one whole matrix. */
-void sv_loss_use_every_row(sv_loss *loss, const sv_loss_setup *setup);
 
 /* Keeps the arrays of the setup. Release each even if it fails. */
 sv_status sv_loss_init(sv_loss *loss, const sv_loss_setup *setup, sv_error *error);
