@@ -5,7 +5,6 @@ those of Python's calls.
 """
 
 import argparse
-import re
 import subprocess
 import sys
 import time
@@ -18,7 +17,7 @@ RUNS = 3  # of ours, which are short enough for other guests to disturb
 
 def precision(model: Path, validation: Path, program: str) -> str:
     printed = subprocess.check_output([program, "test", model, validation], text=True)
-    return re.findall(r"P@1\s+(\S+)", printed)[0]
+    return printed.partition("P@1")[2].split()[0]
 
 
 def train(bench: Bench, program: str, flags: str) -> tuple[float, str]:

@@ -21,7 +21,8 @@ class Manual(ProgramTest):
         os.environ["PATH"] = f"{BUILD}:{os.environ['PATH']}"
         os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
         os.environ.update(OMPI_MCA_btl="self,vader", OMPI_MCA_rmaps_base_oversubscribe="1")
-        script = "".join(blocks("docs/program.md", "sh") + blocks("docs/text.md", "sh"))
+        pages = "docs/program.md", "docs/text.md", "docs/classifiers.md"
+        script = "".join(block for page in pages for block in blocks(page, "sh"))
         self.assertIn("pairs.csv spearman=", self.ok(["sh", "-e", "-c", script]))
         for name in re.findall(r"^  (\S+)", self.ok("subvec -help"), re.MULTILINE):
             self.assertIn(f"subvec {name} ", script)
