@@ -447,6 +447,7 @@ enum {
     SV_MATRIX_OUTPUT = 2,  /* the output vectors; under hs, those of the tree's nodes */
     SV_MATRIX_SUM = 3,     /* each word's vector plus its output vector */
     SV_MATRIX_BUCKETS = 4, /* the n-grams' rows, by bucket */
+    SV_MATRIX_LABELS = 5,  /* a classifier's output rows, by label; under hs, by node of the tree */
 };
 
 /*

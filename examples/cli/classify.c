@@ -11,7 +11,8 @@ typedef struct job {
     sv_labelling labelling;
     bool prints_probabilities;
     const bool *is_wanted; /* by label, when filtering */
-    bool has_printed_header;
+    char *header;          /* the one that has been printed, without its line end */
+    size_t header_length;
     sv_status status; /* of the printing, which the library sees only as a callback's failure */
     sv_error cause;
 } job;
@@ -117,14 +118,36 @@ sv_status run_predict(session *session)
 
 /* ---- filter ---- */
 
-/* Tables that follow each other get one header. */
+/* Tables that follow each other get one header, and so must have the same one. */
+static sv_status print_header(job *self, const sv_verdicts *verdicts)
+{
+    session *session = self->session;
+    size_t length = verdicts->header_length;
+    while (length > 0 && strchr("\r\n", verdicts->header[length - 1]))
+        length--;
+    if (length == 0)
+        return SV_OK;
+    if (self->header) {
+        if (length == self->header_length && memcmp(self->header, verdicts->header, length) == 0)
+            return SV_OK;
+        return fail(session, SV_ERROR_DATA,
+                    "tables with different headers cannot be filtered into one: "
+                    "one of them starts '%.*s'",
+                    (int)(length < 100 ? length : 100), verdicts->header);
+    }
+    TRY(reserve(session, 1, length, 1, &self->header));
+    memcpy(self->header, verdicts->header, length);
+    self->header_length = length;
+    (void)fwrite(verdicts->header, 1, verdicts->header_length, session->results);
+    return SV_OK;
+}
+
 static int32_t print_kept(void *user, const sv_verdicts *verdicts)
 {
     job *self = user;
     FILE *results = self->session->results;
-    if (!self->has_printed_header && verdicts->header_length > 0)
-        self->has_printed_header = fwrite(verdicts->header, 1, verdicts->header_length, results);
-    for (size_t record = 0; record < verdicts->count; record++) {
+    const sv_status status = print_header(self, verdicts);
+    for (size_t record = 0; record < verdicts->count && status == SV_OK; record++) {
         bool has_label = false;
         for (size_t i = verdicts->match_offsets[record]; i < verdicts->match_offsets[record + 1];
              i++)
@@ -133,7 +156,7 @@ static int32_t print_kept(void *user, const sv_verdicts *verdicts)
         if (has_label != self->session->inverts)
             (void)fwrite(verdicts->records + offsets[0], 1, offsets[1] - offsets[0], results);
     }
-    return end_batch(self, SV_OK);
+    return end_batch(self, status);
 }
 
 static bool is_named(const char *label, size_t length, const char *prefix, const char *name,

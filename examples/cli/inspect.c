@@ -109,9 +109,13 @@ sv_status run_dump(session *session)
     if (strcmp(part, "output") != 0)
         return fail(session, SV_ERROR_ARGUMENT, "dump takes args, dict, input or output, not '%s'",
                     part);
-    TRY(sv_model_rows(model, SV_MATRIX_OUTPUT, 0, 0, &(float){0}, 0, &session->error));
-    (void)fprintf(session->results, "%" PRIu32 " %" PRIu32 "\n", words, sv_model_dim(model));
-    return dump_rows(session, SV_MATRIX_OUTPUT, words);
+    const uint32_t labels = sv_vocab_size(sv_model_labels(model));
+    const bool is_classifier = option_is(sv_model_options(model), "model", "supervised");
+    const sv_matrix matrix = is_classifier ? SV_MATRIX_LABELS : SV_MATRIX_OUTPUT;
+    const uint32_t count = is_classifier ? labels : words;
+    TRY(sv_model_rows(model, matrix, 0, 0, &(float){0}, 0, &session->error));
+    (void)fprintf(session->results, "%" PRIu32 " %" PRIu32 "\n", count, sv_model_dim(model));
+    return dump_rows(session, matrix, count);
 }
 
 static int32_t print_ngram(void *user, const char *ngram, size_t length, uint32_t,

@@ -4,18 +4,22 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 constexpr size_t FILES_FOR_A_PREFIX = 3;
 
 /* Autotuning to a size gives a quantised model. */
+static bool is_tuned_to_a_size(const session *session)
+{
+    return session->validation && !option_is(session->options, "autotune-modelsize", "auto");
+}
+
 static const char *extension_for_a_prefix(const session *session, size_t index)
 {
-    const bool is_quantised =
-        session->validation && !option_is(session->options, "autotune-modelsize", "auto");
-    const char *const extensions[FILES_FOR_A_PREFIX] = {".sv", ".vec",
-                                                        is_quantised ? ".ftz" : ".bin"};
+    const char *const extensions[FILES_FOR_A_PREFIX] = {
+        ".sv", ".vec", is_tuned_to_a_size(session) ? ".ftz" : ".bin"};
     return extensions[index];
 }
 
@@ -128,6 +132,13 @@ sv_status check_outputs(session *session)
         return fail(session, SV_ERROR_OPTION, "-output '%s' names no file", session->output);
     if (session->save_output && is_stream(session->output))
         return fail(session, SV_ERROR_OPTION, "-saveOutput needs -output to name a file");
+    const char *extension = session->output + sv_path_stem_length(session->output);
+    if (is_tuned_to_a_size(session) && !is_prefix(session) &&
+        strncasecmp(extension, ".ftz", strlen(".ftz")) != 0 &&
+        !option_is(session->options, "format", "ftz"))
+        return fail(
+            session, SV_ERROR_OPTION,
+            "-autotune-modelsize is the size of an .ftz, so -output must be one, or a prefix");
     TRY(visit_outputs(session, check_output));
     return session->checkpoint ? check_checkpoint(session) : SV_OK;
 }

@@ -68,9 +68,11 @@ sv_status sv_corpus_add_phrases(sv_corpus *corpus, const char *text, const size_
     SV_TRY(sv_corpus_check_open(corpus, error));
     lister self = {.corpus = corpus};
     sv_status status = SV_OK;
-    for (size_t i = 0; i < count && status == SV_OK; i++)
-        if ((status = add_phrase(&self, sv_packed_at(text, offsets, i), error)) != SV_OK)
+    for (size_t i = 0; i < count && status == SV_OK; i++) {
+        status = add_phrase(&self, sv_packed_at(text, offsets, i), error);
+        if (status != SV_OK)
             sv_error_locate(error, "phrase %zu", i + 1);
+    }
     return finish_listing(&self, status);
 }
 

@@ -186,10 +186,9 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
                         float *rows, sv_error *error)
 {
     static sv_status (*const READERS[])(const sv_model *, uint32_t, float *, sv_error *) = {
-        [SV_MATRIX_WORDS] = read_word,
-        [SV_MATRIX_INPUT] = read_own_row,
-        [SV_MATRIX_OUTPUT] = read_output,
-        [SV_MATRIX_SUM] = read_sum,
+        [SV_MATRIX_WORDS] = read_word,    [SV_MATRIX_INPUT] = read_own_row,
+        [SV_MATRIX_OUTPUT] = read_output, [SV_MATRIX_SUM] = read_sum,
+        [SV_MATRIX_LABELS] = read_output,
     };
     const size_t step = matrix == SV_MATRIX_BUCKETS ? BUCKETS_AT_ONCE : 1;
     for (size_t i = 0; i < count; i += step) {

@@ -22,7 +22,8 @@ sv_status sv_model_borrow_reader(const sv_model *model, sv_line_reader **reader,
 {
     const sv_rows *input = nullptr;
     SV_TRY(sv_model_feature_rows(model, &input, error));
-    if ((*reader = sv_model_take_idle_reader(model)))
+    *reader = sv_model_take_idle_reader(model);
+    if (*reader)
         return SV_OK;
     *reader = sv_allocate_private(1, sizeof **reader);
     SV_TRY(sv_check_memory(*reader, "classifying", error));

@@ -111,8 +111,10 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
 
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error)
 {
-    if (matrix < SV_MATRIX_WORDS || matrix > SV_MATRIX_BUCKETS)
+    if (matrix < SV_MATRIX_WORDS || matrix > SV_MATRIX_LABELS)
         return sv_fail(error, SV_ERROR_ARGUMENT, "there is no matrix number %d", matrix);
+    if (matrix == SV_MATRIX_LABELS && !sv_model_can_classify(model))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model has no output vectors for labels");
     if ((matrix == SV_MATRIX_OUTPUT || matrix == SV_MATRIX_SUM) && !sv_model_has_output(model))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "this model has no output vectors for its words");
@@ -129,10 +131,15 @@ sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
     SV_REQUIRE_ARRAY(rows, count, error);
     SV_TRY(sv_model_check_matrix(model, matrix, error));
     const bool buckets = matrix == SV_MATRIX_BUCKETS;
-    const uint32_t total = buckets ? (uint32_t)model->options.buckets : sv_vocab_size(model->vocab);
+    const bool labels = matrix == SV_MATRIX_LABELS;
+    const uint32_t total = buckets ? (uint32_t)model->options.buckets
+                                   : sv_vocab_size(labels ? model->labels : model->vocab);
     if ((uint64_t)first + count > total)
         return sv_fail(error, SV_ERROR_ARGUMENT, "%u rows from %u go past the %u %s", count, first,
-                       total, buckets ? "buckets" : "words");
+                       total,
+                       buckets  ? "buckets"
+                       : labels ? "labels"
+                                : "words");
     SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
     return sv_model_read(model, matrix, first, count, rows, error);
 }

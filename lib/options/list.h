@@ -186,7 +186,7 @@
     X(INTEGER, tuning_k, "autotune-predictions", TRAIN, "1", RANGE(-1, INT32_MAX),                 \
       "the labels to predict for each line in autotuning; -1 for all")                             \
     X(BYTES, tuning_budget, "autotune-modelsize", TRAIN, "auto", RANGE(1, 1e15),                   \
-      "have autotuning quantise the model to fit this size, such as 2M")                           \
+      "have autotuning quantise the model to an .ftz of this size, such as 2M")                    \
     X(BYTES, budget, "size", SHRINK, "auto", RANGE(1, 1e15),                                       \
       "choose the other settings to fit this size, such as 20MB")
 

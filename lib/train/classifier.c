@@ -37,7 +37,17 @@ static sv_status choose_labels(sv_model *model, const sv_corpus *corpus, const s
     SV_TRY(sv_corpus_rank_labels(corpus, &model->options, &fresh, error));
     const sv_status status = add_missing(model->labels, fresh, nullptr, error);
     sv_vocab_destroy(fresh);
-    return status;
+    SV_TRY(status);
+    const uint32_t old_count = sv_vocab_size(parent->labels);
+    if (model->options.loss != SV_LOSS_TREE || parent->options.loss != SV_LOSS_TREE ||
+        sv_vocab_size(model->labels) == old_count)
+        return SV_OK;
+    const sv_word added = sv_word_table_at(&model->labels->words, old_count);
+    return sv_fail(
+        error, SV_ERROR_UNSUPPORTED,
+        "under loss hs, a new label such as %s changes the tree, which would lose the old "
+        "labels' training; train a new model on all the text",
+        sv_quote(added.bytes, added.length).text);
 }
 
 sv_status sv_classifier_choose_words(sv_model *model, const sv_corpus *corpus,
@@ -49,11 +59,12 @@ sv_status sv_classifier_choose_words(sv_model *model, const sv_corpus *corpus,
                        "no line has a label: a word that starts with %s, or in a record the field "
                        "that option labelField names",
                        sv_quote(prefix, strlen(prefix)).text);
+    const sv_options options = model->options;
     model->skips_missing = goes_on_from(parent) && parent->skips_missing;
     if (model->skips_missing)
         SV_TRY(sv_vocab_create_empty(&model->vocab, error));
     else if (!model->vocab)
-        SV_TRY(sv_corpus_rank(corpus, &model->options, nullptr, &model->vocab, error));
+        SV_TRY(sv_corpus_rank(corpus, &options, nullptr, &model->vocab, error));
     if (parent)
         SV_TRY(add_missing(model->vocab, parent->vocab, prefix, error));
     model->vocab->rules = corpus->rules;
@@ -94,9 +105,7 @@ sv_status sv_classifier_inherit_rows(sv_model *model, const sv_model *parent, sv
     SV_TRY(sv_copy_bucket_rows(model, parent, error));
 
     /* Under hs an output row belongs to a node of the tree, and under the others to a label. */
-    const bool has_tree = model->options.loss == SV_LOSS_TREE;
-    if (has_tree != (parent->options.loss == SV_LOSS_TREE) ||
-        (has_tree && model->output.count != parent->output.count))
+    if ((model->options.loss == SV_LOSS_TREE) != (parent->options.loss == SV_LOSS_TREE))
         return SV_OK;
     for (size_t row = 0; row < parent->output.count; row++)
         SV_TRY(sv_rows_read(&parent->output, &model->kernels, row, 1,

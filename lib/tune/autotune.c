@@ -133,7 +133,7 @@ static int64_t rows_that_fit(const sv_model *model, const sv_options *options, d
 {
     const double dim = sv_model_dim(model);
     const double labels = sv_vocab_size(model->labels);
-    const double quantiser = 32 + (dim + 1) * SV_CENTROIDS * sizeof(float);
+    const double quantiser = 32 + (dim + 1) * (double)(SV_CENTROIDS * sizeof(float));
     const double output = options->quantises_output ? quantiser + labels * (ceil(dim / 2) + 1)
                                                     : labels * dim * sizeof(float);
     const double fixed =

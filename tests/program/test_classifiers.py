@@ -92,6 +92,11 @@ class FastTextsModels(ClassifierTest):
                 )
                 self.assertEqual(ours, theirs, f"{command} {arguments}")
 
+    def test_the_labels_rows_are_dumped_as_there(self):
+        self.train("-output m", "fasttext")
+        ours, theirs = (self.ok(f"{name} dump m.bin output") for name in ("subvec", "fasttext"))
+        self.assertEqual(ours.split(), theirs.split())
+
     def test_each_label_s_scores_follow_from_fasttext_s_predictions(self):
         """fastText 0.9.2's own test-label loses the recall, and so prints an F1 of up to 2."""
         self.train("-output m", "fasttext")
@@ -175,6 +180,30 @@ class Training(ClassifierTest):
         self.assertGreater(self.precision("new.sv"), self.precision("old.sv") - 0.05)
         self.assertEqual(self.ok("subvec predict new.sv -", "cat dog\n"), "__label__pet\n")
 
+    def test_a_tree_is_not_thrown_away_for_a_new_label(self):
+        self.train("-output old.sv -loss hs")
+        train = "subvec supervised -input - -output new.sv -from old.sv"
+        self.fails(train, "new label such as '__label__pet'", "__label__pet cat dog\n")
+        self.ok(train, as_lines(labelled(20, 3)))
+        self.assertGreater(self.precision("new.sv"), self.precision("old.sv") - 0.05)
+
+    def test_a_record_s_text_adds_nothing_to_its_labels(self):
+        text = '{"text": "a __label__spam b", "label": "ham"}\n{"text": "c", "label": "eggs"}\n'
+        self.ok("subvec supervised -input - -output m.sv", text)
+        entries = self.ok("subvec dump m.sv dict").splitlines()[1:]
+        expected = ["</s>", "__label__eggs", "__label__ham", "a", "b", "c"]
+        self.assertEqual(sorted(entry.split()[0] for entry in entries), expected)
+
+    def test_lines_may_end_with_carriage_returns_alone(self):
+        text = as_lines(labelled(12000, 1))  # more than one block
+        train = f"subvec supervised {SMALL} -epoch 1 -output - -format vec -input ends.txt"
+        self.train("-output m.sv")
+        results = []
+        for end in "\n\r":
+            Path("ends.txt").write_text(text, "utf-8", newline=end)
+            results.append([self.ok(train), self.ok("subvec predict-prob m.sv ends.txt")])
+        self.assertTrue(results[0] == results[1])
+
     def test_a_deterministic_run_resumes_to_the_same_bits(self):
         flags = f"{SMALL} -input train.txt -wordNgrams 2 -epoch 150 -thread 3 -deterministic"
         self.ok(f"subvec supervised {flags} -output whole.sv")
@@ -212,6 +241,7 @@ class Training(ClassifierTest):
         self.assertIn("dim 6\n", self.ok("fasttext dump m.ftz args"))
         self.assertGreater(self.precision("m.ftz"), 0.85)
         self.fails(f"{tune} -autotune-duration 0.3 -autotune-modelsize 1k", "modelsize")
+        self.fails(f"{tune} -autotune-modelsize 20k -output m.sv", "the size of an .ftz")
         self.fails(f"{tune} -autotune-metric f2", "autotune-metric takes")
         self.fails(f"{tune} -autotune-metric f1:cat", "'cat', which is not a label")
 
@@ -261,6 +291,17 @@ class Streams(ClassifierTest):
                 self.assertEqual(
                     self.ok(f"subvec filter m.sv - {arguments}", text), header + "".join(kept)
                 )
+
+    def test_only_tables_with_one_header_are_filtered_together(self):
+        Path("tables").mkdir()
+        Path("tables/1.csv").write_text("id,text\n1,river\n")
+        Path("tables/2.csv").write_text("id,text\r\n2,king\n")
+        command = "subvec filter m.sv tables water 0"
+        self.assertEqual(self.ok(command), "id,text\n1,river\n2,king\n")
+        Path("tables/2.csv").write_text("text,id\nking,2\n")
+        result = run(command)
+        self.assertEqual((result.returncode, result.stdout), (1, b"id,text\n1,river\n"))
+        self.assertIn(b"different headers", result.stderr)
 
     def test_misuse_names_its_cause(self):
         self.ok("subvec cbow -input corpus.txt -output words.sv -dim 4 -maxn 0 -epoch 1")

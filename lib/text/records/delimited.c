@@ -56,7 +56,9 @@ static sv_status find_column(const sv_table *first, bool has_header, sv_field fi
     if (position != SV_NOT_A_POSITION && !field.is_optional)
         return sv_fail(error, SV_ERROR_DATA, "there is no column %zu: they are numbered 1 to %zu",
                        position, first->cell_count);
-    if (has_header && (count = count_headings(first, field.name, false, column)) == 0)
+    if (has_header)
+        count = count_headings(first, field.name, false, column);
+    if (has_header && count == 0)
         count = count_headings(first, field.name, true, column);
     if (count > 1)
         return sv_fail(error, SV_ERROR_DATA,

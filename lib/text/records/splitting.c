@@ -16,14 +16,35 @@ static bool add_label(sv_tokens *tokens, sv_word value)
     return value.length == 0 || sv_tokens_add_whole(tokens, sv_buffer_word(label));
 }
 
+static void drop_labels_from(sv_tokens *tokens, size_t first)
+{
+    size_t kept = first;
+    for (size_t i = first; i < tokens->count; i++) {
+        const uint32_t code = tokens->codes[i];
+        if (code < SV_FIRST_WORD_CODE ||
+            !sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
+                                 tokens->label_prefix))
+            tokens->codes[kept++] = code;
+    }
+    tokens->count = kept;
+}
+
+/* A record that has a field for its labels gets none from what its text happens to say. */
 bool sv_tokens_add_record(sv_tokens *tokens, const sv_record *record, const sv_fields *fields)
 {
+    bool has_label_field = false;
+    for (size_t i = 0; i < record->count; i++)
+        has_label_field |= fields->at[record->values[i].field].holds_labels;
     for (size_t i = 0; i < record->count; i++) {
         const sv_value *value = &record->values[i];
         const sv_word text = sv_record_value(record, i);
-        const bool added = fields->at[value->field].holds_labels ? add_label(tokens, sv_trim(text))
+        const bool is_label = fields->at[value->field].holds_labels;
+        const size_t first = tokens->count;
+        const bool added = is_label          ? add_label(tokens, sv_trim(text))
                            : value->is_token ? sv_tokens_add_whole(tokens, sv_trim(text))
                                              : sv_tokens_split(tokens, text.bytes, text.length);
+        if (has_label_field && !is_label)
+            drop_labels_from(tokens, first);
         if (!added || (value->ends_sentence && !sv_tokens_end_line(tokens)))
             return false;
     }

@@ -121,7 +121,7 @@ static bool next_tile(sv_examples *self, const float *)
     tile->inputs.first = list->ends[list->next].rows - offset;
     tile->target_count = 0;
     for (size_t i = 0; i < self->height; i++)
-        tile->masses[i] = i < tile->count;
+        tile->masses[i] = i < tile->count ? 1 : 0;
     for (size_t i = 0; i < tile->count; i++) {
         add_targets(self, i, list->next++);
         tile->inputs.end = tile->input_ends[i] = list->ends[list->next].rows - offset;
