@@ -83,14 +83,14 @@ static sv_status find_features(sv_line_reader *reader, bool is_ended, sv_error *
  * Rows are added one by one in fastText's order, so that the sum has the same rounding as there.
  * The sum so far leads each batch.
  */
-static sv_status add_rows(const sv_line_reader *reader, float *sum, sv_error *error)
+static sv_status add_rows(const sv_line_reader *reader, sv_rows input, float *sum, sv_error *error)
 {
     const sv_kernels *kernels = &reader->lexicon.model->kernels;
-    const sv_rows input = *reader->input;
     const sv_numbers wanted = reader->line.rows;
     const size_t dim = sv_model_dim(reader->lexicon.model);
     const bool is_ready = input.owned && input.storage == SV_STORAGE_FLOAT;
     const size_t most = is_ready ? ROWS_AT_ONCE : sv_min(ROWS_AT_ONCE, SV_SCRATCH_FLOATS / dim - 1);
+    memset(sum, 0, dim * sizeof *sum);
     float scratch[SV_SCRATCH_FLOATS];
     const sv_row *rows[1 + ROWS_AT_ONCE] = {scratch};
     float ones[1 + ROWS_AT_ONCE];
@@ -117,6 +117,20 @@ static sv_status add_rows(const sv_line_reader *reader, float *sum, sv_error *er
     return SV_OK;
 }
 
+/*
+ * Checking each use of a mapped row would cost more than adding it. An unsound number shows in the
+ * sum, and only then are the rows checked, to find it.
+ */
+static sv_status sum_rows(const sv_line_reader *reader, float *sum, sv_error *error)
+{
+    sv_rows trusted = *reader->input;
+    trusted.suspect = false;
+    SV_TRY(add_rows(reader, trusted, sum, error));
+    if (!reader->input->suspect || sv_floats_are_sound(sum, trusted.dim))
+        return SV_OK;
+    return add_rows(reader, *reader->input, sum, error);
+}
+
 /* For a model that was shrunk to its words' vectors, each of which is the mean of a bag. */
 static sv_status add_composed_words(const sv_line_reader *reader, float *sum, sv_error *error)
 {
@@ -137,9 +151,8 @@ sv_status sv_line_reader_average(sv_line_reader *reader, bool is_ended, float *h
 {
     const sv_model *model = reader->lexicon.model;
     sv_tokens *tokens = &reader->tokens;
-    memset(hidden, 0, sv_model_dim(model) * sizeof *hidden);
     SV_TRY(find_features(reader, is_ended, error));
-    SV_TRY(add_rows(reader, hidden, error));
+    SV_TRY(sum_rows(reader, hidden, error));
     if (!model->has_own_rows)
         SV_TRY(add_composed_words(reader, hidden, error));
     sv_scale(hidden, (float)(1 / (double)sv_max(reader->line.size, 1)), sv_model_dim(model));

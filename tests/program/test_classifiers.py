@@ -6,6 +6,7 @@ import json
 import random
 import select
 import signal
+import struct
 import subprocess
 import time
 import unittest
@@ -96,6 +97,13 @@ class FastTextsModels(ClassifierTest):
         self.train("-output m", "fasttext")
         ours, theirs = (self.ok(f"{name} dump m.bin output") for name in ("subvec", "fasttext"))
         self.assertEqual(ours.split(), theirs.split())
+
+    def test_a_row_that_is_not_a_number_is_named(self):
+        self.train("-output m", "fasttext")
+        rows, dim = map(int, self.ok("fasttext dump m.bin input").split()[:2])
+        before, shape, after = Path("m.bin").read_bytes().partition(struct.pack("<qq", rows, dim))
+        Path("m.bin").write_bytes(before + shape + struct.pack("<f", float("nan")) + after[4:])
+        self.fails("subvec predict m.bin valid.txt", "row 0 holds a number that is not finite")
 
     def test_each_label_s_scores_follow_from_fasttext_s_predictions(self):
         """fastText 0.9.2's own test-label loses the recall, and so prints an F1 of up to 2."""
