@@ -5,6 +5,7 @@ those of Python's calls.
 """
 
 import argparse
+import statistics
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 from harness import HERE, Bench, make_parser, measure
 
 RUNS = 3  # of ours, which are short enough for other guests to disturb
+TURNS = 5  # at predicting, which the programs take so that they meet the same disturbance
 
 
 def precision(model: Path, validation: Path, program: str) -> str:
@@ -61,12 +63,14 @@ def time_python(model: Path, text: Path) -> None:
 
 def compare_predicting(bench: Bench, model: Path, text: Path) -> None:
     arguments = ["predict-prob", str(model), str(text)]
-    peer = min(measure(["fasttext", *arguments]).seconds for _ in range(RUNS))
+    threads = 1, bench.settings.threads
+    commands = [["fasttext", *arguments]]
+    commands += [[bench.subvec, *arguments, "-thread", str(count)] for count in threads]
+    turns = [[measure(command).seconds for command in commands] for _ in range(TURNS)]
+    peer, *ours = map(statistics.median, zip(*turns, strict=True))
     print(f"{model.name} on {text.stat().st_size / 1e6:.0f} MB: fastText {peer:.3g} s")
-    for threads in 1, bench.settings.threads:
-        command = [bench.subvec, *arguments, "-thread", str(threads)]
-        seconds = min(measure(command).seconds for _ in range(RUNS))
-        print(f"  -thread {threads}: {seconds:.3g} s; {peer / seconds:.1f}x", flush=True)
+    for count, seconds in zip(threads, ours, strict=True):
+        print(f"  -thread {count}: {seconds:.3g} s; {peer / seconds:.1f}x", flush=True)
     time_python(model, text)
 
 
