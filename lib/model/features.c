@@ -121,9 +121,11 @@ sv_status sv_lexicon_expand(const sv_lexicon *lexicon, const uint32_t *codes, si
 {
     line->size = line->hashes.count = 0;
     SV_TRY(make_room(&line->hashes, count, error));
-    /* With no branch to mispredict here, the cache misses of a line's rare tokens all overlap. */
-    for (size_t i = 0; i < count && lexicon->rows.at; i++)
-        __builtin_prefetch(lexicon->rows.at + lexicon->by_code[codes[i]].first);
+    /* With almost nothing to mispredict here, the cache misses of a line's rare tokens all overlap.
+     */
+    for (size_t i = 0; i < count; i++)
+        if (lexicon->by_code[codes[i]].is_word)
+            __builtin_prefetch(lexicon->rows.at + lexicon->by_code[codes[i]].first);
     for (size_t i = 0; i < count; i++) {
         const sv_token_features token = lexicon->by_code[codes[i]];
         if (token.is_label && token.id != SV_NO_WORD) {
