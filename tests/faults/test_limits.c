@@ -29,7 +29,8 @@ static int try_capped(const void *context)
     const rlim_t used = strtoull(use.bytes, nullptr, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
     free(use.bytes);
     const struct rlimit memory = {used + (64 << 20), used + (64 << 20)};
-    if (setrlimit(RLIMIT_CPU, &(struct rlimit){5, 5}) != 0 ||
+    const rlim_t seconds = SHADOWED ? 30 : 5; /* A sanitizer slows byte loops tenfold or more. */
+    if (setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}) != 0 ||
         (!SHADOWED && setrlimit(RLIMIT_AS, &memory) != 0))
         return -1;
     return trial->call(trial->subject);
