@@ -36,14 +36,18 @@ static void assert_query_becomes(const sv_corpus *corpus, const char *text, cons
     sv_vocab_destroy(vocab);
 }
 
-static void assert_words(const char *settings, const char *text, const char *expected)
+static void assert_corpus_words(sv_corpus *corpus, const char *text, const char *expected)
 {
-    sv_corpus *corpus = corpus_of(text, options_of("%s", settings));
     char *actual = spell_out(corpus);
     assert_string_equal(actual, expected);
     assert_query_becomes(corpus, text, expected);
     free(actual);
     sv_corpus_destroy(corpus);
+}
+
+static void assert_words(const char *settings, const char *text, const char *expected)
+{
+    assert_corpus_words(corpus_of(text, options_of("%s", settings)), text, expected);
 }
 
 TEST(the_default_is_unicode_spaces_and_nfc)
@@ -170,15 +174,6 @@ static sv_corpus *with_list(const char *settings, const char *phrases, const cha
     return corpus;
 }
 
-static void assert_joined(sv_corpus *corpus, const char *text, const char *expected)
-{
-    char *actual = spell_out(corpus);
-    assert_string_equal(actual, expected);
-    assert_query_becomes(corpus, text, expected);
-    free(actual);
-    sv_corpus_destroy(corpus);
-}
-
 TEST(the_longest_listed_phrase_is_joined_and_never_just_its_start)
 {
     const char *text = "Bank of New York City or bank of England in new york";
@@ -188,10 +183,10 @@ TEST(the_longest_listed_phrase_is_joined_and_never_just_its_start)
     OK(sv_corpus_describe(corpus, &info, &error));
     assert_int_equal(info.phrases, 3);
     assert_int_equal(info.tokens, 7);
-    assert_joined(corpus, text, "bank of new_york_city or bank_of_england in new_york /");
+    assert_corpus_words(corpus, text, "bank of new_york_city or bank_of_england in new_york /");
     text = "去北京大学和北京T恤";
-    assert_joined(with_list("splitHan true", "北京|北京大学|T恤", text), text,
-                  "去 北京大学 和 北京 T_恤 /");
+    assert_corpus_words(with_list("splitHan true", "北京|北京大学|T恤", text), text,
+                        "去 北京大学 和 北京 T_恤 /");
 }
 
 /* By hand: of 54 tokens, "b c" scores 0.71, and "a b" scores 0.38. */
