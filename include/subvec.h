@@ -101,6 +101,8 @@ enum {
     SV_SCOPE_SHRINK = 32,
     SV_SCOPE_REFINE = 64,
     SV_SCOPE_CLASSIFY = 128,
+    SV_SCOPE_EMBED = 256,
+    SV_SCOPE_INDEX = 512,
 };
 
 /* The strings are static. */
@@ -419,6 +421,16 @@ SV_API sv_status sv_vector_format(const float *vector, size_t dim, uint32_t digi
 
 /* ---- Models ---------------------------------------------------------------------------------- */
 
+/*
+ * Makes a model from the caller's own vectors, count * dim floats, which it copies. Each has a key,
+ * which serves as its word. Keys are taken byte for byte, and must be distinct and not empty. The
+ * options are those of sv_model_open.
+ */
+SV_API sv_status sv_model_create_from_vectors(const char *text, const size_t *offsets,
+                                              const float *vectors, size_t count, uint32_t dim,
+                                              const sv_options *options, sv_model **model,
+                                              sv_error *error);
+
 SV_API uint32_t sv_model_dim(const sv_model *model);
 
 /* These belong to the model. The labels are a classifier's, and NULL where there are none. */
@@ -436,6 +448,7 @@ typedef struct sv_model_info {
     uint64_t dropped_rows; /* whose word was blank, or had already been given */
     uint32_t has_output;
     uint32_t is_mapped;
+    uint64_t index_cells; /* 0 if it has no index */
 } sv_model_info;
 
 SV_API sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error *error);
@@ -548,6 +561,8 @@ typedef struct sv_search {
     int32_t analogy;          /* SV_ANALOGY_... */
     const uint32_t *excluded; /* ids that must not match */
     size_t excluded_count;
+    uint32_t approximate; /* non-zero to use the model's index, which it must then have */
+    float recall;         /* the share of the true matches that that should find; 0 for 0.98 */
 } sv_search;
 
 typedef struct sv_match {
@@ -556,9 +571,13 @@ typedef struct sv_match {
 } sv_match;
 
 /*
- * The searches are exact. Each writes k matches a query, best first, never the query's own words.
- * A place that cannot be filled has the id SV_NO_WORD, as have all those of a query with nothing to
- * go on, except that sv_model_neighbours then fails with SV_ERROR_NOT_FOUND.
+ * Each search writes k matches a query, best first, never the query's own words. A place that
+ * cannot be filled has the id SV_NO_WORD, as have all those of a query with nothing to go on,
+ * except that sv_model_neighbours then fails with SV_ERROR_NOT_FOUND.
+ *
+ * A search is exact unless it asks to be approximate. Even then its scores are exact, and so are
+ * the answers to 3CosMul, to sv_model_predict, and at a recall of 1. A model's first exact search
+ * takes longer, and leaves it larger by about a byte for each number in its words' vectors.
  */
 SV_API sv_status sv_model_neighbours(const sv_model *model, const char *word, size_t length,
                                      const sv_search *search, sv_match *matches, size_t capacity,
@@ -577,6 +596,33 @@ SV_API sv_status sv_model_search_analogies(const sv_model *model, const char *te
                                            const size_t *offsets, size_t count,
                                            const sv_search *search, sv_match *matches,
                                            size_t capacity, sv_error *error);
+
+/*
+ * Sums of words. Sum i has the words from starts[i] up to starts[i + 1] of one packed list. It is
+ * the sum of their unit vectors, each times its weight, as in gensim's most_similar.
+ */
+typedef struct sv_sums {
+    uint64_t size;
+    size_t count;
+    const size_t *starts; /* count + 1 */
+    const char *text;
+    const size_t *offsets;
+    const float *weights; /* one for each word; NULL for weights of 1 */
+    const float *vectors; /* one to be added to each sum as it stands; or NULL */
+} sv_sums;
+
+/* A sum has no matches if it is zero, or if there is nothing to go on for one of its words. */
+SV_API sv_status sv_model_search_sums(const sv_model *model, const sv_sums *sums,
+                                      const sv_search *search, sv_match *matches, size_t capacity,
+                                      sv_error *error);
+
+/*
+ * Gives the index in the list of the word that is furthest from the mean of their unit vectors. A
+ * word with nothing to go on is SV_ERROR_NOT_FOUND.
+ */
+SV_API sv_status sv_model_odd_one_out(const sv_model *model, const char *text,
+                                      const size_t *offsets, size_t count, size_t *odd,
+                                      sv_error *error);
 
 /*
  * Takes `count` contexts, each a run of words, and writes the k most probable words for each, with
@@ -618,6 +664,69 @@ typedef int32_t (*sv_score_fn)(void *user, const sv_score *score);
 SV_API sv_status sv_model_evaluate(const sv_model *model, const char *path,
                                    const sv_options *options, sv_score_fn report, void *user,
                                    sv_error *error);
+
+/* ---- Documents and indexes ------------------------------------------------------------------- */
+
+/* Either files, whose lines or records are the documents, or else a packed list of texts. */
+typedef struct sv_documents {
+    uint64_t size;
+    size_t count;             /* of the paths, or of the texts */
+    const char *const *paths; /* each is read as a corpus's is; or NULL */
+    const char *texts;
+    const size_t *text_offsets;
+    const char *keys; /* a packed list with one for each text; or NULL for both */
+    const size_t *key_offsets;
+} sv_documents;
+
+/*
+ * Makes a model in which each document is a word, whose vector is the sentence vector that `model`
+ * gives it. Its key is the one given, or the field that option keyField names, or else its number
+ * from 1. Keys must be distinct. `progress` may be NULL; for files, its fraction stays at 0.
+ */
+SV_API sv_status sv_model_embed(const sv_model *model, const sv_documents *documents,
+                                const sv_options *options, sv_progress_fn progress, void *user,
+                                sv_model **embedded, sv_error *error);
+
+/*
+ * Searches `model` for the sentence vectors that `word_model` gives the texts. If `model` came from
+ * sv_model_embed, any word model but the one that made it, or a shrunk copy, is SV_ERROR_DATA.
+ */
+SV_API sv_status sv_model_search_texts(const sv_model *model, const sv_model *word_model,
+                                       const char *text, const size_t *offsets, size_t count,
+                                       const sv_search *search, sv_match *matches, size_t capacity,
+                                       sv_error *error);
+
+/*
+ * Gives the model an index, for approximate searches. A .sv file keeps it; a refined or shrunk copy
+ * does not. A failure leaves the model as it was. `progress` may be NULL.
+ */
+SV_API sv_status sv_model_build_index(sv_model *model, const sv_options *options,
+                                      sv_progress_fn progress, void *user, sv_error *error);
+
+typedef struct sv_pairing {
+    uint64_t size;
+    float above;      /* the least cosine, which must be above 0 */
+    float recall;     /* the share of the pairs to be found; 0 for 0.998; 1 compares every pair */
+    uint32_t limit;   /* take only the first ids; 0 for all */
+    uint32_t threads; /* 0 is the same as 1, and starts none */
+} sv_pairing;
+
+typedef struct sv_pair {
+    uint32_t first; /* the lower id */
+    uint32_t second;
+    float cosine;
+} sv_pair;
+
+/* The pairs last until it returns. It returns non-zero to fail. */
+typedef int32_t (*sv_pairs_fn)(void *user, const sv_pair *pairs, size_t count);
+
+/*
+ * Reports the pairs of words that are nearly alike, in the order of their ids. It uses the model's
+ * index, or makes one for the while. `progress` may be NULL, and is given `user` too.
+ */
+SV_API sv_status sv_model_find_pairs(const sv_model *model, const sv_pairing *pairing,
+                                     sv_pairs_fn report, sv_progress_fn progress, void *user,
+                                     sv_error *error);
 
 /* ---- Classifiers ----------------------------------------------------------------------------- */
 

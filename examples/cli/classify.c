@@ -49,15 +49,6 @@ static sv_status start_as_fasttext(job *self, session *session)
     return SV_OK;
 }
 
-static sv_status print_label(session *session, uint32_t id)
-{
-    const char *label = nullptr;
-    size_t length = 0;
-    TRY(sv_vocab_word(sv_model_labels(session->model), id, &label, &length, &session->error));
-    print_word(session, label, length);
-    return SV_OK;
-}
-
 /* Sends on what has been printed, since a pipe's writer may be waiting for it. */
 static int32_t end_batch(job *self, sv_status status)
 {
@@ -86,7 +77,7 @@ static sv_status print_matches(const job *self, const sv_match *matches, size_t 
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             (void)putc_unlocked(' ', session->results);
-        TRY(print_label(session, matches[i].id));
+        TRY(print_entry(session, sv_model_labels(session->model), matches[i].id));
         char text[64] = " ";
         size_t length = 0;
         if (self->prints_probabilities)
@@ -221,7 +212,7 @@ static sv_status print_tally(session *session, uint32_t id, sv_label_tally tally
     print_ratio(session, "Precision", tally.correct, tally.predicted);
     print_ratio(session, "Recall", tally.correct, tally.wanted);
     (void)putc_unlocked(' ', session->results);
-    TRY(print_label(session, id));
+    TRY(print_entry(session, sv_model_labels(session->model), id));
     return end_line(session);
 }
 

@@ -23,6 +23,8 @@ enum {
     SCOPE_KEYS = 1 << 13,
     SCOPE_SEARCH = 1 << 14,
     SCOPE_ANALOGY = 1 << 15,
+    SCOPE_APPROXIMATE = 1 << 16,
+    SCOPE_PAIRS = 1 << 17,
     MOST_DIM = 4096,
     NO_DEADLINE = -1,
 };
@@ -45,6 +47,9 @@ typedef struct session {
     double checkpoint_seconds;
     double verbose;
     double limit;
+    double recall;
+    double above;
+    bool is_approximate;
     bool save_output;
     bool retrains;
     bool tabs;
@@ -55,13 +60,17 @@ typedef struct session {
     sv_corpus *corpus;
     sv_trainer *trainer;
     sv_model *model;
-    sv_model *source; /* of `model` */
+    sv_model *source; /* of `model`: what it was made from, or its documents' word model */
     sv_transaction *transaction;
-    void *scratch[3];
+    void *scratch[5];
     sv_error error;
 
-    const sv_model *mapped; /* whichever of those models lies in a file, or NULL */
-    const char *mapped_path;
+    /* Those of the two models that lie in files. */
+    struct {
+        const sv_model *model;
+        const char *path;
+    } mapped[2];
+    size_t mapped_count;
     FILE *results; /* in memory, until they are delivered */
     char *held_results;
     size_t held_length;
@@ -106,6 +115,9 @@ sv_status open_model(session *session, const char *path, sv_model **model);
 /* For commands in which -encoding describes other files. */
 sv_status open_model_undecoded(session *session, const char *path, sv_model **model);
 
+/* In any case, and before any extension of compression. */
+bool has_extension(const char *path, const char *extension);
+
 typedef struct option_value {
     char text[64];
 } option_value;
@@ -131,10 +143,21 @@ int32_t progress_bar_draw(void *user, const sv_progress *progress);
 void progress_bar_erase(progress_bar *bar);
 
 /* pipe.c */
+typedef struct span {
+    const char *start;
+    const char *end;
+} span;
+
+span trim(span text);
+
+/* Takes the first word off trimmed text. */
+span take_word(span *text);
+
 typedef struct batch {
     const char *text;
     const size_t *offsets;
-    size_t count; /* of queries, each of one string or more */
+    size_t count;   /* of queries, each of one string or more */
+    size_t earlier; /* the queries that came before these */
 } batch;
 
 typedef struct query_form {
@@ -149,12 +172,29 @@ sv_status answer_input(session *session, query_form form);
 
 int64_t read_standard_input(void *user, void *bytes, size_t capacity);
 
+/* query.c */
+
+sv_status open_served_model(session *session, const char *path, sv_model **model);
+
+/* Opens the model that the first operand names, and answers standard input. */
+sv_status serve(session *session, query_form form);
+
+/* Reads K and the flags, and makes room for the matches of `count` queries. */
+sv_status prepare_search(session *session, size_t count, sv_search *search, sv_match **matches);
+
+/* Prints one query's matches, and then an empty line. */
+sv_status print_ranking(session *session, const sv_match *matches, size_t k);
+
+/* Says which of these strings the model has nothing to go on for. */
+sv_status explain(session *session, batch batch, size_t first, size_t count);
+
 /* results.c. Commands print to session->results, and end each line with end_line. */
 sv_status open_results(session *session);
 sv_status deliver_results(session *session);
 void close_results(session *session);
 
 void print_word(session *session, const char *word, size_t length);
+sv_status print_entry(session *session, const sv_vocab *vocab, uint32_t id);
 sv_status print_vector(session *session, const float *vector, uint32_t digits);
 sv_status end_line(session *session);
 
@@ -188,6 +228,13 @@ sv_status run_print_ngrams(session *session);
 sv_status run_word_vectors(session *session);
 sv_status run_sentence_vectors(session *session);
 sv_status run_neighbours(session *session);
+sv_status run_sums(session *session);
+sv_status run_vectors(session *session);
+sv_status run_odd_one_out(session *session);
+sv_status run_embed(session *session);
+sv_status run_search(session *session);
+sv_status run_index(session *session);
+sv_status run_pairs(session *session);
 sv_status run_analogies(session *session);
 sv_status run_predict_word(session *session);
 sv_status run_similarity(session *session);

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <strings.h>
 
 static sv_status open_for_rewriting(session *session, sv_model **model)
 {
@@ -25,12 +24,28 @@ sv_status run_refine(session *session)
     sv_error *error = &session->error;
     TRY(open_for_rewriting(session, &session->source));
     TRY(sv_model_refine(session->source, session->options, &session->model, error));
-    session->mapped = nullptr; /* The new model stands alone. */
+    session->mapped_count = 0; /* The new model stands alone. */
     if (option_is(sv_model_options(session->model), "refine", "none") &&
         !option_is(session->options, "refine", "none"))
         remark(session, "Left the vectors plain: refining needs 30 words, and twice the dimension");
     return sv_model_save(session->model, output_path(session->operands[1]), session->options,
                          error);
+}
+
+sv_status run_index(session *session)
+{
+    const char *output = session->operands[1];
+    if (!is_dash(output) && !has_extension(output, ".sv"))
+        return fail(session, SV_ERROR_ARGUMENT,
+                    "index writes only .sv, because no other format holds one");
+    TRY(sv_options_set(session->options, "format", "sv", &session->error));
+    TRY(open_for_rewriting(session, &session->model));
+    progress_bar bar = progress_bar_make(session);
+    const sv_status status = sv_model_build_index(session->model, session->options,
+                                                  progress_bar_draw, &bar, &session->error);
+    progress_bar_erase(&bar);
+    TRY(status);
+    return sv_model_save(session->model, output_path(output), session->options, &session->error);
 }
 
 /* As fastText does it, or to an .ftz. */
@@ -54,7 +69,7 @@ static sv_status quantize_classifier(session *session, const char *input, const 
                                                progress_bar_draw, &bar, &session->model, error);
     progress_bar_erase(&bar);
     TRY(status);
-    session->mapped = nullptr; /* The new model stands alone. */
+    session->mapped_count = 0; /* The new model stands alone. */
     return sv_model_save(session->model, output_path(output), session->options, error);
 }
 
@@ -65,7 +80,7 @@ static sv_status quantize_by_prefix(session *session)
     (void)snprintf(input, sizeof input, "%s.bin", session->output);
     (void)snprintf(output, sizeof output, "%s.ftz", session->output);
     const sv_status status = quantize_classifier(session, input, output);
-    session->mapped = nullptr; /* Its path is about to go. */
+    session->mapped_count = 0; /* Its path is about to go. */
     return status;
 }
 
@@ -78,10 +93,9 @@ sv_status run_quantize(session *session)
     if (session->output)
         return quantize_by_prefix(session);
     const char *output = session->operands[1];
-    const char *extension = output + sv_path_stem_length(output);
-    if (session->retrains || strncasecmp(extension, ".ftz", 4) == 0)
+    if (session->retrains || has_extension(output, ".ftz"))
         return quantize_classifier(session, session->operands[0], output);
-    if (!is_dash(output) && strncasecmp(extension, ".sv", 3) != 0)
+    if (!is_dash(output) && !has_extension(output, ".sv"))
         return fail(
             session, SV_ERROR_ARGUMENT,
             "quantize writes only .sv or .ftz, because no other format holds its rows small");
@@ -93,7 +107,7 @@ sv_status run_quantize(session *session)
                                              &bar, &session->model, &outcome, error);
     progress_bar_erase(&bar);
     TRY(status);
-    session->mapped = nullptr; /* The new model stands alone. */
+    session->mapped_count = 0; /* The new model stands alone. */
     TRY(sv_model_save(session->model, output_path(output), session->options, error));
 
     sv_model_info info = {.size = sizeof info};

@@ -31,6 +31,7 @@ sv_status run_info(session *session)
                   info.stored_buckets, info.phrases, sv_vocab_size(sv_model_labels(model)));
     (void)fprintf(session->results, "outputVectors %s\ndroppedRows %" PRIu64 "\n",
                   info.has_output ? "true" : "false", info.dropped_rows);
+    (void)fprintf(session->results, "indexCells %" PRIu64 "\n", info.index_cells);
     print_options(session, TEXT, COUNT_OF(TEXT));
     print_options(session, ANSWERS, COUNT_OF(ANSWERS));
     if (info.tokens > 0) { /* Bare vectors say nothing of their training. */
@@ -60,12 +61,9 @@ static void dump_arguments(session *session)
 static sv_status dump_entries(session *session, const sv_vocab *vocab, const char *type)
 {
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
-        const char *word = nullptr;
-        size_t length = 0;
         uint64_t count = 0;
-        TRY(sv_vocab_word(vocab, id, &word, &length, &session->error));
         TRY(sv_vocab_count(vocab, id, &count, &session->error));
-        print_word(session, word, length);
+        TRY(print_entry(session, vocab, id));
         (void)fprintf(session->results, " %" PRIu64 " %s", count, type);
         TRY(end_line(session));
     }

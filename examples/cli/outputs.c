@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -132,10 +131,8 @@ sv_status check_outputs(session *session)
         return fail(session, SV_ERROR_OPTION, "-output '%s' names no file", session->output);
     if (session->save_output && is_stream(session->output))
         return fail(session, SV_ERROR_OPTION, "-saveOutput needs -output to name a file");
-    const char *extension = session->output + sv_path_stem_length(session->output);
     if (is_tuned_to_a_size(session) && !is_prefix(session) &&
-        strncasecmp(extension, ".ftz", strlen(".ftz")) != 0 &&
-        !option_is(session->options, "format", "ftz"))
+        !has_extension(session->output, ".ftz") && !option_is(session->options, "format", "ftz"))
         return fail(
             session, SV_ERROR_OPTION,
             "-autotune-modelsize is the size of an .ftz, so -output must be one, or a prefix");

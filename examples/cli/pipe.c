@@ -15,11 +15,6 @@ enum {
     MOST_WORDS = 3
 };
 
-typedef struct span {
-    const char *start;
-    const char *end;
-} span;
-
 typedef struct buffer {
     char *bytes;
     size_t length;
@@ -37,6 +32,7 @@ typedef struct collector {
     buffer strings; /* a packed list, of the queries that are waiting */
     size_t offsets[MOST_QUERIES * MOST_WORDS + 1];
     size_t count;
+    size_t answered; /* queries */
 } collector;
 
 static sv_status make_room(collector *self, buffer *buffer, size_t more)
@@ -69,9 +65,11 @@ static sv_status answer_finished(collector *self)
     const size_t used = queries * strings_each(self);
     if (queries == 0)
         return SV_OK;
-    TRY(self->form.answer(
-        self->session,
-        (batch){.text = self->strings.bytes, .offsets = self->offsets, .count = queries}));
+    TRY(self->form.answer(self->session, (batch){.text = self->strings.bytes,
+                                                 .offsets = self->offsets,
+                                                 .count = queries,
+                                                 .earlier = self->answered}));
+    self->answered += queries;
     const size_t start = self->offsets[used];
     drop_start(&self->strings, start);
     self->count -= used;
@@ -92,7 +90,7 @@ static sv_status add_string(collector *self, span text)
 
 /* ---- Splitting a line into keys ---- */
 
-static span trim(span text)
+span trim(span text)
 {
     while (text.start < text.end && isspace((unsigned char)*text.start))
         text.start++;
@@ -101,8 +99,7 @@ static span trim(span text)
     return text;
 }
 
-/* Takes the first word off trimmed text. */
-static span take_word(span *text)
+span take_word(span *text)
 {
     span word = {.start = text->start, .end = text->start};
     while (word.end < text->end && !isspace((unsigned char)*word.end))

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ enum {
     TRAINING = SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SV_SCOPE_SAVE | OPEN | SCOPE_FRESH_RUN,
     QUANTIZING = OPEN | SV_SCOPE_SHRINK | SV_SCOPE_CORPUS | SV_SCOPE_TRAIN | SCOPE_QUANTIZE,
     SEARCHING = OPEN | SCOPE_SEARCH,
+    NEAREST = SEARCHING | SCOPE_APPROXIMATE,
     KEYS = SCOPE_KEYS,
     CLASSIFYING = OPEN | SV_SCOPE_CLASSIFY,
 };
@@ -37,10 +39,17 @@ static const command COMMANDS[] = {
     {"test-label", "MODEL FILE [K [THRESHOLD]]", "the same, for each label", 2, 4, CLASSIFYING,
      run_test},
     {"nn", "MODEL [K]", "print the nearest neighbours of each word on standard input", 1, 2,
-     SEARCHING | KEYS, run_neighbours},
+     NEAREST | KEYS, run_neighbours},
+    {"nn-sum", "MODEL [K]", "print the words nearest to each sum, such as king - man + woman", 1, 2,
+     NEAREST | KEYS, run_sums},
+    {"nn-vector", "MODEL [K]", "print the words nearest to each line of numbers on standard input",
+     1, 2, NEAREST, run_vectors},
+    {"odd-one-out", "MODEL",
+     "print the word that is least like the others on each line of standard input", 1, 1,
+     OPEN | KEYS, run_odd_one_out},
     {"analogies", "MODEL [K]",
      "print the words nearest to A - B + C for each A B C on standard input", 1, 2,
-     SEARCHING | KEYS | SCOPE_ANALOGY, run_analogies},
+     NEAREST | KEYS | SCOPE_ANALOGY, run_analogies},
     {"similarity", "MODEL [WORD WORD]",
      "print the cosine of two words, or of each pair on standard input", 1, 3, OPEN | KEYS,
      run_similarity},
@@ -58,6 +67,15 @@ static const command COMMANDS[] = {
     {"project", "MODEL PREFIX [WORD...]",
      "write the Embedding Projector's files, and a map of the words as SVG", 2, INT_MAX, SEARCHING,
      run_project},
+    {"embed", "MODEL -input TEXT -output DOCS.sv", "write a vector for each line or record", 1, 1,
+     OPEN | SV_SCOPE_EMBED, run_embed},
+    {"search", "MODEL DOCS.sv [K]",
+     "print the documents nearest to each line of text on standard input", 2, 3, NEAREST,
+     run_search},
+    {"index", "IN OUT.sv", "write a model with an index, for -approximate", 2, 2,
+     OPEN | SV_SCOPE_INDEX, run_index},
+    {"pairs", "DOCS.sv", "print the pairs of documents or words that are nearly alike", 1, 1,
+     SEARCHING | SCOPE_PAIRS, run_pairs},
     {"convert", "IN OUT", "write a model in another format", 2, 2, OPEN | SV_SCOPE_SAVE,
      run_convert},
     {"refine", "IN OUT", "write a model with better vectors, as training does by default", 2, 2,
@@ -146,8 +164,8 @@ sv_status open_model(session *session, const char *path, sv_model **model)
     TRY(sv_options_set(session->options, "map", "true", &session->error));
     guard_mapping();
     TRY(sv_model_open(input_path(path), session->options, model, &session->error));
-    session->mapped = *model;
-    session->mapped_path = path;
+    session->mapped[session->mapped_count].model = *model;
+    session->mapped[session->mapped_count++].path = path;
     TRY(sv_model_describe(*model, &info, &session->error));
     if (info.dropped_rows > 0)
         remark(session, "Dropped %" PRIu64 " rows of %s whose words were blank or had come before",
@@ -161,6 +179,11 @@ sv_status open_model_undecoded(session *session, const char *path, sv_model **mo
     TRY(sv_options_set(session->options, "encoding", "", &session->error));
     TRY(open_model(session, path, model));
     return sv_options_set(session->options, "encoding", encoding.text, &session->error);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    return strncasecmp(path + sv_path_stem_length(path), extension, strlen(extension)) == 0;
 }
 
 option_value value_of(const sv_options *options, const char *name)

@@ -15,8 +15,10 @@ int32_t progress_bar_draw(void *user, const sv_progress *progress)
     static const char FULL[] = "====================";
     const int width = (int)sizeof FULL - 1;
     progress_bar *bar = user;
+    /* Some jobs report thousands of times, far more often than the bar can show. */
+    const bool has_moved = (int)(1000 * progress->fraction) != (int)(1000 * bar->last.fraction);
     bar->last = *progress;
-    if (!bar->on_terminal)
+    if (!bar->on_terminal || (!has_moved && progress->loss == 0))
         return 0;
     const long left = (long)(progress->seconds_left + 0.5);
     (void)fprintf(stderr, "\r[%-*.*s] %5.1f%%  ", width, (int)(progress->fraction * width), FULL,

@@ -30,8 +30,7 @@ static sv_status answer_sentences(session *session, batch batch)
     return SV_OK;
 }
 
-/* Says which of a query's strings is the reason that it has no answer. */
-static sv_status explain(session *session, batch batch, size_t first, size_t count)
+sv_status explain(session *session, batch batch, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++) {
         float vector[MOST_DIM];
@@ -51,11 +50,19 @@ static sv_status explain(session *session, batch batch, size_t first, size_t cou
 typedef sv_status (*search_fn)(const sv_model *, const char *, const size_t *, size_t,
                                const sv_search *, sv_match *, size_t, sv_error *);
 
-static sv_status describe_search(session *session, sv_search *search)
+sv_status prepare_search(session *session, size_t count, sv_search *search, sv_match **matches)
 {
+    const int k_operand = session->command->least_operands;
     double k = 10;
-    if (session->operand_count > 1)
-        TRY(parse_number(session, "K", session->operands[1], 1, &k));
+    if (session->operand_count > k_operand)
+        TRY(parse_number(session, "K", session->operands[k_operand], 1, &k));
+    if (session->recall > 0 && !session->is_approximate)
+        return fail(session, SV_ERROR_OPTION, "-recall needs -approximate");
+    sv_model_info info = {.size = sizeof info};
+    TRY(sv_model_describe(session->model, &info, &session->error));
+    if (session->is_approximate && info.index_cells == 0)
+        return fail(session, SV_ERROR_UNSUPPORTED,
+                    "-approximate needs an index; 'subvec index' adds one");
     const uint32_t words = sv_vocab_size(sv_model_vocab(session->model));
     *search = (sv_search){
         .size = sizeof *search,
@@ -63,31 +70,32 @@ static sv_status describe_search(session *session, sv_search *search)
         .limit = (uint32_t)session->limit,
         .threads = sv_options_threads(session->options),
         .analogy = option_is(session->options, "analogy", "mul") ? SV_ANALOGY_MUL : SV_ANALOGY_ADD,
+        .approximate = session->is_approximate,
+        .recall = (float)session->recall,
     };
-    return SV_OK;
+    return reserve(session, 0, count * search->k, sizeof **matches, matches);
 }
 
-/* An empty line ends each answer, so that a reader can tell where the next one starts. */
+sv_status print_ranking(session *session, const sv_match *matches, size_t k)
+{
+    for (size_t i = 0; i < k && matches[i].id != SV_NO_WORD; i++) {
+        TRY(print_entry(session, sv_model_vocab(session->model), matches[i].id));
+        (void)fprintf(session->results, " %g\n", matches[i].score);
+    }
+    return end_line(session);
+}
+
 static sv_status answer_by_search(session *session, batch batch, size_t strings_each, search_fn run)
 {
     sv_search search;
     sv_match *matches = nullptr;
-    TRY(describe_search(session, &search));
-    TRY(reserve(session, 0, batch.count * search.k, sizeof *matches, &matches));
+    TRY(prepare_search(session, batch.count, &search, &matches));
     TRY(run(session->model, batch.text, batch.offsets, batch.count, &search, matches,
             batch.count * search.k, &session->error));
     for (size_t query = 0; query < batch.count; query++, matches += search.k) {
         if (matches[0].id == SV_NO_WORD)
             TRY(explain(session, batch, query * strings_each, strings_each));
-        for (size_t i = 0; i < search.k && matches[i].id != SV_NO_WORD; i++) {
-            const char *word = nullptr;
-            size_t length = 0;
-            TRY(sv_vocab_word(sv_model_vocab(session->model), matches[i].id, &word, &length,
-                              &session->error));
-            print_word(session, word, length);
-            (void)fprintf(session->results, " %g\n", matches[i].score);
-        }
-        TRY(end_line(session));
+        TRY(print_ranking(session, matches, search.k));
     }
     return SV_OK;
 }
@@ -137,13 +145,19 @@ static sv_status answer_pairs(session *session, batch batch)
     return SV_OK;
 }
 
-static sv_status serve(session *session, query_form form)
+sv_status open_served_model(session *session, const char *path, sv_model **model)
 {
-    if (is_dash(session->operands[0]))
+    if (is_dash(path))
         return fail(session, SV_ERROR_ARGUMENT,
                     "standard input is for the queries, so the model must be a file");
-    TRY(open_model(session, session->operands[0], &session->model));
-    TRY(describe_search(session, &(sv_search){}));
+    return open_model(session, path, model);
+}
+
+sv_status serve(session *session, query_form form)
+{
+    TRY(open_served_model(session, session->operands[0], &session->model));
+    /* A bad K or flag should be refused before anything is typed. */
+    TRY(prepare_search(session, 0, &(sv_search){}, &(sv_match *){}));
     return answer_input(session, form);
 }
 

@@ -39,11 +39,11 @@ void guard_mapping(void)
 sv_status check_mapping(session *session)
 {
     sv_error cause = {.size = sizeof cause};
-    const sv_status status =
-        session->mapped ? sv_model_check_mapping(session->mapped, &cause) : SV_OK;
-    return status == SV_OK
-               ? SV_OK
-               : fail(session, status, "%.200s: %s", session->mapped_path, cause.message);
+    for (size_t i = 0; i < session->mapped_count; i++)
+        if (sv_model_check_mapping(session->mapped[i].model, &cause) != SV_OK)
+            return fail(session, cause.status, "%.200s: %s", session->mapped[i].path,
+                        cause.message);
+    return SV_OK;
 }
 
 sv_status deliver_results(session *session)
@@ -81,6 +81,15 @@ void print_word(session *session, const char *word, size_t length)
             word[i] == '\n' || (session->results_on_terminal && iscntrl((unsigned char)word[i]));
         (void)putc_unlocked(is_harmful ? '?' : word[i], session->results);
     }
+}
+
+sv_status print_entry(session *session, const sv_vocab *vocab, uint32_t id)
+{
+    const char *word = nullptr;
+    size_t length = 0;
+    TRY(sv_vocab_word(vocab, id, &word, &length, &session->error));
+    print_word(session, word, length);
+    return SV_OK;
 }
 
 sv_status print_vector(session *session, const float *vector, uint32_t digits)

@@ -192,7 +192,7 @@ static sv_status autotune(session *session)
                            progress_bar_draw, &bar, &session->model, &score, &session->error);
     progress_bar_erase(&bar);
     TRY(status);
-    session->mapped = nullptr; /* The new model stands alone. */
+    session->mapped_count = 0; /* The new model stands alone. */
     TRY(save_outputs(session));
     const sv_options *chosen = sv_model_options(session->model);
     remark(session, "Best %s %.4f, with -epoch %s -lr %s -dim %s -wordNgrams %s -minn %s -maxn %s",
@@ -230,7 +230,7 @@ sv_status run_training(session *session)
                                                  &session->trainer, error)
                         : sv_trainer_create(session->corpus, nullptr, session->options,
                                             &session->trainer, error));
-    session->mapped = nullptr; /* The trainer has its own copy. */
+    session->mapped_count = 0; /* The trainer has its own copy. */
     if (is_leader(session))
         TRY(check_outputs_hold_words(session));
 

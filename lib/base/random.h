@@ -39,6 +39,18 @@ static inline uint32_t sv_random_below(sv_random *random, uint32_t bound)
     return sv_scale_bits((uint32_t)sv_random_next(random), bound);
 }
 
+/*
+ * Cuts [0, count) into even stretches, and draws from one of them. A sample of one from each is
+ * spread evenly, and yet no pattern in the order of the items can fool it.
+ */
+static inline uint32_t sv_random_in_stretch(sv_random *random, uint64_t stretch, uint64_t stretches,
+                                            uint64_t count)
+{
+    const uint64_t first = stretch * count / stretches;
+    const uint64_t end = (stretch + 1) * count / stretches;
+    return (uint32_t)first + sv_random_below(random, (uint32_t)(end - first));
+}
+
 /* Uniform on [-1, 1]. */
 static inline float sv_random_signed(sv_random *random)
 {

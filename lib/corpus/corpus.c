@@ -14,7 +14,7 @@ sv_status sv_corpus_create(const sv_options *options, sv_corpus **corpus, sv_err
     const sv_options values = sv_options_or_defaults(options);
     sv_text_rules rules;
     SV_TRY(sv_text_rules_of(&values, &rules, error));
-    SV_TRY(sv_fields_parse(&(sv_fields){}, &values, error));
+    SV_TRY(sv_fields_parse(&(sv_fields){}, &values, sv_tags_for_training(&values), error));
     if (values.model == SV_CLASSIFIER && !sv_is_one_token(sv_word_of(values.label_prefix)))
         return sv_fail(error, SV_ERROR_OPTION,
                        "a classifier needs option label, with no space in it");

@@ -15,7 +15,8 @@ static sv_status add_contents(void *context, sv_source *bytes, const char *name,
     sv_corpus *corpus = context;
     sv_contents contents = {};
     sv_records *records = &contents.records;
-    sv_status status = sv_contents_open(&contents, bytes, name, &corpus->options, error);
+    sv_status status = sv_contents_open(&contents, bytes, name, &corpus->options,
+                                        sv_tags_for_training(&corpus->options), error);
     if (status == SV_OK)
         status = records->format ? sv_corpus_add_records(corpus, records, name, false, error)
                                  : sv_corpus_add_utf8(corpus, &records->input.source, name, error);
@@ -32,7 +33,7 @@ static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *na
 }
 
 /* Deals whole files to the ranks in turn. */
-static sv_status add_if_ours(sv_corpus *corpus, const char *path, sv_error *error)
+static sv_status add_if_ours(void *corpus, const char *path, sv_error *error)
 {
     if (!sv_corpus_take_turn(corpus))
         return SV_OK;
@@ -41,12 +42,6 @@ static sv_status add_if_ours(sv_corpus *corpus, const char *path, sv_error *erro
     const sv_status status = add_source(corpus, &file.source, path, error);
     sv_file_source_close(&file);
     return status;
-}
-
-static sv_status add_if_file(void *corpus, const char *path, const struct stat *found,
-                             sv_error *error)
-{
-    return S_ISREG(found->st_mode) ? add_if_ours(corpus, path, error) : SV_OK;
 }
 
 /* Where a stripe of a file starts: at a line if one ends nearby, and otherwise at a word. */
@@ -110,8 +105,8 @@ static sv_status add_part(sv_corpus *corpus, sv_file_source *file, sv_contents *
     if (sv_packing_of(head, length) != SV_PACKING_NONE)
         return add_if_ours(corpus, file->path, error);
 
-    sv_status status =
-        sv_contents_open(contents, &file->source, file->path, &corpus->options, error);
+    sv_status status = sv_contents_open(contents, &file->source, file->path, &corpus->options,
+                                        sv_tags_for_training(&corpus->options), error);
     if (status == SV_OK && contents->records.format) {
         contents->records.cutter.block_bytes = sv_min(SV_BLOCK_BYTES, 1 + size / stripes);
         status = sv_corpus_add_records(corpus, &contents->records, file->path, true, error);
@@ -137,7 +132,7 @@ sv_status sv_corpus_add_file(sv_corpus *corpus, const char *path, sv_error *erro
     if (stat(path, &kind) != 0)
         return sv_fail_system(error, "open", path);
     if (S_ISDIR(kind.st_mode)) {
-        const sv_status status = sv_walk_folder(path, add_if_file, corpus, error);
+        const sv_status status = sv_visit_files(path, add_if_ours, corpus, error);
         corpus->broken = status != SV_OK;
         return status;
     }

@@ -130,7 +130,7 @@ static sv_status format_rows(const void *context, void *argument, sv_error *erro
         sv_word word;
         SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
         SV_TRY(sv_model_read(model, writer->matrix, id, 1, row, error));
-        if (!sv_floats_are_sound(row, sv_model_dim(model)))
+        if (!sv_floats_are_finite(row, sv_model_dim(model)))
             return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
                            sv_quote(word.bytes, word.length).text);
         if (sv_is_one_token(word) &&

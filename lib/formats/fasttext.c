@@ -363,6 +363,7 @@ sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv
                        "an .ftz holds only a classifier that has been quantised as pq");
     if (!options->lossy && !is_quantised && model->skips_missing && model->options.buckets > 0)
         return refuse("pruned buckets", error);
+    SV_TRY(sv_model_check_magnitudes(model, error));
     for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++) {
         sv_word word;
         SV_TRY(sv_vocab_at(model->vocab, id, &word, error));

@@ -10,6 +10,10 @@
 sv_status sv_model_check_save(const sv_model *model, const char *path, const sv_options *options,
                               sv_error *error);
 
+/* open.c: applies the caller's options to a model that was read, or destroys one that was not. */
+sv_status sv_model_finish_opening(sv_status status, const sv_options *given, sv_model **model,
+                                  sv_error *error);
+
 /* recode.c: applies the option encoding to the words of a model that has just been read. */
 sv_status sv_model_decode_words(sv_model *model, sv_error *error);
 
@@ -60,6 +64,9 @@ sv_status sv_bare_read_heading(sv_word head, sv_heading *heading, sv_error *erro
 sv_status sv_bare_add(sv_bare *bare, sv_word word, const float *vector, sv_error *error);
 bool sv_bare_is_full(const sv_bare *bare);
 sv_status sv_bare_finish(sv_bare *bare, sv_error *error);
+
+/* matrix.c: as sv_bare_add, but it refuses what that would drop. */
+sv_status sv_bare_add_keyed(sv_bare *bare, sv_word key, const float *vector, sv_error *error);
 
 sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_error *error);
 

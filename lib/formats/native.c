@@ -88,6 +88,23 @@ static void add_composed_words(sv_layout *layout, const sv_model *model)
     part->source = model;
 }
 
+static void add_search_aids(sv_layout *layout, const sv_model *model)
+{
+    const sv_witness *witness = &model->witness;
+    const sv_index *index = &model->index;
+    if (witness->vector) {
+        sv_layout_add(layout, SV_SECTION_WITNESS_TEXT, witness->text.bytes, witness->text.length, 1,
+                      nullptr);
+        sv_layout_add(layout, SV_SECTION_WITNESS_FORMULA, &witness->formula, 1,
+                      sizeof witness->formula, nullptr);
+        sv_layout_add(layout, SV_SECTION_WITNESS_VECTOR, witness->vector, sv_model_dim(model),
+                      sizeof(float), nullptr);
+    }
+    for (sv_index_part part = 0; part < SV_INDEX_PARTS && sv_index_exists(index); part++)
+        sv_layout_add(layout, SV_SECTION_INDEX + part, index->parts[part].items,
+                      index->parts[part].count, sv_index_item_size(index, part), index->image);
+}
+
 /* The layout keeps pointers into `selection`. */
 static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layout,
                          sv_selection *selection, sv_error *error)
@@ -97,6 +114,7 @@ static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layo
     const bool stores_words = subwords || model->refinement.bytes || !model->has_own_rows;
     const bool own_rows = model->has_own_rows && !(query_only && stores_words);
     SV_TRY(add_common(layout, model, !query_only, own_rows, error));
+    add_search_aids(layout, model);
     if (stores_words && model->words.bytes)
         sv_layout_add_rows(layout, SV_SECTION_WORDS, &model->words);
     else if (stores_words)
@@ -183,6 +201,16 @@ static sv_status find_vocab(const sv_image *image, uint32_t type, sv_vocab **fou
     return SV_OK;
 }
 
+/* Points at a small array, verified, or at NULL. */
+static sv_status find_verified(const sv_image *image, uint32_t type, size_t item_size,
+                               void *items_address, size_t *count, sv_error *error)
+{
+    const void *items = nullptr;
+    SV_TRY(sv_sections_find(image, type, item_size, &items, count, error));
+    memcpy(items_address, &items, sizeof items);
+    return sv_image_check(image, items, *count * item_size, error);
+}
+
 static sv_status read_facts(sv_model *model, sv_error *error)
 {
     const sv_image *image = &model->image;
@@ -190,12 +218,10 @@ static sv_status read_facts(sv_model *model, sv_error *error)
     const uint64_t *facts = nullptr;
     size_t length = 0;
     size_t count = 0;
-    SV_TRY(sv_sections_find(image, SV_SECTION_OPTIONS, 1, &text, &length, error));
-    SV_TRY(sv_sections_find(image, SV_SECTION_FACTS, sizeof *facts, &facts, &count, error));
+    SV_TRY(find_verified(image, SV_SECTION_OPTIONS, 1, &text, &length, error));
+    SV_TRY(find_verified(image, SV_SECTION_FACTS, sizeof *facts, &facts, &count, error));
     if (!text || count <= FLAGS)
         return sv_sections_fail(text ? SV_SECTION_FACTS : SV_SECTION_OPTIONS, error);
-    SV_TRY(sv_image_check(image, text, length, error));
-    SV_TRY(sv_image_check(image, facts, count * sizeof *facts, error));
     if (facts[FLAGS] & ~(uint64_t)(HAS_OWN_ROWS | SKIPS_MISSING))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "the model needs a flag that this release does not understand");
@@ -250,6 +276,41 @@ static sv_status find_refinement(sv_model *model, sv_error *error)
     return SV_OK;
 }
 
+static sv_status find_witness(sv_model *model, sv_error *error)
+{
+    const sv_image *image = &model->image;
+    sv_witness found = {};
+    const int64_t *formula = nullptr;
+    size_t formulas = 0;
+    size_t dim = 0;
+    SV_TRY(find_verified(image, SV_SECTION_WITNESS_TEXT, 1, &found.text.bytes, &found.text.length,
+                         error));
+    SV_TRY(find_verified(image, SV_SECTION_WITNESS_FORMULA, sizeof *formula, &formula, &formulas,
+                         error));
+    SV_TRY(
+        find_verified(image, SV_SECTION_WITNESS_VECTOR, sizeof(float), &found.vector, &dim, error));
+    if (!found.vector)
+        return SV_OK;
+    if (dim != sv_model_dim(model) || formulas != 1 || *formula < 0 || *formula > SV_SENTENCE_SIF)
+        return sv_sections_fail(SV_SECTION_WITNESS_VECTOR, error);
+    found.formula = *formula;
+    return sv_witness_copy(&found, dim, &model->witness, error);
+}
+
+static sv_status find_index(sv_model *model, sv_error *error)
+{
+    sv_index *index = &model->index;
+    *index = sv_index_outline(sv_model_dim(model));
+    index->image = &model->image;
+    for (sv_index_part part = 0; part < SV_INDEX_PARTS; part++)
+        SV_TRY(sv_sections_find(index->image, SV_SECTION_INDEX + part,
+                                sv_index_item_size(index, part), &index->parts[part].items,
+                                &index->parts[part].count, error));
+    return !sv_index_exists(index) || sv_index_parts_fit(index)
+               ? SV_OK
+               : sv_sections_fail(SV_SECTION_INDEX, error);
+}
+
 sv_status sv_native_read(sv_model *model, sv_error *error)
 {
     model->format = "sv";
@@ -262,5 +323,7 @@ sv_status sv_native_read(sv_model *model, sv_error *error)
         return sv_error_recast(error, SV_ERROR_DATA);
     SV_TRY(find_ngrams(model, error));
     SV_TRY(find_matrices(model, error));
+    SV_TRY(find_witness(model, error));
+    SV_TRY(find_index(model, error));
     return find_refinement(model, error);
 }

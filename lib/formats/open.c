@@ -119,24 +119,6 @@ static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_erro
     return steady;
 }
 
-/* A file says what its model is; the caller's options say only how to open and query it. */
-static sv_status start(const sv_options *options, sv_model **model, sv_error *error)
-{
-    const sv_options given = sv_options_or_defaults(options);
-    sv_options blank = sv_options_or_defaults(nullptr);
-    blank.kernels = given.kernels;
-    blank.threads = given.threads;
-    blank.map = given.map;
-    blank.first_words = given.first_words;
-    memcpy(blank.encoding, given.encoding, sizeof blank.encoding);
-    blank.max_ngram = blank.buckets = 0;
-    blank.text = SV_TEXT_BYTES;
-    blank.refine = SV_REFINE_NONE;
-    blank.spelling = SV_SPELLING_STRICT;
-    blank.sentence = SV_SENTENCE_FASTTEXT;
-    return sv_model_create(&blank, model, error);
-}
-
 static sv_status keep_first_words(sv_model *model, sv_error *error)
 {
     const size_t count = (size_t)model->options.first_words;
@@ -153,8 +135,8 @@ static sv_status keep_first_words(sv_model *model, sv_error *error)
     return status;
 }
 
-static sv_status finish(sv_status status, const sv_options *given, sv_model **model,
-                        sv_error *error)
+sv_status sv_model_finish_opening(sv_status status, const sv_options *given, sv_model **model,
+                                  sv_error *error)
 {
     if (status == SV_OK && given)
         sv_options_override(&(*model)->options, given, SV_ROLE_ANSWERING);
@@ -173,9 +155,10 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
     SV_REQUIRE(path, error);
     sv_file_source file;
     SV_TRY(sv_file_source_open(&file, path, error));
-    sv_status status = start(options, model, error);
+    sv_status status = sv_model_create_bare(options, model, error);
     if (status == SV_OK)
-        status = finish(read_steady_file(*model, &file, error), options, model, error);
+        status =
+            sv_model_finish_opening(read_steady_file(*model, &file, error), options, model, error);
     sv_file_source_close(&file);
     return status;
 }
@@ -186,9 +169,10 @@ sv_status sv_model_open_memory(const void *bytes, size_t length, const sv_option
     SV_REQUIRE(model, error);
     *model = nullptr;
     SV_REQUIRE(bytes, error);
-    SV_TRY(start(options, model, error));
+    SV_TRY(sv_model_create_bare(options, model, error));
     sv_memory_source memory = sv_memory_source_make(bytes, length);
-    return finish(read_source(*model, &memory.source, "the model", error), options, model, error);
+    return sv_model_finish_opening(read_source(*model, &memory.source, "the model", error), options,
+                                   model, error);
 }
 
 sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *options,
@@ -197,7 +181,8 @@ sv_status sv_model_open_stream(sv_read_fn read, void *user, const sv_options *op
     SV_REQUIRE(model, error);
     *model = nullptr;
     SV_REQUIRE(read, error);
-    SV_TRY(start(options, model, error));
+    SV_TRY(sv_model_create_bare(options, model, error));
     sv_callback_source callback = sv_callback_source_make(read, user);
-    return finish(read_source(*model, &callback.source, "the model", error), options, model, error);
+    return sv_model_finish_opening(read_source(*model, &callback.source, "the model", error),
+                                   options, model, error);
 }

@@ -25,6 +25,10 @@ enum {
     SV_SECTION_PROGRESS = 48,
     SV_SECTION_PLAN_VERSION = 49,
     SV_SECTION_UNITS = 50,
+    SV_SECTION_WITNESS_TEXT = 52,
+    SV_SECTION_WITNESS_FORMULA = 53,
+    SV_SECTION_WITNESS_VECTOR = 54,
+    SV_SECTION_INDEX = 56, /* a type for each sv_index_part */
 };
 
 /* A reader must refuse a file with a section that it does not know, if its type has this bit. */

@@ -158,7 +158,7 @@ static sv_status parse_row(const char **text, const char *end, layout layout, sv
         return sv_fail(error, SV_ERROR_LIMIT, "the line is longer than %d bytes",
                        LONGEST_LINE / 4 * 3);
     *text = next;
-    return sv_floats_are_sound(vector, layout.dim)
+    return sv_floats_are_finite(vector, layout.dim)
                ? SV_OK
                : sv_fail(error, SV_ERROR_DATA, "a number is too large");
 }

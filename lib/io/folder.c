@@ -65,3 +65,24 @@ sv_status sv_walk_folder(const char *path, sv_path_fn visit, void *context, sv_e
 {
     return walk(path, nullptr, visit, context, error);
 }
+
+typedef struct file_visitor {
+    sv_file_fn visit;
+    void *context;
+} file_visitor;
+
+static sv_status visit_if_file(void *context, const char *path, const struct stat *found,
+                               sv_error *error)
+{
+    const file_visitor *visitor = context;
+    return S_ISREG(found->st_mode) ? visitor->visit(visitor->context, path, error) : SV_OK;
+}
+
+sv_status sv_visit_files(const char *path, sv_file_fn visit, void *context, sv_error *error)
+{
+    struct stat kind;
+    if (stat(path, &kind) != 0 || !S_ISDIR(kind.st_mode))
+        return visit(context, path, error);
+    return sv_walk_folder(path, visit_if_file, &(file_visitor){.visit = visit, .context = context},
+                          error);
+}

@@ -15,4 +15,9 @@ typedef sv_status (*sv_path_fn)(void *context, const char *path, const struct st
  */
 sv_status sv_walk_folder(const char *path, sv_path_fn visit, void *context, sv_error *error);
 
+typedef sv_status (*sv_file_fn)(void *context, const char *path, sv_error *error);
+
+/* Visits the regular files that the walk finds in a folder, or else `path`, whatever it is. */
+sv_status sv_visit_files(const char *path, sv_file_fn visit, void *context, sv_error *error);
+
 #endif

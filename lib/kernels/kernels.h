@@ -6,6 +6,7 @@
 #ifndef SV_KERNELS_KERNELS_H
 #define SV_KERNELS_KERNELS_H
 
+#include "kernels/codes.h"
 #include "kernels/rows.h"
 #include "subvec.h"
 
@@ -55,8 +56,8 @@ typedef struct sv_kernels {
     /* The place of the first of the least of `count` values, a multiple of SV_MOST_LANES. */
     size_t (*find_least)(const float *values, size_t count);
 
-    /* A bit for each value that is above its threshold. Up to 64, a multiple of SV_MOST_LANES. */
-    uint64_t (*mark_above)(const float *values, const float *thresholds, size_t count);
+    sv_score_block_fn score_bytes;
+    sv_score_block_fn score_signs;
 
     /* Turns scores into `scale` times their softmax, and returns the log of the normaliser. */
     float (*softmax_gradient)(float *scores, size_t count, float scale);

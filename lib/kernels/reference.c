@@ -80,12 +80,42 @@ static size_t find_least(const float *values, size_t count)
     return least;
 }
 
-static uint64_t mark_above(const float *values, const float *thresholds, size_t count)
+static uint64_t finish_scores(float *scores, const int32_t *sums, const sv_code_block *block,
+                              const sv_code_query *query, float threshold)
 {
     uint64_t marks = 0;
-    for (size_t i = 0; i < count; i++)
-        marks |= (uint64_t)(values[i] > thresholds[i]) << i;
+    for (size_t row = 0; row < SV_BLOCK_ROWS; row++) {
+        scores[row] = block->scales[row] * (query->step * (float)sums[row] + query->bias) +
+                      block->offsets[row];
+        marks |= (uint64_t)(scores[row] > threshold) << row;
+    }
     return marks;
+}
+
+static uint64_t score_bytes(float *scores, const sv_code_block *block, const sv_code_query *query,
+                            float threshold)
+{
+    int32_t sums[SV_BLOCK_ROWS] = {};
+    for (size_t d = 0; d < query->width; d += 4) {
+        const uint8_t *codes = block->codes + sv_byte_code_place(0, d);
+        const int8_t *weights = query->weights + d;
+        for (size_t row = 0; row < SV_BLOCK_ROWS; row++, codes += 4)
+            sums[row] += codes[0] * weights[0] + codes[1] * weights[1] + codes[2] * weights[2] +
+                         codes[3] * weights[3];
+    }
+    return finish_scores(scores, sums, block, query, threshold);
+}
+
+static uint64_t score_signs(float *scores, const sv_code_block *block, const sv_code_query *query,
+                            float threshold)
+{
+    int32_t sums[SV_BLOCK_ROWS] = {};
+    for (size_t d = 0; d < query->width; d += 4) {
+        const int8_t *table = query->weights + d / 4 * SV_SIGN_TABLE_SIZE;
+        for (size_t row = 0; row < SV_BLOCK_ROWS; row++)
+            sums[row] += table[block->codes[sv_sign_code_place(row, d)] >> d % 8 & 15];
+    }
+    return finish_scores(scores, sums, block, query, threshold);
 }
 
 static float *gradient_of(const sv_tile *tile, size_t i)
@@ -234,7 +264,8 @@ void sv_kernels_use_reference(sv_kernels *kernels)
         .widen_bytes = widen_bytes,
         .widen_halves = widen_halves,
         .find_least = find_least,
-        .mark_above = mark_above,
+        .score_bytes = score_bytes,
+        .score_signs = score_signs,
         .softmax_gradient = softmax_gradient,
         .softmax_columns = softmax_columns,
         .sigmoid_columns = sigmoid_columns,

@@ -22,4 +22,5 @@ void SV_FOR_TARGET(sv_kernels_use)(sv_kernels *kernels)
     kernels->softmax_columns = softmax_columns;
     kernels->sigmoid_columns = sigmoid_columns;
     SV_FOR_TARGET(sv_kernels_serve)(kernels);
+    SV_FOR_TARGET(sv_kernels_scan)(kernels);
 }

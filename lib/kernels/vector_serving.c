@@ -120,14 +120,6 @@ static size_t find_least(const float *values, size_t count)
     return (size_t)least_across(choose(is_least, places, splat((float)(count - 1))));
 }
 
-static uint64_t mark_above(const float *values, const float *thresholds, size_t count)
-{
-    uint64_t marks = 0;
-    for (size_t at = 0; at < count; at += LANES)
-        marks |= mark_greater(load(values + at), load(thresholds + at)) << at;
-    return marks;
-}
-
 enum {
     ROWS_AT_ONCE = 6,
     /* The sums, one row of the right side and a value from the left must all stay in registers. */
@@ -178,6 +170,5 @@ void SV_FOR_TARGET(sv_kernels_serve)(sv_kernels *kernels)
     kernels->widen_bytes = widen_bytes;
     kernels->widen_halves = widen_halves;
     kernels->find_least = find_least;
-    kernels->mark_above = mark_above;
     kernels->multiply_padded = multiply_padded;
 }

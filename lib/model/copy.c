@@ -1,5 +1,6 @@
 /* Copying a model, without the rows that nothing reads or that hold nothing. */
 #include "base/error.h"
+#include "base/parallel.h"
 #include "model/model.h"
 
 /*
@@ -68,4 +69,28 @@ sv_status sv_model_copy_but_words(const sv_model *model, sv_model **copy, sv_err
     SV_TRY(sv_rows_copy(&model->refinement, nullptr, model->refinement.count, &made->refinement,
                         error));
     return sv_fingerprints_copy(&model->fingerprints, &made->fingerprints, error);
+}
+
+typedef struct copying {
+    const sv_model *model;
+    const sv_rows *rows;
+} copying;
+
+static sv_status copy_some_words(void *context, size_t first, size_t end, uint32_t, sv_error *error)
+{
+    const copying *self = context;
+    for (size_t id = first; id < end; id++)
+        SV_TRY(
+            sv_model_read(self->model, SV_MATRIX_WORDS, id, 1, sv_rows_at(self->rows, id), error));
+    return SV_OK;
+}
+
+sv_status sv_model_copy_words(const sv_model *model, uint32_t threads, sv_rows *rows,
+                              sv_error *error)
+{
+    constexpr size_t words_per_task = 4096;
+    const size_t count = sv_vocab_size(model->vocab);
+    SV_TRY(sv_rows_allocate(rows, count, sv_model_dim(model), error));
+    return sv_parallel_for(threads, count, words_per_task, copy_some_words,
+                           &(copying){.model = model, .rows = rows}, error);
 }

@@ -1,6 +1,5 @@
 /* What would slow the opening of a model, and so is worked out when it is first needed. */
 #include "base/error.h"
-#include "base/parallel.h"
 #include "model/line_reader.h"
 #include "model/sample.h"
 
@@ -8,7 +7,8 @@
 
 typedef struct sv_derived {
     pthread_mutex_t lock; /* held while anything is being made */
-    atomic_bool has_index;
+    atomic_bool has_word_rows;
+    atomic_bool has_sketch;
     atomic_bool has_fingerprints;
     atomic_bool has_spellings;
     atomic_bool has_sif;
@@ -16,7 +16,8 @@ typedef struct sv_derived {
     atomic_bool has_tree;
     atomic_bool has_feature_rows;
     atomic_bool has_scorer;
-    sv_search_index index;
+    sv_rows word_rows;
+    sv_sketch sketch;
     sv_fingerprints fingerprints;
     sv_spelling_index spellings;
     sv_sif sif;
@@ -35,13 +36,6 @@ sv_derived *sv_derived_create(void)
     return derived;
 }
 
-static void release_index(sv_search_index *index)
-{
-    sv_rows_release(&index->words);
-    free(index->inverse_norms);
-    index->inverse_norms = nullptr;
-}
-
 static void release_sif(sv_sif *sif)
 {
     free(sif->weights);
@@ -53,7 +47,8 @@ void sv_derived_destroy(sv_derived *derived)
 {
     if (!derived)
         return;
-    release_index(&derived->index);
+    sv_rows_release(&derived->word_rows);
+    sv_sketch_release(&derived->sketch);
     sv_fingerprints_release(&derived->fingerprints);
     sv_spelling_index_release(&derived->spellings);
     release_sif(&derived->sif);
@@ -85,41 +80,37 @@ static sv_status make_once(const sv_model *model, atomic_bool *made, maker make,
     return status;
 }
 
-static sv_status index_words(void *context, size_t first, size_t end, uint32_t, sv_error *error)
+static sv_status make_word_rows(const sv_model *model, uint32_t threads, sv_error *error)
 {
-    const sv_model *model = *(const sv_model **)context;
-    const sv_search_index *index = &model->derived->index;
-    float scratch[SV_MOST_DIM];
-    for (size_t id = first; id < end; id++) {
-        float *vector = index->words.owned ? sv_rows_at(&index->words, id) : scratch;
-        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error));
-        index->inverse_norms[id] = sv_inverse_norm(&model->kernels, vector, sv_model_dim(model));
-    }
-    return SV_OK;
+    sv_rows_release(&model->derived->word_rows);
+    return sv_model_copy_words(model, threads, &model->derived->word_rows, error);
 }
 
-static sv_status make_index(const sv_model *model, uint32_t threads, sv_error *error)
+sv_status sv_model_word_rows(const sv_model *model, uint32_t threads, const sv_rows **rows,
+                             sv_error *error)
 {
-    enum {
-        WORDS_PER_TASK = 4096
-    };
-    sv_search_index *index = &model->derived->index;
-    const size_t count = sv_vocab_size(model->vocab);
-    release_index(index);
-    index->words = sv_rows_borrow(&model->words);
-    index->words.suspect = false; /* Every row is about to be checked. */
-    if (!model->words.bytes)
-        SV_TRY(sv_rows_allocate(&index->words, count, sv_model_dim(model), error));
-    index->inverse_norms = sv_allocate(count, sizeof *index->inverse_norms);
-    SV_TRY(sv_check_memory(index->inverse_norms, "searching", error));
-    return sv_parallel_for(threads, count, WORDS_PER_TASK, index_words, &model, error);
+    const bool stored = model->words.bytes;
+    *rows = stored ? &model->words : &model->derived->word_rows;
+    return stored
+               ? SV_OK
+               : make_once(model, &model->derived->has_word_rows, make_word_rows, threads, error);
 }
 
-sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
-                                const sv_search_index **index, sv_error *error)
+static sv_status make_sketch(const sv_model *model, uint32_t threads, sv_error *error)
 {
-    *index = &model->derived->index;
-    return make_once(model, &model->derived->has_index, make_index, threads, error);
+    sv_derived *derived = model->derived;
+    sv_sketch_release(&derived->sketch);
+    return sv_sketch_make(&derived->sketch,
+                          model->words.bytes ? &model->words : &derived->word_rows, &model->kernels,
+                          threads, error);
+}
+
+sv_status sv_model_sketch(const sv_model *model, uint32_t threads, const sv_sketch **sketch,
+                          sv_error *error)
+{
+    SV_TRY(sv_model_word_rows(model, threads, &(const sv_rows *){}, error));
+    *sketch = &model->derived->sketch;
+    return make_once(model, &model->derived->has_sketch, make_sketch, threads, error);
 }
 
 static sv_status make_fingerprints(const sv_model *model, uint32_t, sv_error *error)

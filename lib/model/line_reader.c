@@ -166,13 +166,13 @@ sv_status sv_line_reader_average(sv_line_reader *reader, bool is_ended, float *h
     return SV_OK;
 }
 
-sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
-                                    sv_error *error)
+sv_status sv_model_average_features(const sv_model *model, sv_word line, bool is_ended,
+                                    float *vector, sv_error *error)
 {
     sv_line_reader *reader = nullptr;
     SV_TRY(sv_model_borrow_reader(model, &reader, error));
     sv_status status = sv_line_reader_add(reader, line, error);
     if (status == SV_OK)
-        status = sv_line_reader_average(reader, sv_word_ends_with(line, "\n"), vector, error);
+        status = sv_line_reader_average(reader, is_ended, vector, error);
     return sv_model_return_reader(model, reader, status);
 }

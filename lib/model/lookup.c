@@ -159,3 +159,12 @@ sv_status sv_model_similarities(const sv_model *model, const char *text, const s
     }
     return SV_OK;
 }
+
+sv_status sv_model_read_unit(const sv_model *model, sv_word word, float *unit, sv_error *error)
+{
+    const size_t dim = sv_model_dim(model);
+    sv_origin origin = 0;
+    SV_TRY(sv_model_word_vector(model, word.bytes, word.length, unit, dim, &origin, error));
+    sv_make_unit(&model->kernels, unit, dim);
+    return origin == SV_ORIGIN_NOTHING ? sv_model_fail_unknown(word, error) : SV_OK;
+}

@@ -13,6 +13,23 @@ sv_status sv_model_create(const sv_options *options, sv_model **model, sv_error 
     return sv_model_keep_if_whole(sv_check_memory((*model)->derived, "a model", error), model);
 }
 
+sv_status sv_model_create_bare(const sv_options *options, sv_model **model, sv_error *error)
+{
+    const sv_options given = sv_options_or_defaults(options);
+    sv_options blank = sv_options_or_defaults(nullptr);
+    blank.kernels = given.kernels;
+    blank.threads = given.threads;
+    blank.map = given.map;
+    blank.first_words = given.first_words;
+    memcpy(blank.encoding, given.encoding, sizeof blank.encoding);
+    blank.max_ngram = blank.buckets = 0;
+    blank.text = SV_TEXT_BYTES;
+    blank.refine = SV_REFINE_NONE;
+    blank.spelling = SV_SPELLING_STRICT;
+    blank.sentence = SV_SENTENCE_FASTTEXT;
+    return sv_model_create(&blank, model, error);
+}
+
 void sv_model_destroy(sv_model *model)
 {
     if (!model)
@@ -25,6 +42,8 @@ void sv_model_destroy(sv_model *model)
     sv_rows_release(&model->words);
     sv_rows_release(&model->refinement);
     sv_fingerprints_release(&model->fingerprints);
+    sv_index_release(&model->index);
+    sv_witness_release(&model->witness);
     sv_derived_destroy(model->derived);
     sv_image_release(&model->image);
     free(model);
@@ -54,6 +73,24 @@ sv_status sv_model_has_trained_output(const sv_model *model, bool *has_any, sv_e
         float row[SV_MOST_DIM];
         SV_TRY(sv_model_read(model, SV_MATRIX_OUTPUT, id, 1, row, error));
         *has_any = sv_norm(&model->kernels, row, sv_model_dim(model)) > 0;
+    }
+    return SV_OK;
+}
+
+sv_status sv_model_check_magnitudes(const sv_model *model, sv_error *error)
+{
+    /* Only bare vectors, which record no training, can be so large. */
+    for (uint32_t id = 0; model->tokens == 0 && id < model->words.count; id++) {
+        float vector[SV_MOST_DIM];
+        sv_word word;
+        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error));
+        if (sv_floats_are_sound(vector, sv_model_dim(model)))
+            continue;
+        SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
+        return sv_fail(error, SV_ERROR_LIMIT,
+                       "the vector of %s holds a number above 1e15, which can be searched and "
+                       "compared, but is too large for this",
+                       sv_quote(word.bytes, word.length).text);
     }
     return SV_OK;
 }
@@ -105,6 +142,7 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
         .dropped_rows = model->dropped_rows,
         .has_output = sv_model_has_output(model),
         .is_mapped = model->image.mapped,
+        .index_cells = model->index.parts[SV_INDEX_CELLS].count,
     };
     return sv_give_sized(info, &filled, sizeof filled, error);
 }

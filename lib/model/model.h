@@ -5,10 +5,13 @@
 #include "corpus/wording.h"
 #include "model/buckets.h"
 #include "model/fingerprints.h"
+#include "model/index.h"
 #include "model/label_scorer.h"
 #include "model/refinement.h"
+#include "model/sketch.h"
 #include "model/spelling_index.h"
 #include "model/tree.h"
+#include "model/witness.h"
 
 struct sv_model {
     sv_options options; /* Those that are known to describe it are marked as set. */
@@ -22,6 +25,8 @@ struct sv_model {
     sv_rows refinement; /* With one, `words` is refined and `input` is plain. */
     sv_fingerprints fingerprints;
     uint64_t tokens;
+    sv_index index;
+    sv_witness witness;
 
     sv_vocab *labels;   /* a classifier's; fastText's word models can have them too */
     bool skips_missing; /* As in a pruned .ftz, a bucket with no row does not count in a mean. */
@@ -34,6 +39,15 @@ struct sv_model {
 
 /* A model with nothing in it yet. */
 sv_status sv_model_create(const sv_options *options, sv_model **model, sv_error *error);
+
+/*
+ * The same, for vectors that were made elsewhere. It takes from `options`, which may be NULL, only
+ * those that say how to open a model, and treats words as plain bytes.
+ */
+sv_status sv_model_create_bare(const sv_options *options, sv_model **model, sv_error *error);
+
+/* Fails unless all the words' vectors are sound, as work that multiplies them needs. */
+sv_status sv_model_check_magnitudes(const sv_model *model, sv_error *error);
 
 /* Hands over a model if `status` is SV_OK, and otherwise destroys it. Returns `status`. */
 sv_status sv_model_keep_if_whole(sv_status status, sv_model **model);
@@ -95,6 +109,10 @@ sv_status sv_model_select_rows(const sv_model *model, bool own_rows, sv_selectio
 /* Copies all but the words' vectors. The copy stands alone. Destroy it even if this fails. */
 sv_status sv_model_copy_but_words(const sv_model *model, sv_model **copy, sv_error *error);
 
+/* Gives the words' vectors as floats. Release the rows even if this fails. */
+sv_status sv_model_copy_words(const sv_model *model, uint32_t threads, sv_rows *rows,
+                              sv_error *error);
+
 /* compose.c */
 
 /* Reads one of the input rows that belong to buckets, refined if the model is. */
@@ -111,8 +129,8 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error);
 
 /* line_reader.c: a classifier's sentence vector. */
-sv_status sv_model_average_features(const sv_model *model, sv_word line, float *vector,
-                                    sv_error *error);
+sv_status sv_model_average_features(const sv_model *model, sv_word line, bool is_ended,
+                                    float *vector, sv_error *error);
 
 /*
  * spelling.c: blends known words that are spelt nearly like `word` into its vector, if there are
@@ -122,6 +140,10 @@ sv_status sv_model_blend_spellings(const sv_model *model, sv_word word, float *v
                                    bool has_ngrams, bool *blended, sv_error *error);
 
 /* sentences.c */
+
+/* The vector of a text by this formula. To a classifier, the text is one whole line. */
+sv_status sv_model_embed_line(const sv_model *model, int64_t formula, sv_wording *wording,
+                              sv_word text, float *vector, sv_error *error);
 
 /* What smooth inverse frequency needs. */
 typedef struct sv_sif {
@@ -150,6 +172,9 @@ sv_status sv_model_look_up_term(const sv_model *model, sv_term term, float *vect
 sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vector, uint32_t *id,
                                 sv_origin *origin, sv_error *error);
 
+/* A query's word as a unit vector. One with nothing to go on is SV_ERROR_NOT_FOUND. */
+sv_status sv_model_read_unit(const sv_model *model, sv_word word, float *unit, sv_error *error);
+
 sv_status sv_model_fail_unknown(sv_word word, sv_error *error);
 
 /* derived.c: what is worked out from a model the first time that any thread needs it. */
@@ -157,13 +182,11 @@ sv_status sv_model_fail_unknown(sv_word word, sv_error *error);
 struct sv_derived *sv_derived_create(void);
 void sv_derived_destroy(struct sv_derived *derived);
 
-typedef struct sv_search_index {
-    sv_rows words;
-    float *inverse_norms;
-} sv_search_index;
-
-sv_status sv_model_search_index(const sv_model *model, uint32_t threads,
-                                const sv_search_index **index, sv_error *error);
+/* The words' vectors as a matrix: the stored one, or else one that is composed from their bags. */
+sv_status sv_model_word_rows(const sv_model *model, uint32_t threads, const sv_rows **rows,
+                             sv_error *error);
+sv_status sv_model_sketch(const sv_model *model, uint32_t threads, const sv_sketch **sketch,
+                          sv_error *error);
 sv_status sv_model_fingerprints(const sv_model *model, const sv_fingerprints **set,
                                 sv_error *error);
 sv_status sv_model_spelling_index(const sv_model *model, const sv_spelling_index **index,

@@ -63,18 +63,6 @@ sv_rows sv_rows_borrow(const sv_rows *rows)
     return view;
 }
 
-bool sv_floats_are_sound(const void *values, size_t count)
-{
-    const int32_t limit = (127 + 50) << 23; /* the bits of 2^50, whose square can be summed */
-    int32_t unsound = 0;
-    for (size_t i = 0; i < count; i++) {
-        int32_t bits = 0;
-        memcpy(&bits, (const char *)values + i * sizeof bits, sizeof bits);
-        unsound |= (bits & INT32_MAX) >= limit;
-    }
-    return !unsound;
-}
-
 sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error)
 {
     for (size_t row = first; row < first + count; row++)
@@ -209,40 +197,8 @@ sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t fir
     return SV_OK;
 }
 
-float sv_norm(const sv_kernels *kernels, const float *vector, size_t dim)
-{
-    float square = 0;
-    kernels->dot_rows(&square, &vector, 1, vector, dim);
-    return sqrtf(square);
-}
-
-float sv_inverse_norm(const sv_kernels *kernels, const float *vector, size_t dim)
-{
-    const float norm = sv_norm(kernels, vector, dim);
-    return norm > 0 ? 1 / norm : 0;
-}
-
-void sv_scale(float *vector, float factor, size_t dim)
-{
-    for (size_t d = 0; d < dim; d++)
-        vector[d] *= factor;
-}
-
-void sv_add_multiple(float *sum, float factor, const float *vector, size_t dim)
-{
-    for (size_t d = 0; d < dim; d++)
-        sum[d] += factor * vector[d];
-}
-
 void sv_rows_scale(const sv_rows *rows, size_t first, float factor)
 {
     for (size_t row = first; factor != 1 && row < rows->count; row++)
         sv_scale(sv_rows_at(rows, row), factor, rows->dim);
-}
-
-float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim)
-{
-    float product = 0;
-    kernels->dot_rows(&product, &a, 1, b, dim);
-    return product * sv_inverse_norm(kernels, a, dim) * sv_inverse_norm(kernels, b, dim);
 }

@@ -3,7 +3,7 @@
 #define SV_MODEL_ROWS_H
 
 #include "io/image.h"
-#include "kernels/kernels.h"
+#include "kernels/geometry.h"
 #include "options/options.h"
 
 enum {
@@ -70,9 +70,6 @@ static inline void sv_rows_prefetch(const sv_rows *rows, size_t row)
         __builtin_prefetch(rows->bytes + row * rows->stride + at);
 }
 
-/* Whether floats are far enough from infinity that no query can overflow. */
-bool sv_floats_are_sound(const void *values, size_t count);
-
 /* Fails at the first of these rows of floats that is not sound. */
 sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error);
 
@@ -92,12 +89,5 @@ sv_status sv_rows_read(const sv_rows *rows, const sv_kernels *kernels, size_t fi
 /* Writes each row's dot product with `vector`. */
 sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
                       const float *vector, float *products, sv_error *error);
-
-/* The length of a vector, and what would make it 1; the latter is 0 for a vector of zeros. */
-float sv_norm(const sv_kernels *kernels, const float *vector, size_t dim);
-float sv_inverse_norm(const sv_kernels *kernels, const float *vector, size_t dim);
-void sv_scale(float *vector, float factor, size_t dim);
-void sv_add_multiple(float *sum, float factor, const float *vector, size_t dim);
-float sv_cosine(const sv_kernels *kernels, const float *a, const float *b, size_t dim);
 
 #endif

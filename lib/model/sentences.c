@@ -41,24 +41,26 @@ sv_status sv_sif_make(sv_sif *sif, const sv_model *model, sv_error *error)
             share * sif->weights[id] * sv_inverse_norm(&model->kernels, vector, dim);
         sv_add_multiple(sif->direction, weight, vector, dim);
     }
-    sv_scale(sif->direction, sv_inverse_norm(&model->kernels, sif->direction, dim), dim);
+    sv_make_unit(&model->kernels, sif->direction, dim);
     return SV_OK;
 }
 
 typedef struct sentence {
     const sv_model *model;
+    int64_t formula;
     const sv_sif *sif; /* NULL under the other formulas */
     float *sum;
     size_t word_count;
 } sentence;
 
 /* Shows a word's vector, or gives NULL if the formula leaves the word out. */
-static sv_status view_word(const sv_model *model, sv_term term, float *scratch,
-                           const float **vector, sv_error *error)
+static sv_status view_word(const sentence *self, sv_term term, float *scratch, const float **vector,
+                           sv_error *error)
 {
+    const sv_model *model = self->model;
     sv_view view = {.values = scratch};
     sv_origin origin = SV_ORIGIN_KNOWN;
-    const bool takes_noise = model->options.sentence == SV_SENTENCE_FASTTEXT;
+    const bool takes_noise = self->formula == SV_SENTENCE_FASTTEXT;
     if (term.id == SV_NO_WORD)
         SV_TRY(sv_model_guess(model, term.form, scratch, takes_noise ? nullptr : &origin, error));
     else if (model->words.bytes)
@@ -88,7 +90,7 @@ static sv_status add_words(sentence *self, sv_clause *words, sv_error *error)
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
         const float *vector = nullptr;
-        SV_TRY(view_word(model, terms[i], scratch + used * dim, &vector, error));
+        SV_TRY(view_word(self, terms[i], scratch + used * dim, &vector, error));
         const float scale = vector ? sv_inverse_norm(&model->kernels, vector, dim) : 0;
         if (scale == 0)
             continue;
@@ -105,21 +107,15 @@ static sv_status add_words(sentence *self, sv_clause *words, sv_error *error)
 
 static void remove_direction(const sv_model *model, const float *direction, float *vector)
 {
-    float along = 0;
-    model->kernels.dot_rows(&along, &direction, 1, vector, sv_model_dim(model));
+    const float along = sv_dot(&model->kernels, direction, vector, sv_model_dim(model));
     sv_add_multiple(vector, -along, direction, sv_model_dim(model));
 }
 
-static sv_status read_sentence(const sv_model *model, sv_wording *wording, sv_word text,
-                               float *vector, sv_error *error)
+static sv_status average_words(const sv_model *model, int64_t formula, sv_wording *wording,
+                               sv_word text, float *vector, sv_error *error)
 {
-    if (model->options.model == SV_CLASSIFIER && model->options.sentence != SV_SENTENCE_FASTTEXT)
-        return sv_fail(error, SV_ERROR_OPTION,
-                       "option sentence must be fasttext for a classifier, which was trained so");
-    if (model->options.model == SV_CLASSIFIER)
-        return sv_model_average_features(model, text, vector, error);
-    sentence self = {.model = model, .sum = vector};
-    if (model->options.sentence == SV_SENTENCE_SIF)
+    sentence self = {.model = model, .formula = formula, .sum = vector};
+    if (formula == SV_SENTENCE_SIF)
         SV_TRY(sv_model_sif(model, &self.sif, error));
     memset(vector, 0, sv_model_dim(model) * sizeof *vector);
     while (text.length > 0) {
@@ -134,6 +130,24 @@ static sv_status read_sentence(const sv_model *model, sv_wording *wording, sv_wo
     return SV_OK;
 }
 
+/* Only a classifier cares whether the sentence `is_ended` as a line is. */
+static sv_status read_sentence(const sv_model *model, int64_t formula, sv_wording *wording,
+                               sv_word text, bool is_ended, float *vector, sv_error *error)
+{
+    if (model->options.model != SV_CLASSIFIER)
+        return average_words(model, formula, wording, text, vector, error);
+    if (formula != SV_SENTENCE_FASTTEXT)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option sentence must be fasttext for a classifier, which was trained so");
+    return sv_model_average_features(model, text, is_ended, vector, error);
+}
+
+sv_status sv_model_embed_line(const sv_model *model, int64_t formula, sv_wording *wording,
+                              sv_word text, float *vector, sv_error *error)
+{
+    return read_sentence(model, formula, wording, text, true, vector, error);
+}
+
 sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, const size_t *offsets,
                                     size_t count, float *vectors, size_t capacity, sv_error *error)
 {
@@ -143,9 +157,12 @@ sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, con
     SV_TRY(sv_packed_check(text, offsets, count, error));
     sv_wording wording = {};
     sv_status status = SV_OK;
-    for (size_t i = 0; status == SV_OK && i < count; i++)
-        status = read_sentence(model, &wording, sv_packed_at(text, offsets, i),
-                               vectors + i * sv_model_dim(model), error);
+    for (size_t i = 0; status == SV_OK && i < count; i++) {
+        const sv_word one = sv_packed_at(text, offsets, i);
+        status =
+            read_sentence(model, model->options.sentence, &wording, one,
+                          sv_word_ends_with(one, "\n"), vectors + i * sv_model_dim(model), error);
+    }
     sv_wording_release(&wording);
     return status;
 }

@@ -30,11 +30,11 @@
     X(SV_FORMAT_BINARY, w2v) X(SV_FORMAT_GLOVE, glove)
 #define SV_REFININGS(X) X(SV_REFINE_NONE, none) X(SV_REFINE_FULL, full)
 #define SV_SPELLINGS(X) X(SV_SPELLING_STRICT, strict) X(SV_SPELLING_TOLERANT, tolerant)
-#define SV_SENTENCE_FORMULAS(X) \
-    X(SV_SENTENCE_FASTTEXT, fasttext) X(SV_SENTENCE_MEAN, mean) X(SV_SENTENCE_SIF, sif)
 #define SV_UNSEEN_WORDS(X) X(SV_UNSEEN_NGRAMS, ngrams) X(SV_UNSEEN_SKIP, skip)
 
 /* Files store these by their numbers, so a new one goes last. */
+#define SV_SENTENCE_FORMULAS(X) \
+    X(SV_SENTENCE_FASTTEXT, fasttext) X(SV_SENTENCE_MEAN, mean) X(SV_SENTENCE_SIF, sif)
 #define SV_STORAGES(X) \
     X(SV_STORAGE_FLOAT, float) X(SV_STORAGE_HALF, half) X(SV_STORAGE_INT8, int8) \
     X(SV_STORAGE_PRODUCT, pq)
@@ -135,8 +135,10 @@
       "how the input is laid out; auto goes by its start and its name")                            \
     X(TEXT, field, "field", READING, "text", RANGE(0, 0),                                          \
       "the fields or columns that hold a record's text, such as title,body or meta.text or 3")     \
-    X(TEXT, label_field, "labelField", READING, "label?", RANGE(0, 0),                             \
+    X(TEXT, label_field, "labelField", CORPUS | CLASSIFY, "label?", RANGE(0, 0),                   \
       "for a classifier, the fields or columns that hold a record's labels")                       \
+    X(TEXT, key_field, "keyField", EMBED, "", RANGE(0, 0),                                         \
+      "the field or column that holds a document's key; without it, the key is its number")        \
     X(CHOICE, list_items, "listItems", READING, "auto", CHOICES(SV_LIST_ITEMS),                    \
       "whether each item of a JSON list is one word, or text to be split")                         \
     X(INTEGER, corpus_megabytes, "corpusMemory", CORPUS, "1024", RANGE(0, 1 << 24),                \

@@ -1,17 +1,27 @@
-/* Turning words, vectors and analogies into the search's questions, a batch at a time. */
+/*
+ * Turning what a caller asks into the search's questions, a batch at a time. Nearly every query is
+ * a weighted sum of unit vectors: a word is a sum of one, and "a is to b as c is to what?" is
+ * b - a + c.
+ */
 #include "base/error.h"
 #include "query/search.h"
 
-/* What is asked, in one of three forms: packed strings, ids or vectors. */
 typedef struct asking {
     size_t count;
-    size_t words_each;
+    /* A query may start from a vector of the caller's, or from the sentence vector of a text. */
+    const float *vectors;
+    const sv_model *word_model;
+    int64_t formula;
+
+    /* Its words are packed strings or ids. Without `starts`, every query has as many. */
     const char *text;
     const size_t *offsets;
     const uint32_t *ids;
-    const float *vectors;
-    sv_wording wording;
+    size_t words_each;
+    const size_t *starts;
+    const float *weights;
 
+    sv_wording wording;
     uint32_t *own_ids; /* of the words of each question in the batch, end to end */
     size_t own_count;
     size_t own_capacity;
@@ -40,45 +50,66 @@ static sv_status read_text(const sv_model *model, asking *asking, sv_word text, 
     return SV_OK;
 }
 
-static sv_status read_unit(const sv_model *model, asking *asking, size_t index, float *vector,
+static sv_status read_unit(const sv_model *model, asking *asking, size_t word, float *unit,
                            bool *answerable, sv_error *error)
 {
-    const size_t dim = sv_model_dim(model);
     sv_origin origin = SV_ORIGIN_KNOWN;
-    if (asking->vectors) {
-        memcpy(vector, asking->vectors + index * dim, dim * sizeof *vector);
-        if (!sv_floats_are_sound(vector, dim))
-            return sv_fail(error, SV_ERROR_ARGUMENT, "vector %zu is not finite", index);
-        SV_TRY(note_own_id(asking, SV_NO_WORD, error));
-    } else if (!asking->offsets) {
-        SV_TRY(note_own_id(asking, asking->ids[index], error));
-        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, asking->ids[index], 1, vector, error));
+    if (asking->ids) {
+        SV_TRY(note_own_id(asking, asking->ids[word], error));
+        SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, asking->ids[word], 1, unit, error));
     } else {
-        SV_TRY(read_text(model, asking, sv_packed_at(asking->text, asking->offsets, index), vector,
+        SV_TRY(read_text(model, asking, sv_packed_at(asking->text, asking->offsets, word), unit,
                          &origin, error));
     }
-    const float scale = sv_inverse_norm(&model->kernels, vector, dim);
-    sv_scale(vector, scale, dim);
-    *answerable &= origin != SV_ORIGIN_NOTHING && scale > 0;
+    *answerable &=
+        sv_make_unit(&model->kernels, unit, sv_model_dim(model)) && origin != SV_ORIGIN_NOTHING;
     return SV_OK;
 }
 
-/* `vectors` has room for all the question's words, even where they end as one term. */
-static sv_status pose(const sv_model *model, asking *asking, size_t index, size_t terms,
-                      sv_question *question, float *vectors, sv_error *error)
+static sv_status start_sum(asking *asking, size_t query, float *sum, size_t dim, sv_error *error)
+{
+    if (asking->word_model)
+        return sv_model_embed_line(asking->word_model, asking->formula, &asking->wording,
+                                   sv_packed_at(asking->text, asking->offsets, query), sum, error);
+    for (size_t d = 0; d < dim; d++)
+        sum[d] = asking->vectors ? asking->vectors[query * dim + d] : 0;
+    return sv_floats_are_finite(sum, dim)
+               ? SV_OK
+               : sv_fail(error, SV_ERROR_ARGUMENT, "vector %zu is not finite", query);
+}
+
+static sv_status read_sum(const sv_model *model, asking *asking, size_t query, float *sum,
+                          bool *answerable, sv_error *error)
 {
     const size_t dim = sv_model_dim(model);
+    const size_t first = asking->starts ? asking->starts[query] : query * asking->words_each;
+    const size_t end = asking->starts ? asking->starts[query + 1] : first + asking->words_each;
+    SV_TRY(start_sum(asking, query, sum, dim, error));
+    for (size_t word = first; word < end; word++) {
+        const bool is_taken_away = asking->words_each == SV_MOST_TERMS && word == first;
+        const float weight = asking->weights ? asking->weights[word] : is_taken_away ? -1 : 1;
+        float unit[SV_MOST_DIM];
+        if (!sv_floats_are_sound(&weight, 1))
+            return sv_fail(error, SV_ERROR_ARGUMENT, "weight %zu is not a number below 1e15", word);
+        SV_TRY(read_unit(model, asking, word, unit, answerable, error));
+        sv_add_multiple(sum, weight, unit, dim);
+    }
+    *answerable &= sv_make_unit(&model->kernels, sum, dim);
+    return SV_OK;
+}
+
+static sv_status pose(const sv_model *model, asking *asking, size_t query, size_t terms,
+                      sv_question *question, float *units, sv_error *error)
+{
     const size_t earlier_ids = asking->own_count;
-    *question = (sv_question){.answerable = true};
-    for (size_t i = 0; i < asking->words_each; i++)
-        SV_TRY(read_unit(model, asking, index * asking->words_each + i, vectors + i * dim,
-                         &question->answerable, error));
+    *question = (sv_question){.units = units, .terms = terms, .answerable = true};
+    if (terms == 1)
+        SV_TRY(read_sum(model, asking, query, units, &question->answerable, error));
+    else
+        for (size_t term = 0; term < terms; term++)
+            SV_TRY(read_unit(model, asking, query * terms + term,
+                             units + term * sv_model_dim(model), &question->answerable, error));
     question->own_count = asking->own_count - earlier_ids;
-    if (terms == asking->words_each)
-        return SV_OK;
-    for (size_t d = 0; d < dim; d++)
-        vectors[d] = vectors[dim + d] - vectors[d] + vectors[2 * dim + d];
-    sv_scale(vectors, sv_inverse_norm(&model->kernels, vectors, dim), dim);
     return SV_OK;
 }
 
@@ -86,7 +117,7 @@ static sv_status pose(const sv_model *model, asking *asking, size_t index, size_
 static void attach_own_ids(const asking *asking, sv_question *questions, size_t count)
 {
     uint32_t *ids = asking->own_ids;
-    for (size_t i = 0; i < count; ids += questions[i++].own_count) {
+    for (size_t i = 0; ids && i < count; ids += questions[i++].own_count) {
         qsort(ids, questions[i].own_count, sizeof *ids, sv_compare_ids);
         questions[i].own_ids = ids;
     }
@@ -95,16 +126,17 @@ static void attach_own_ids(const asking *asking, sv_question *questions, size_t 
 static sv_status ask(const sv_model *model, asking asking, const sv_search *search,
                      sv_match *matches, size_t capacity, sv_error *error)
 {
-    enum {
-        BATCH_FLOATS = 1 << 17
-    }; /* so that the questions stay in a core's own cache */
+    /* So that a batch of questions stays in a core's own cache. */
+    constexpr size_t values_per_batch = 1 << 17;
     sv_searcher searcher;
     SV_TRY(sv_searcher_init(&searcher, model, search, asking.count, matches, capacity, error));
     const size_t dim = sv_model_dim(model);
-    const size_t terms = searcher.search.analogy == SV_ANALOGY_MUL ? asking.words_each : 1;
-    const size_t batch = sv_min(asking.count, sv_round_up(BATCH_FLOATS / (terms * dim), 64));
+    const bool multiplies =
+        searcher.search.analogy == SV_ANALOGY_MUL && asking.words_each == SV_MOST_TERMS;
+    const size_t terms = multiplies ? SV_MOST_TERMS : 1;
+    const size_t batch = sv_min(asking.count, values_per_batch / (terms * dim));
     sv_question *questions = sv_allocate(batch, sizeof *questions);
-    float *vectors = sv_allocate((batch * terms + SV_MOST_TERMS) * dim, sizeof *vectors);
+    float *vectors = sv_allocate(batch * terms * dim, sizeof *vectors);
     sv_status status = sv_check_memory(questions && vectors, "searching", error);
     for (size_t first = 0; status == SV_OK && first < asking.count; first += batch) {
         const size_t count = sv_min(batch, asking.count - first);
@@ -115,8 +147,8 @@ static sv_status ask(const sv_model *model, asking asking, const sv_search *sear
         if (status != SV_OK)
             break;
         attach_own_ids(&asking, questions, count);
-        status = sv_searcher_run(&searcher, questions, vectors, count, terms,
-                                 matches + first * searcher.search.k, error);
+        status = sv_searcher_run(&searcher, questions, count, matches + first * searcher.search.k,
+                                 error);
     }
     free(questions);
     free(vectors);
@@ -153,8 +185,8 @@ sv_status sv_model_search_vectors(const sv_model *model, const float *vectors, s
                                   sv_error *error)
 {
     SV_REQUIRE_ARRAY(vectors, count, error);
-    return ask(model, (asking){.count = count, .words_each = 1, .vectors = vectors}, search,
-               matches, capacity, error);
+    return ask(model, (asking){.count = count, .vectors = vectors}, search, matches, capacity,
+               error);
 }
 
 sv_status sv_model_search_analogies(const sv_model *model, const char *text, const size_t *offsets,
@@ -168,9 +200,44 @@ sv_status sv_model_search_analogies(const sv_model *model, const char *text, con
         search, matches, capacity, error);
 }
 
-sv_status sv_search_known_analogies(const sv_model *model, const uint32_t *ids, size_t count,
-                                    const sv_search *search, sv_match *matches, sv_error *error)
+sv_status sv_model_search_sums(const sv_model *model, const sv_sums *sums, const sv_search *search,
+                               sv_match *matches, size_t capacity, sv_error *error)
 {
-    return ask(model, (asking){.count = count, .words_each = SV_MOST_TERMS, .ids = ids}, search,
+    SV_REQUIRE(sums, error);
+    sv_sums given;
+    SV_TRY(sv_take_sized(&given, sizeof given, sums, error));
+    SV_REQUIRE_ARRAY(given.starts, given.count, error);
+    SV_TRY(sv_check_capacity(capacity, given.count, error));
+    for (size_t i = 0; i < given.count; i++)
+        if (given.starts[i + 1] < given.starts[i])
+            return sv_fail(error, SV_ERROR_ARGUMENT, "sum %zu ends before it starts", i);
+    SV_TRY(sv_packed_check(given.text, given.offsets, given.count ? given.starts[given.count] : 0,
+                           error));
+    const asking asking = {.count = given.count,
+                           .vectors = given.vectors,
+                           .text = given.text,
+                           .offsets = given.offsets,
+                           .starts = given.starts,
+                           .weights = given.weights};
+    return ask(model, asking, search, matches, capacity, error);
+}
+
+sv_status sv_model_search_texts(const sv_model *model, const sv_model *word_model, const char *text,
+                                const size_t *offsets, size_t count, const sv_search *search,
+                                sv_match *matches, size_t capacity, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(word_model, error);
+    SV_TRY(sv_packed_check(text, offsets, count, error));
+    asking asking = {.count = count, .word_model = word_model, .text = text, .offsets = offsets};
+    SV_TRY(sv_witness_check(model, word_model, &asking.formula, error));
+    return ask(model, asking, search, matches, capacity, error);
+}
+
+sv_status sv_search_known(const sv_model *model, const uint32_t *ids, size_t count,
+                          size_t words_each, const sv_search *search, sv_match *matches,
+                          sv_error *error)
+{
+    return ask(model, (asking){.count = count, .words_each = words_each, .ids = ids}, search,
                matches, SIZE_MAX, error);
 }

@@ -1,29 +1,20 @@
-/* Labelling a file's records: blocks are read in order, labelled in parallel, and reported in
- * order. */
+/* Labelling the lines or records of a file, a block at a time. */
 #include "base/error.h"
-#include "base/pipeline.h"
-#include "io/folder.h"
-#include "io/unpack.h"
 #include "query/labeller.h"
 #include "text/lines.h"
-#include "text/records/contents.h"
 #include "text/records/splitting.h"
-
-#include <sys/stat.h>
+#include "text/records/stream.h"
 
 /* Short lines with many labels each would make a usual block's answers far larger than itself. */
 constexpr size_t MOST_BLOCK_BYTES = 256 << 10;
 constexpr size_t FEWEST_BLOCK_BYTES = 4 << 10;
 
 typedef struct stream {
+    sv_record_stream records;
     sv_labeller labeller;
-    sv_options options;
     size_t k; /* no more than there are labels */
     sv_verdicts_fn report;
     void *user;
-
-    sv_records *records; /* of the file in hand */
-    sv_word header;      /* until it has been reported */
 } stream;
 
 /* A growing list of lists, of items of any one type. */
@@ -33,7 +24,7 @@ typedef struct lists {
 } lists;
 
 typedef struct job {
-    sv_record_block input;
+    sv_record_job input;
     lists records;
     lists matches;
     lists labels;
@@ -58,26 +49,12 @@ static bool restart(lists *lists)
 static void release_job(void *argument)
 {
     job *job = argument;
-    free(job->input.text.bytes);
+    free(job->input.block.text.bytes);
     lists *all[] = {&job->records, &job->matches, &job->labels};
     for (size_t i = 0; i < SV_COUNT_OF(all); i++) {
         free(all[i]->items.bytes);
         free(all[i]->offsets.bytes);
     }
-}
-
-static sv_status read_block(void *context, void *argument, bool *ended, sv_error *error)
-{
-    stream *self = context;
-    job *job = argument;
-    SV_TRY(sv_records_next_block(self->records, &job->input, error));
-    *ended = job->input.text.length == 0;
-    return SV_OK;
-}
-
-static bool would_wait(const void *context)
-{
-    return sv_source_would_wait(&((const stream *)context)->records->input.source);
 }
 
 static sv_status label_record(void *context, const sv_record *record, sv_error *error)
@@ -86,7 +63,7 @@ static sv_status label_record(void *context, const sv_record *record, sv_error *
     const stream *self = job->stream;
     sv_line_reader *reader = job->worker.reader;
     sv_buffer *matches = &job->matches.items;
-    if (!sv_tokens_add_record(&reader->tokens, record, &self->records->fields) ||
+    if (!sv_tokens_add_record(&reader->tokens, record, &job->input.records->fields) ||
         !sv_buffer_reserve(matches, self->k * sizeof(sv_match)))
         return sv_fail_memory(error, "classifying");
 
@@ -94,9 +71,9 @@ static sv_status label_record(void *context, const sv_record *record, sv_error *
     const sv_word whole = {record->start, (size_t)(record->end - record->start)};
     const bool has_line_end = whole.length > 0 && sv_is_line_end(whole.bytes[whole.length - 1]);
     size_t found = 0;
-    SV_TRY(sv_label_worker_label(&job->worker, has_line_end || !sv_records_are_lines(self->records),
-                                 self->k, (sv_match *)(matches->bytes + matches->length), &found,
-                                 error));
+    SV_TRY(sv_label_worker_label(&job->worker,
+                                 has_line_end || !sv_records_are_lines(job->input.records), self->k,
+                                 (sv_match *)(matches->bytes + matches->length), &found, error));
     matches->length += found * sizeof(sv_match);
 
     const sv_numbers labels = reader->line.labels;
@@ -118,13 +95,15 @@ static sv_status label_block(const void *context, void *argument, sv_error *erro
         return sv_fail_memory(error, "classifying");
     SV_TRY(sv_label_worker_start(&job->worker, &self->labeller, error));
     return sv_label_worker_stop(
-        &job->worker, sv_records_parse(self->records, &job->input, label_record, job, error));
+        &job->worker,
+        sv_records_parse(job->input.records, &job->input.block, label_record, job, error));
 }
 
 static sv_status report_block(void *context, void *argument, sv_error *error)
 {
-    stream *self = context;
+    const stream *self = context;
     const job *job = argument;
+    const sv_word header = sv_records_header(job->input.records);
     const sv_verdicts verdicts = {
         .size = sizeof verdicts,
         .count = job->records.offsets.length / sizeof(size_t) - 1,
@@ -134,52 +113,13 @@ static sv_status report_block(void *context, void *argument, sv_error *error)
         .match_offsets = (const size_t *)job->matches.offsets.bytes,
         .labels = (const uint32_t *)job->labels.items.bytes,
         .label_offsets = (const size_t *)job->labels.offsets.bytes,
-        .header = self->header.bytes,
-        .header_length = self->header.length,
+        .header = header.bytes,
+        .header_length = job->input.is_first ? header.length : 0,
     };
-    self->header.length = 0;
     const int32_t result = self->report(self->user, &verdicts);
     return result == 0
                ? SV_OK
                : sv_fail(error, SV_ERROR_CALLBACK, "the callback for verdicts returned %d", result);
-}
-
-static sv_status label_contents(void *context, sv_source *bytes, const char *name, sv_error *error)
-{
-    static const sv_pipeline pipeline = {.job_size = sizeof(job),
-                                         .begin = read_block,
-                                         .would_wait = would_wait,
-                                         .work = label_block,
-                                         .end = report_block,
-                                         .release = release_job};
-    stream *self = context;
-    sv_contents contents = {};
-    sv_status status = sv_contents_open(&contents, bytes, name, &self->options, error);
-    if (status == SV_OK) {
-        contents.records.cutter.block_bytes =
-            sv_max(FEWEST_BLOCK_BYTES, MOST_BLOCK_BYTES / self->k);
-        self->records = &contents.records;
-        self->header = sv_records_header(&contents.records);
-        status = sv_pipeline_run(&pipeline, self->labeller.labelling.threads, self, error);
-    }
-    sv_contents_close(&contents);
-    return status;
-}
-
-static sv_status label_file(stream *self, const char *path, sv_error *error)
-{
-    sv_file_source file;
-    SV_TRY(sv_file_source_open(&file, path, error));
-    sv_file_source_make_live(&file);
-    const sv_status status = sv_unpack(&file.source, path, label_contents, self, error);
-    sv_file_source_close(&file);
-    return status;
-}
-
-static sv_status label_if_file(void *self, const char *path, const struct stat *found,
-                               sv_error *error)
-{
-    return S_ISREG(found->st_mode) ? label_file(self, path, error) : SV_OK;
 }
 
 static sv_status start(stream *self, const sv_model *model, const sv_options *options,
@@ -187,9 +127,18 @@ static sv_status start(stream *self, const sv_model *model, const sv_options *op
 {
     SV_TRY(sv_labeller_init(&self->labeller, model, labelling, error));
     self->k = sv_min(self->labeller.labelling.k, sv_vocab_size(model->labels));
-    self->options = sv_options_or_defaults(options);
-    self->options.model = SV_CLASSIFIER;
-    self->options.text = model->options.text;
+    self->records = (sv_record_stream){
+        .options = sv_options_or_defaults(options),
+        .tags = SV_LABEL_TAGS,
+        .threads = self->labeller.labelling.threads,
+        .block_bytes = sv_max(FEWEST_BLOCK_BYTES, MOST_BLOCK_BYTES / self->k),
+        .job_size = sizeof(job),
+        .work = label_block,
+        .deliver = report_block,
+        .release = release_job,
+        .context = self,
+    };
+    self->records.options.text = model->options.text;
     return SV_OK;
 }
 
@@ -201,10 +150,7 @@ sv_status sv_model_classify_file(const sv_model *model, const char *path, const 
     SV_REQUIRE(report, error);
     stream self = {.report = report, .user = user};
     SV_TRY(start(&self, model, options, labelling, error));
-    struct stat kind;
-    if (stat(path, &kind) == 0 && S_ISDIR(kind.st_mode))
-        return sv_walk_folder(path, label_if_file, &self, error);
-    return label_file(&self, path, error);
+    return sv_record_stream_read_path(&self.records, path, error);
 }
 
 sv_status sv_model_classify_stream(const sv_model *model, sv_read_fn read, void *reader,
@@ -216,5 +162,5 @@ sv_status sv_model_classify_stream(const sv_model *model, sv_read_fn read, void 
     stream self = {.report = report, .user = user};
     SV_TRY(start(&self, model, options, labelling, error));
     sv_callback_source callback = sv_callback_source_make(read, reader);
-    return sv_unpack(&callback.source, "the text", label_contents, &self, error);
+    return sv_record_stream_read(&self.records, &callback.source, "the text", error);
 }

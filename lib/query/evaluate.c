@@ -273,8 +273,8 @@ static sv_status answer_analogies(evaluation *self, answers *answers, sv_error *
                               .limit = self->limit,
                               .threads = sv_options_threads(&self->options),
                               .analogy = (int32_t)self->options.analogy};
-    SV_TRY(sv_search_known_analogies(self->model, answers->asked, answers->asked_count, &search,
-                                     answers->matches, error));
+    SV_TRY(sv_search_known(self->model, answers->asked, answers->asked_count, SV_MOST_TERMS,
+                           &search, answers->matches, error));
     return mark_analogies(self, answers, error);
 }
 

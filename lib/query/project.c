@@ -9,13 +9,8 @@ static sv_status read_centred(const sv_model *model, const char *text, const siz
     const size_t dim = sv_model_dim(model);
     float mean[SV_MOST_DIM] = {};
     for (size_t i = 0; i < count; i++) {
-        const sv_word word = sv_packed_at(text, offsets, i);
         float *vector = vectors + i * dim;
-        sv_origin origin = 0;
-        SV_TRY(sv_model_word_vector(model, word.bytes, word.length, vector, dim, &origin, error));
-        if (origin == SV_ORIGIN_NOTHING)
-            return sv_model_fail_unknown(word, error);
-        sv_scale(vector, sv_inverse_norm(&model->kernels, vector, dim), dim);
+        SV_TRY(sv_model_read_unit(model, sv_packed_at(text, offsets, i), vector, error));
         for (size_t d = 0; d < dim; d++)
             mean[d] += vector[d] / (float)count;
     }

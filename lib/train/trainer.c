@@ -362,6 +362,7 @@ sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent
     SV_REQUIRE(trainer, error);
     *trainer = nullptr;
     SV_REQUIRE(parent, error);
+    SV_TRY(sv_model_check_magnitudes(parent, error));
     const sv_model plain = sv_model_plain_view(parent);
     return create((origins){.corpus = corpus, .parent = parent, .plain_parent = &plain}, options,
                   trainer, error);

@@ -1,6 +1,7 @@
 #include "transform/encode.h"
 
 #include "base/error.h"
+#include "transform/kmeans.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,42 +46,55 @@ static size_t find_nearest(const sv_coder *coder, size_t part, const float *poin
     return coder->kernels->find_least(distances, SV_CENTROIDS);
 }
 
-static void tabulate(const sv_coder *coder, size_t part, const float *centroids)
+typedef struct part_learner {
+    const sv_coder *coder;
+    size_t part;
+    sv_kmeans kmeans;
+} part_learner;
+
+static void tabulate(void *context)
 {
-    float *table = table_of(coder, part);
+    const part_learner *self = context;
+    const size_t part_dim = self->coder->part_dim;
+    float *table = table_of(self->coder, self->part);
     for (size_t c = 0; c < SV_CENTROIDS; c++) {
         float square = 0;
-        for (size_t d = 0; d < coder->part_dim; d++) {
-            const float value = table[d * SV_CENTROIDS + c] = centroids[c * coder->part_dim + d];
+        for (size_t d = 0; d < part_dim; d++) {
+            const float value = self->kmeans.centroids[c * part_dim + d];
+            table[d * SV_CENTROIDS + c] = value;
             square += value * value;
         }
-        table[coder->part_dim * SV_CENTROIDS + c] = square / 2;
+        table[part_dim * SV_CENTROIDS + c] = square / 2;
     }
 }
 
-void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, const float *samples,
-                    size_t count)
+static sv_status assign_samples(void *context, uint32_t *nearest, sv_error *)
 {
-    const size_t step = coder->part_dim;
-    const size_t size = sv_min(step, rows->dim - part * step);
-    float *centroids = rows->owned_codebook + part * SV_CENTROIDS * step;
-    samples += part * step;
-    for (size_t c = 0; c < SV_CENTROIDS && count > 0; c++)
-        memcpy(centroids + c * step, samples + c * count / SV_CENTROIDS * rows->dim,
-               size * sizeof(float));
-    tabulate(coder, part, centroids);
-    for (int round = 0; round < ROUNDS; round++) {
-        /* Each becomes the running mean of its points. One that has none stays where it is. */
-        float members[SV_CENTROIDS] = {};
-        for (const float *point = samples; point < samples + count * rows->dim;
-             point += rows->dim) {
-            const size_t c = find_nearest(coder, part, point, size, 1);
-            const float share = 1 / ++members[c];
-            for (size_t d = 0; d < size; d++)
-                centroids[c * step + d] += share * (point[d] - centroids[c * step + d]);
-        }
-        tabulate(coder, part, centroids);
-    }
+    const part_learner *self = context;
+    const sv_kmeans *kmeans = &self->kmeans;
+    for (size_t i = 0; i < kmeans->point_count; i++)
+        nearest[i] = (uint32_t)find_nearest(
+            self->coder, self->part, kmeans->points + i * kmeans->point_stride, kmeans->dim, 1);
+    return SV_OK;
+}
+
+sv_status sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part,
+                         const float *samples, size_t count, sv_error *error)
+{
+    const size_t first_dimension = part * coder->part_dim;
+    part_learner self = {.coder = coder, .part = part};
+    self.kmeans = (sv_kmeans){.points = samples + first_dimension,
+                              .point_count = count,
+                              .point_stride = rows->dim,
+                              .centroids = rows->owned_codebook + first_dimension * SV_CENTROIDS,
+                              .centroid_count = SV_CENTROIDS,
+                              .centroid_stride = coder->part_dim,
+                              .dim = sv_min(coder->part_dim, rows->dim - first_dimension),
+                              .rounds = ROUNDS,
+                              .prepare = tabulate,
+                              .assign = assign_samples,
+                              .context = &self};
+    return sv_kmeans_run(&self.kmeans, error);
 }
 
 /* For a value of at most 1. What would not be a normal half becomes zero. */

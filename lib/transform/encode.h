@@ -17,8 +17,8 @@ sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *
                         sv_error *error);
 
 /* Learns one part's centroids, by k-means on `count` rows of length 1. */
-void sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part, const float *samples,
-                    size_t count);
+sv_status sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part,
+                         const float *samples, size_t count, sv_error *error);
 
 /* Writes row `index` of rows that were allocated packed. */
 void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const float *values);

@@ -1,7 +1,7 @@
 /* Filling a shrunk model's rows from the source's, a row at a time, and measuring what was lost. */
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/system.h"
+#include "base/progress.h"
 #include "transform/axes.h"
 #include "transform/encode.h"
 #include "transform/outline.h"
@@ -25,24 +25,15 @@ typedef struct shrinker {
     size_t sample_count;
     double *cosines; /* summed by task, so that threads do not change the total */
 
-    sv_progress_fn progress;
-    void *user;
-    double start_time;
+    sv_reporter reporter;
     int stage;
     size_t stage_size;
 } shrinker;
 
 static sv_status report(const shrinker *self, size_t done, uint32_t worker, sv_error *error)
 {
-    if (!self->progress || worker != 0)
-        return SV_OK;
-    sv_progress progress = {.size = sizeof progress,
-                            .fraction =
-                                (self->stage + (double)done / (double)self->stage_size) / STAGES};
-    progress.seconds_left = (sv_seconds() - self->start_time) * (1 / progress.fraction - 1);
-    return self->progress(self->user, &progress) == 0
-               ? SV_OK
-               : sv_fail(error, SV_ERROR_CANCELLED, "shrinking was cancelled");
+    const double stages = self->stage + (double)done / (double)self->stage_size;
+    return sv_report(&self->reporter, stages / STAGES, worker, error);
 }
 
 static sv_status run_stage(shrinker *self, size_t size, size_t grain, sv_task_fn task,
@@ -91,7 +82,7 @@ static sv_status take_samples(shrinker *self, size_t dim, sv_error *error)
     for (size_t i = 0; i < self->sample_count; i++) {
         float *sample = self->samples + i * dim;
         SV_TRY(read_row(self, i * self->rows->count / self->sample_count, sample, error));
-        sv_scale(sample, sv_inverse_norm(&self->source->kernels, sample, dim), dim);
+        sv_make_unit(&self->source->kernels, sample, dim);
     }
     return SV_OK;
 }
@@ -100,7 +91,8 @@ static sv_status learn_part(void *context, size_t part, size_t end, uint32_t wor
                             sv_error *error)
 {
     const shrinker *self = context;
-    sv_coder_learn(&self->coder, self->rows, part, self->samples, self->sample_count);
+    SV_TRY(
+        sv_coder_learn(&self->coder, self->rows, part, self->samples, self->sample_count, error));
     return report(self, end, worker, error);
 }
 
@@ -157,8 +149,15 @@ static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_inf
                         sv_error *error)
 {
     const size_t dim = sv_model_dim(self->source);
+    const sv_witness *witness = &self->source->witness;
+    if (witness->vector && options->reduced_dim != SV_AUTO)
+        return sv_fail(error, SV_ERROR_OPTION,
+                       "option pca would keep new text from matching these documents: reduce the "
+                       "word model instead, and embed them again");
+    SV_TRY(sv_model_check_magnitudes(self->source, error));
     SV_TRY(sv_outline_make(&self->outline, self->source, options, error));
     sv_model *model = self->outline.model;
+    SV_TRY(sv_witness_copy(witness, dim, &model->witness, error));
     if (sv_model_dim(model) < dim) {
         /* They go through the origin, so that a mean of reduced rows is the reduced mean. */
         self->rows = &model->words;
@@ -197,9 +196,7 @@ sv_status sv_model_shrink(const sv_model *model, const sv_options *options, sv_p
     const sv_options values = sv_options_or_defaults(options);
     shrinker self = {.source = model,
                      .threads = sv_options_threads(&values),
-                     .progress = progress,
-                     .user = user,
-                     .start_time = sv_seconds()};
+                     .reporter = sv_reporter_start(progress, user, "shrinking")};
     sv_status status = shrink(&self, &values, info, error);
     if (status == SV_OK)
         status = sv_model_check_mapping(model, error);

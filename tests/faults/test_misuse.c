@@ -306,6 +306,10 @@ static void check_searches(const sv_model *model, const sv_search *search, sv_ma
     REFUSED(sv_model_search_words, model, WORDS, OFFSETS, 1, search, found, capacity);
     REFUSED(sv_model_search_analogies, model, WORDS, OFFSETS, 1, search, found, capacity);
     REFUSED(sv_model_predict, model, WORDS, OFFSETS, 1, search, found, capacity);
+    REFUSED(sv_model_search_texts, model, model, WORDS, OFFSETS, 1, search, found, capacity);
+    REFUSED(sv_model_search_sums, model,
+            &(sv_sums){sizeof(sv_sums), 1, (size_t[]){0, 2}, WORDS, OFFSETS}, search, found,
+            capacity);
 }
 
 TEST(searches)
@@ -318,6 +322,8 @@ TEST(searches)
     check_searches(model, &(sv_search){0, 2}, matches, ROOM);
     check_searches(model, &(sv_search){sizeof SEARCH, 2, .analogy = 2}, matches, ROOM);
     check_searches(model, &(sv_search){sizeof SEARCH, 2, .excluded_count = 1}, matches, ROOM);
+    check_searches(model, &(sv_search){sizeof SEARCH, 2, .recall = NAN}, matches, ROOM);
+    REFUSES_BAD_LISTS(sv_model_odd_one_out, &(size_t){});
     REFUSES_BAD_LISTS(sv_model_search_words, &SEARCH, matches, ROOM);
     REFUSES_BAD_LISTS(sv_model_search_analogies, &SEARCH, matches, ROOM);
     REFUSES_BAD_LISTS(sv_model_predict, &SEARCH, matches, ROOM);
@@ -325,6 +331,53 @@ TEST(searches)
     REFUSED(sv_model_search_vectors, model, nullptr, 1, &SEARCH, matches, ROOM);
     REFUSED(sv_model_search_vectors, model, (float[DIM]){NAN}, 1, &SEARCH, matches, ROOM);
     REFUSED(sv_model_search_vectors, model, floats, SIZE_MAX / 2 + 1, &SEARCH, matches, ROOM);
+    sv_model_destroy(model);
+}
+
+static int32_t ignore_pairs(void *, const sv_pair *, size_t)
+{
+    return 0;
+}
+
+TEST(own_vectors_and_documents)
+{
+    sv_model *model = nullptr;
+    sv_model *made = nullptr;
+    REFUSED(sv_model_create_from_vectors, nullptr, OFFSETS, floats, 3, 2, nullptr, &model);
+    REFUSED(sv_model_create_from_vectors, WORDS, OFFSETS, nullptr, 3, 2, nullptr, &model);
+    REFUSED(sv_model_create_from_vectors, WORDS, OFFSETS, floats, 0, 2, nullptr, &model);
+    REFUSED(sv_model_create_from_vectors, WORDS, OFFSETS, floats, 3, 4097, nullptr, &model);
+    REFUSED(sv_model_create_from_vectors, WORDS, OFFSETS, floats, 3, 2, nullptr, nullptr);
+    FAILS(SV_ERROR_DATA, "row 1: the key 'cat'",
+          sv_model_create_from_vectors("catcat", OFFSETS, floats, 2, 2, nullptr, &model, &error));
+    FAILS(SV_ERROR_DATA, "'dog' is not finite",
+          sv_model_create_from_vectors(WORDS, OFFSETS, (float[]){1, INFINITY}, 2, 1, nullptr,
+                                       &model, &error));
+    OK(sv_model_create_from_vectors(WORDS, OFFSETS, (float[]){1, 2, 3}, 3, 1, nullptr, &model,
+                                    &error));
+
+    const sv_sums bad_sums[] = {
+        {sizeof(sv_sums), 1},
+        {sizeof(sv_sums), 1, BACKWARDS, WORDS, OFFSETS},
+        {sizeof(sv_sums), 1, OFFSETS, WORDS, BACKWARDS},
+        {sizeof(sv_sums), 1, OFFSETS, WORDS, OFFSETS, (float[]){1, NAN, 1}}};
+    for (size_t i = 0; i < SV_COUNT_OF(bad_sums); i++)
+        REFUSED(sv_model_search_sums, model, &bad_sums[i], &SEARCH, matches, ROOM);
+    const sv_documents bad_documents[] = {
+        {sizeof(sv_documents), 1},
+        {sizeof(sv_documents), 1, (const char *[]){nullptr}},
+        {sizeof(sv_documents), 1, nullptr, WORDS, OFFSETS, nullptr, OFFSETS}};
+    for (size_t i = 0; i < SV_COUNT_OF(bad_documents); i++)
+        REFUSED(sv_model_embed, model, &bad_documents[i], nullptr, nullptr, nullptr, &made);
+    REFUSED(sv_model_embed, model, nullptr, nullptr, nullptr, nullptr, &made);
+    REFUSED(sv_model_search_texts, model, nullptr, WORDS, OFFSETS, 1, &SEARCH, matches, ROOM);
+    REFUSED(sv_model_odd_one_out, model, WORDS, OFFSETS, 0, &(size_t){});
+    REFUSED(sv_model_build_index, nullptr, nullptr, nullptr, nullptr);
+    const sv_pairing pairing = {sizeof pairing, 0.5F};
+    REFUSED(sv_model_find_pairs, nullptr, &pairing, ignore_pairs, nullptr, nullptr);
+    REFUSED(sv_model_find_pairs, model, &pairing, nullptr, nullptr, nullptr);
+    REFUSED(sv_model_find_pairs, model, &(sv_pairing){sizeof pairing}, ignore_pairs, nullptr,
+            nullptr);
     sv_model_destroy(model);
 }
 
@@ -374,4 +427,4 @@ TEST(classifiers)
 
 RUN_TESTS(T(classifiers), T(calls_that_cannot_fail_accept_null),
           T(an_error_of_unknown_size_is_not_written_past), T(options), T(corpora), T(vocabularies),
-          T(trainers), T(models), T(vectors), T(searches))
+          T(trainers), T(models), T(vectors), T(searches), T(own_vectors_and_documents))

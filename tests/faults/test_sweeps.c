@@ -725,6 +725,51 @@ TEST(serving_on_threads)
     sweep("many words", serve_on_threads, ALLOCATES | STARTS_THREADS | READS | WRITES);
 }
 
+/* ---- Documents ---- */
+
+static int32_t on_pairs(void *digest, const sv_pair *pairs, size_t count)
+{
+    digest_bytes(digest, pairs, count * sizeof *pairs);
+    return strikes(CALLBACK);
+}
+
+static sv_status search_documents(sv_model *documents, uint64_t *digest)
+{
+    const sv_search search = {.size = sizeof search, .k = 2, .approximate = true};
+    const sv_pairing pairing = {.size = sizeof pairing, .above = 0.5F};
+    sv_match matches[2];
+    SV_TRY(sv_model_build_index(documents, &options, on_progress, nullptr, &error));
+    SV_TRY(sv_model_search_texts(documents, model, "the dog", (size_t[]){0, 7}, 1, &search, matches,
+                                 2, &error));
+    digest_bytes(digest, matches, sizeof matches);
+    SV_TRY(sv_model_find_pairs(documents, &pairing, on_pairs, on_progress, digest, &error));
+    return sv_model_save(documents, TARGET, &options, &error);
+}
+
+static sv_status embed(uint64_t *digest)
+{
+    const size_t offsets[] = {0, 3, 6};
+    const sv_documents given = {
+        sizeof given, path ? 1 : 2, path ? &path : nullptr, "catcat", offsets, "onetwo", offsets};
+    sv_model *documents = nullptr;
+    sv_status status =
+        sv_model_embed(model, &given, &options, on_progress, nullptr, &documents, &error);
+    if (status == SV_OK)
+        status = search_documents(documents, digest);
+    sv_model_destroy(documents);
+    return status;
+}
+
+TEST(documents)
+{
+    prepare("spelling strict");
+    configure("format sv keyField id");
+    write_file(path = "documents.csv", S("id,text\na,the cat\nb,the cat\nc,old\n"));
+    sweep("from a file", embed, ALLOCATES | READS | WRITES | CALLS_BACK);
+    path = nullptr;
+    sweep("from memory", embed, ALLOCATES | WRITES | CALLS_BACK);
+}
+
 /* ---- Classifiers ---- */
 
 static const char LABELLED[] = "__label__a __label__c the cat\n__label__b a Dog, old\nnone\n";
@@ -812,7 +857,7 @@ TEST(classifiers)
     sweep("autotuning", autotune, ALLOCATES | READS);
 }
 
-RUN_TESTS(T(classifiers), T(reading_a_corpus), T(training), T(a_failed_finish_can_be_tried_again),
-          T(continued_training), T(training_in_a_cluster), T(checkpoints), T(saving_and_opening),
-          T(a_killed_save_leaves_the_old_file_or_the_new), T(queries), T(shrinking), T(refining),
-          T(serving_on_threads))
+RUN_TESTS(T(classifiers), T(documents), T(reading_a_corpus), T(training),
+          T(a_failed_finish_can_be_tried_again), T(continued_training), T(training_in_a_cluster),
+          T(checkpoints), T(saving_and_opening), T(a_killed_save_leaves_the_old_file_or_the_new),
+          T(queries), T(shrinking), T(refining), T(serving_on_threads))

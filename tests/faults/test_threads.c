@@ -63,6 +63,14 @@ static sv_status serve(const void *model, uint64_t *digest, sv_error *its_error)
 {
     sv_model *shrunk = nullptr;
     SV_TRY(digest_queries(model, 2, digest, its_error));
+    sv_model_info info = {.size = sizeof info};
+    sv_match matches[2 * 9];
+    SV_TRY(sv_model_describe(model, &info, its_error));
+    const sv_search search = {
+        .size = sizeof search, .k = 2, .threads = 2, .approximate = info.index_cells > 0};
+    SV_TRY(sv_model_search_vectors(model, (float[9 * 8]){1, [70] = 1}, 9, &search, matches,
+                                   SV_COUNT_OF(matches), its_error));
+    digest_bytes(digest, matches, sizeof matches);
     SV_TRY(sv_model_save(model, "copy.sv", nullptr, its_error));
     SV_TRY(sv_model_shrink(model, nullptr, nullptr, nullptr, &shrunk, nullptr, its_error));
     const sv_status status = digest_model(shrunk, digest, its_error);
@@ -76,6 +84,7 @@ TEST(queries_share_a_model_from_its_first_use)
     char *text = text_of((planting){100, 100, 1200});
     sv_model *trained = train_on(text, options_of(SMALL "loss hs epoch 1 ws 1 maxn 3 thread 1"));
     check_together((job){trained, serve});
+    OK(sv_model_build_index(trained, options_of("thread 2"), nullptr, nullptr, &error));
     for (size_t i = 0; i < 2 * SV_COUNT_OF(PATHS); i++) {
         sv_model *model = nullptr;
         OK(sv_model_save(trained, PATHS[i / 2], nullptr, &error));

@@ -96,6 +96,19 @@ static void keep_refined(void)
     free(text.bytes);
 }
 
+static void keep_documents(const sv_model *model)
+{
+    const sv_documents given = {.size = sizeof given,
+                                .count = 3,
+                                .texts = "catthe dog",
+                                .text_offsets = (size_t[]){0, 3, 3, 10}};
+    sv_model *documents = nullptr;
+    OK(sv_model_embed(model, &given, nullptr, nullptr, nullptr, &documents, &error));
+    OK(sv_model_build_index(documents, nullptr, nullptr, nullptr, &error));
+    keep_saved(documents, "sv");
+    sv_model_destroy(documents);
+}
+
 void make_seeds(void)
 {
     static const char *const KINDS[] = {"loss hs", "maxn 0", "phrases 1 lowercase true", ""};
@@ -121,6 +134,7 @@ void make_seeds(void)
         keep_saved(shrunk, "sv");
         sv_model_destroy(shrunk);
     }
+    keep_documents(model);
     sv_model_destroy(model);
     keep_quantised_fasttext();
     keep_refined();
@@ -177,6 +191,15 @@ static void refine(const sv_model *model)
     sv_model_destroy(refined);
 }
 
+static void probe(const sv_model *model)
+{
+    const sv_search search = {.size = sizeof search, .k = 2, .approximate = true};
+    const size_t offsets[] = {0, 1};
+    sv_match matches[2];
+    accepted(sv_model_search_words(model, "1", offsets, 1, &search, matches, 2, &error));
+    accepted(sv_model_search_texts(model, model, "1", offsets, 1, &search, matches, 2, &error));
+}
+
 static void train(sv_status status, sv_trainer *trainer)
 {
     if (accepted(status))
@@ -218,6 +241,8 @@ bool try_input(uint8_t choice, const char *bytes, size_t length)
                      : sv_model_open_memory(file.bytes, file.length, options, &model, &error));
     if (opened)
         query_model(model, S("New York cats"));
+    if (opened && sv_index_exists(&model->index))
+        probe(model);
     /* Buckets that a small file leaves out are rightly large when written in full. */
     if (opened && model->options.buckets * model->options.dim <= MOST_FLOATS)
         act(choice >> ACTION_SHIFT, model, &file);

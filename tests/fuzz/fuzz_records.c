@@ -42,7 +42,8 @@ static bool read_all(const sv_options *options, sv_word text, size_t block_bytes
     sv_memory_source source = sv_memory_source_make(text.bytes, text.length);
     sv_records records;
     sv_record_block block = {};
-    bool is_good = accepted(sv_records_open(&records, &source.source, "", options, &error));
+    bool is_good = accepted(sv_records_open(&records, &source.source, "", options,
+                                            sv_tags_for_training(options), &error));
     records.cutter.block_bytes = block_bytes;
     while (is_good && records.format &&
            (is_good = accepted(sv_records_next_block(&records, &block, &error))) &&

@@ -23,6 +23,7 @@ class Manual(ProgramTest):
         os.environ.update(OMPI_MCA_btl="self,vader", OMPI_MCA_rmaps_base_oversubscribe="1")
         pages = "docs/program.md", "docs/text.md", "docs/classifiers.md"
         script = "".join(block for page in pages for block in blocks(page, "sh"))
+        script += "".join(re.findall(r"^\$ (.*\n)", (ROOT / "docs/search.md").read_text(), re.M))
         self.assertIn("pairs.csv spearman=", self.ok(["sh", "-e", "-c", script]))
         for name in re.findall(r"^  (\S+)", self.ok("subvec -help"), re.MULTILINE):
             self.assertIn(f"subvec {name} ", script)

@@ -219,11 +219,38 @@ static void try_comparisons(const setting *s)
 {
     float *values = s->arena->scores;
     const size_t count = SV_MOST_LANES * (1 + s->panel.count % 4);
-    const uint64_t marks = s->kernels->mark_above(values, s->arena->gradient, count);
-    for (size_t bit = 0; bit < 64; bit++)
-        s->arena->hidden[0][bit] = (float)(marks >> bit & 1);
     values[s->dim % count] = values[s->dim * 7 % count] = -2; /* a tie */
     s->arena->result = (float)s->kernels->find_least(values, count);
+}
+
+/* Random floats serve as scales, offsets and codes. The weights are as large as they may be. */
+static void score_codes(const setting *s, sv_score_block_fn score, int lowest, int highest,
+                        size_t width)
+{
+    int8_t weights[4 * STRIDE];
+    sv_random random = sv_random_stream(s->dim, s->panel.count);
+    for (size_t i = 0; i < sizeof weights; i++)
+        weights[i] =
+            (int8_t)(s->panel.count == 1 ? highest
+                                         : lowest + (int)sv_random_below(
+                                                        &random, (uint32_t)(highest - lowest + 1)));
+    const sv_code_query query = {
+        .weights = weights, .width = width, .step = 0x1p-17F, .bias = 0.25F};
+    const uint64_t marks =
+        score(s->arena->scores, (const sv_code_block *)s->arena->rows, &query, 0.125F);
+    for (size_t row = 0; row < SV_BLOCK_ROWS; row++)
+        assert_int_equal(marks >> row & 1, s->arena->scores[row] > 0.125F);
+}
+
+static void try_byte_codes(const setting *s)
+{
+    score_codes(s, s->kernels->score_bytes, -SV_MOST_BYTE_WEIGHT, SV_MOST_BYTE_WEIGHT,
+                sv_round_up(s->dim, 4));
+}
+
+static void try_sign_codes(const setting *s)
+{
+    score_codes(s, s->kernels->score_signs, 0, INT8_MAX, sv_round_up(s->dim, 8));
 }
 
 TEST(serving_kernels_agree)
@@ -231,6 +258,8 @@ TEST(serving_kernels_agree)
     compare(try_multiply_padded);
     compare(try_quantised);
     compare(try_comparisons);
+    compare(try_byte_codes);
+    compare(try_sign_codes);
 }
 
 TEST(row_sums_agree)

@@ -2,6 +2,7 @@
  * Searches against brute force in double precision, and the other queries against hand-worked
  * cases.
  */
+#include "clusters.h"
 #include "planted.h"
 
 enum {
@@ -106,6 +107,59 @@ TEST(searches_are_exact_in_every_storage)
     sv_model_destroy(model);
 }
 
+/* A bound that is too low shows where many cosines are close together, as they are here. */
+TEST(no_neighbour_is_lost_to_rounding)
+{
+    static const clustering SHAPES[] = {
+        {2000, 3, 4, 0.05F}, {2000, 30, 2, 0.05F}, {1000, 17, 9, 1, 20}, {130, 4096, 2, 0.3F}};
+    for (size_t shape = 0; shape < SV_COUNT_OF(SHAPES); shape++) {
+        const size_t count = SHAPES[shape].count;
+        const size_t dim = SHAPES[shape].dim;
+        float *rows = clustered_vectors(SHAPES[shape]);
+        sv_model *model = model_of_vectors(rows, count, dim);
+        for (const float *query = rows; query < rows + 10 * dim; query += dim) {
+            sv_match matches[K];
+            OK(sv_model_search_vectors(model, query, 1, &(sv_search){sizeof(sv_search), K}, matches,
+                                       K, &error));
+            const double worst = cosine(rows + matches[K - 1].id * dim, query, dim);
+            size_t better = 0;
+            for (size_t id = 0; id < count; id++)
+                better += cosine(rows + id * dim, query, dim) > worst + 1e-6;
+            assert_in_range(better, 0, K - 1);
+        }
+        sv_model_destroy(model);
+        free(rows);
+    }
+}
+
+TEST(cosines_are_right_at_any_length)
+{
+    static const float SCALES[] = {0x1p-140F, 1e-22F, 1, 1e16F, 0x1p125F};
+    const sv_search search = {.size = sizeof search, .k = 2};
+    for (size_t i = 0; i < SV_COUNT_OF(SCALES) * SV_COUNT_OF(SCALES); i++) {
+        const float stored = SCALES[i / SV_COUNT_OF(SCALES)];
+        const float asked = SCALES[i % SV_COUNT_OF(SCALES)];
+        sv_model *made = model_of_vectors((float[]){0, stored, 4 * stored, 3 * stored}, 2, 2);
+        sv_model *model = reopen(made, i % 2 ? "m.vec" : "m.w2v", nullptr);
+        sv_match matches[2];
+        float similarity = 0;
+        OK(sv_model_search_vectors(model, (float[]){3 * asked, 4 * asked}, 1, &search, matches, 2,
+                                   &error));
+        assert_int_equal(matches[0].id, 1);
+        NEAR(matches[0].score, 0.96, 1e-6);
+        NEAR(matches[1].score, 0.8, 1e-6);
+        OK(sv_model_similarity(model, S("0"), S("1"), &similarity, &error));
+        NEAR(similarity, 0.6, 1e-6);
+        if (stored > 1) {
+            FAILS(SV_ERROR_LIMIT, "'0' holds a number above",
+                  sv_model_refine(model, nullptr, &(sv_model *){}, &error));
+            FAILS(SV_ERROR_LIMIT, "too large", sv_model_save(model, "m.bin", nullptr, &error));
+        }
+        sv_model_destroy(model);
+        sv_model_destroy(made);
+    }
+}
+
 static const char COMPASS[] = "east 2 0\nnorth 0 3\nwest -1 0\nnortheast 1 1\nnowhere 0 0\n";
 
 TEST(small_cases_by_hand)
@@ -146,6 +200,34 @@ TEST(small_cases_by_hand)
     static const double expected[] = {1, -1.0 / 3, 0, 2.0 / 3, -1, -1.0 / 3};
     for (size_t i = 0; i < 6; i++)
         NEAR(points[i], expected[i], 1e-5);
+    sv_model_destroy(model);
+}
+
+TEST(sums_and_odd_ones_by_hand)
+{
+    sv_model *model = model_from(COMPASS);
+    const list words = list_of("east|north|west|west|east|south");
+    /* 3 east + 4 north; (-2, 0) alone; west - west; and a sum with an unknown word. */
+    const sv_sums sums = {.size = sizeof sums,
+                          .count = 4,
+                          .starts = (size_t[]){0, 2, 2, 4, 6},
+                          .text = words.text,
+                          .offsets = words.offsets,
+                          .weights = (float[]){3, 4, 1, -1, 1, 1},
+                          .vectors = (float[]){0, 0, -2, 0, 0, 0, 0, 0}};
+    sv_match matches[4 * 2];
+    OK(sv_model_search_sums(model, &sums, &(sv_search){sizeof(sv_search), 2}, matches, 8, &error));
+    static const uint32_t expected[] = {3, 4, 2, 1, SV_NO_WORD, SV_NO_WORD, SV_NO_WORD, SV_NO_WORD};
+    for (size_t i = 0; i < SV_COUNT_OF(expected); i++)
+        assert_int_equal(matches[i].id, expected[i]);
+    NEAR(matches[0].score, 1.4 * M_SQRT1_2, 1e-6);
+
+    size_t odd = 0;
+    const list four = list_of("east|west|northeast|north");
+    OK(sv_model_odd_one_out(model, four.text, four.offsets, 4, &odd, &error));
+    assert_int_equal(odd, 1);
+    FAILS(SV_ERROR_NOT_FOUND, "'south'",
+          sv_model_odd_one_out(model, words.text, words.offsets, 6, &odd, &error));
     sv_model_destroy(model);
 }
 
@@ -207,6 +289,7 @@ TEST(predictions_are_the_frequencies_of_what_fills_the_context)
     free(text.bytes);
 }
 
-RUN_TESTS(T(searches_are_exact_in_every_storage), T(small_cases_by_hand),
+RUN_TESTS(T(searches_are_exact_in_every_storage), T(no_neighbour_is_lost_to_rounding),
+          T(cosines_are_right_at_any_length), T(small_cases_by_hand), T(sums_and_odd_ones_by_hand),
           T(origins_go_by_ngrams_and_not_by_buckets),
           T(predictions_are_the_frequencies_of_what_fills_the_context))

@@ -37,8 +37,9 @@ static sv_status read_sample(sample sample, size_t block_bytes, sv_buffer *seen)
 {
     sv_memory_source source = sv_memory_source_make(S(sample.text));
     sv_records records;
-    sv_status status = sv_records_open(&records, &source.source, sample.name,
-                                       options_of("%s", sample.options), &error);
+    const sv_options *options = options_of("%s", sample.options);
+    sv_status status = sv_records_open(&records, &source.source, sample.name, options,
+                                       sv_tags_for_training(options), &error);
     records.cutter.block_bytes = block_bytes;
     append(seen, "%s", records.format ? "" : "plain");
     if (status == SV_OK && records.format)

@@ -65,6 +65,8 @@ class sv_search(Sized):
         ("analogy", i32),
         ("excluded", ptr),
         ("excluded_count", size),
+        ("approximate", u32),
+        ("recall", ctypes.c_float),
     )
 
 
@@ -116,6 +118,7 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_trainer_run": (ptr, sv_progress_fn, ptr),
     "sv_trainer_finish": (ptr, ptr),
     "sv_model_open": (ptr, ptr, ptr),
+    "sv_model_create_from_vectors": (ptr, ptr, ptr, size, u32, ptr, ptr),
     "sv_model_save": (ptr, ptr, ptr),
     "sv_model_rows": (ptr, i32, u32, u32, *_BUFFER),
     "sv_model_refine": (ptr, ptr, ptr),

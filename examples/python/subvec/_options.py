@@ -20,6 +20,8 @@ class Scope(enum.IntFlag):
     SHRINK = 32
     REFINE = 64
     CLASSIFY = 128
+    EMBED = 256
+    INDEX = 512
 
 
 class Option(NamedTuple):

@@ -7,16 +7,18 @@
 
 static sv_status add_names(sv_fields *fields, const char *list, size_t option, sv_error *error)
 {
-    fields->are_chosen |= strcmp(list, sv_option_table[option].default_value) != 0;
+    if (strcmp(list, sv_option_table[option].default_value) != 0)
+        fields->chosen_by = sv_option_table[option].name;
     for (const char *next = list;; next++) {
         const size_t length = strcspn(next, ",");
         sv_field field = {.name = sv_trim((sv_word){next, length}),
-                          .holds_labels = option == SV_INDEX_OF_label_field};
+                          .is_tag = option != SV_INDEX_OF_field,
+                          .option = sv_option_table[option].name};
         field.is_optional = sv_word_ends_with(field.name, "?");
         field.name.length -= field.is_optional;
         if (field.name.length == 0)
             return sv_fail(error, SV_ERROR_OPTION, "option %s has an empty name in %s",
-                           sv_option_table[option].name, sv_quote(list, strlen(list)).text);
+                           field.option, sv_quote(list, strlen(list)).text);
         fields->at[fields->count++] = field;
         next += length;
         if (*next == '\0')
@@ -24,10 +26,13 @@ static sv_status add_names(sv_fields *fields, const char *list, size_t option, s
     }
 }
 
-sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_error *error)
+sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_tags tags,
+                          sv_error *error)
 {
     *fields = (sv_fields){};
-    if (options->model == SV_CLASSIFIER)
+    if (tags == SV_KEY_TAGS && options->key_field[0])
+        SV_TRY(add_names(fields, options->key_field, SV_INDEX_OF_key_field, error));
+    if (tags == SV_LABEL_TAGS)
         SV_TRY(add_names(fields, options->label_field, SV_INDEX_OF_label_field, error));
     return add_names(fields, options->field, SV_INDEX_OF_field, error);
 }
@@ -66,7 +71,7 @@ sv_status sv_fail_no_field(sv_field wanted, const sv_name_list *present, sv_erro
     if (present->length == 0)
         return sv_fail(error, SV_ERROR_DATA, "there is no field %s, nor any other", name.text);
     return sv_fail(error, SV_ERROR_DATA, "there is no field %s, but option %s can name %s",
-                   name.text, wanted.holds_labels ? "labelField" : "field", present->text);
+                   name.text, wanted.option, present->text);
 }
 
 sv_status sv_fields_match(const sv_fields *fields, const char *const *names, size_t count,

@@ -8,23 +8,37 @@
 constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM; /* Two options each hold half as many. */
 constexpr size_t SV_NOT_A_POSITION = SIZE_MAX;
 
+/* What a reader wants of each record beside its text. With any tags, a plain line is a record. */
+typedef enum sv_tags {
+    SV_NO_TAGS,
+    SV_LABEL_TAGS,
+    SV_KEY_TAGS
+} sv_tags;
+
+static inline sv_tags sv_tags_for_training(const sv_options *options)
+{
+    return options->model == SV_CLASSIFIER ? SV_LABEL_TAGS : SV_NO_TAGS;
+}
+
 typedef struct sv_field {
     sv_word name;
     bool is_optional;
-    bool holds_labels;
+    bool is_tag;        /* It holds labels or a key, and not text. */
+    const char *option; /* that names it */
 } sv_field;
 
 typedef struct sv_fields {
     sv_field at[SV_MOST_FIELDS];
     size_t count;
-    bool are_chosen; /* Otherwise they have their default names. */
+    const char *chosen_by; /* an option, or NULL if they all have their default names */
 } sv_fields;
 
 /*
- * Reads the option field, and for a classifier labelField before it: names between commas, each of
+ * Reads the option field, and before it labelField or keyField: names between commas, each of
  * which may end in '?'. The names point into `options`.
  */
-sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_error *error);
+sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_tags tags,
+                          sv_error *error);
 
 /* The number that a name spells in digits, or SV_NOT_A_POSITION. */
 size_t sv_field_position(sv_word name);

@@ -136,7 +136,7 @@ sv_status sv_json_add_fields(sv_parse *parse, json_object *record, bool has_obje
     const sv_fields *fields = &parse->records->fields;
     for (parse->field = 0; parse->field < fields->count; parse->field++) {
         sv_field field = fields->at[parse->field];
-        if (!has_objects && !fields->are_chosen && !field.holds_labels)
+        if (!has_objects && !fields->chosen_by && !field.is_tag)
             field.name.length = 0;
         SV_TRY(follow((walk){.parse = parse, .field = field, .path = field.name}, record, error));
     }

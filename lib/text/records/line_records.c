@@ -1,7 +1,7 @@
 /*
- * Plain text as a classifier takes it: each line is a record. As in fastText, a stray CR does not
- * end one, so that answers stay in step with a caller's lines. But some files have no other line
- * ends.
+ * Plain text as a classifier or an embedding takes it: each line is a record. As in fastText, a
+ * stray CR does not end one, so that answers stay in step with a caller's lines. But some files
+ * have no other line ends.
  */
 #include "base/error.h"
 #include "text/lines.h"
@@ -46,7 +46,7 @@ static sv_word first_line(const layout *layout, sv_word text)
 
 static sv_status parse_lines(sv_parse *parse, sv_word rest, sv_error *error)
 {
-    parse->field = parse->records->fields.count - 1; /* which is of text, and not of labels */
+    parse->field = parse->records->fields.count - 1; /* which is of text, and not of tags */
     while (rest.length > 0) {
         const sv_word line = first_line(parse->records->layout, rest);
         rest = sv_word_after(rest, line.length);

@@ -56,7 +56,7 @@ sv_status sv_records_judge_lists(sv_records *records, const sv_record_block *blo
     if (status != SV_ERROR_CANCELLED)
         SV_TRY(status);
     for (size_t i = 0; i < records->fields.count; i++) {
-        if (records->fields.at[i].holds_labels)
+        if (records->fields.at[i].is_tag)
             continue;
         if (seen.items[i] == 0)
             records->list_items[i] = SV_AUTO;

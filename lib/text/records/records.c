@@ -59,10 +59,11 @@ static sv_status check_plain_text(const sv_clues *clues, sv_error *error)
         return sv_fail(error, SV_ERROR_DATA,
                        "this is XML: export its text or save it as CSV, or set option inputFormat "
                        "to text to keep the markup");
-    if (clues->fields->are_chosen && clues->named != SV_INPUT_TEXT && head.length > 0)
+    if (clues->fields->chosen_by && clues->named != SV_INPUT_TEXT && head.length > 0)
         return sv_fail(error, SV_ERROR_DATA,
-                       "option field is set, but this looks like plain text: if it has records, "
-                       "set option inputFormat");
+                       "option %s is set, but this looks like plain text: if it has records, "
+                       "set option inputFormat",
+                       clues->fields->chosen_by);
     return SV_OK;
 }
 
@@ -83,12 +84,12 @@ static sv_status recognise(sv_records *records, const sv_clues *clues, sv_error 
 }
 
 sv_status sv_records_open(sv_records *records, sv_source *text, const char *name,
-                          const sv_options *options, sv_error *error)
+                          const sv_options *options, sv_tags tags, sv_error *error)
 {
     *records = (sv_records){.needs_sample = options->list_items == SV_AUTO};
     for (size_t i = 0; i < SV_MOST_FIELDS; i++)
         records->list_items[i] = options->list_items;
-    SV_TRY(sv_fields_parse(&records->fields, options, error));
+    SV_TRY(sv_fields_parse(&records->fields, options, tags, error));
     SV_TRY(sv_peek_source_open(&records->input, text, HEAD_BYTES, error));
     const bool is_forced = options->input_format != SV_AUTO;
     const sv_clues clues = {.head = {records->input.head, records->input.length},
@@ -98,7 +99,7 @@ sv_status sv_records_open(sv_records *records, sv_source *text, const char *name
                             .fields = &records->fields};
     if (options->input_format != SV_INPUT_TEXT && !(clues.is_whole && !sv_trim(clues.head).length))
         SV_TRY(recognise(records, &clues, error));
-    if (!records->format && options->model == SV_CLASSIFIER)
+    if (!records->format && tags != SV_NO_TAGS)
         return try_format(records, &sv_line_records, &clues, error);
     return SV_OK;
 }

@@ -27,10 +27,10 @@ typedef struct sv_records {
  * `name`. Keeps `options` and `text`. Close the records even if this fails.
  */
 sv_status sv_records_open(sv_records *records, sv_source *text, const char *name,
-                          const sv_options *options, sv_error *error);
+                          const sv_options *options, sv_tags tags, sv_error *error);
 void sv_records_close(sv_records *records);
 
-/* For a classifier, plain text has a format too, in which each line is a record. */
+/* Where tags are wanted, plain text has a format too, in which each line is a record. */
 bool sv_records_are_lines(const sv_records *records);
 
 /* A table's header and any titles, with their line ends. For other formats it is empty. */

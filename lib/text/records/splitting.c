@@ -34,11 +34,11 @@ bool sv_tokens_add_record(sv_tokens *tokens, const sv_record *record, const sv_f
 {
     bool has_label_field = false;
     for (size_t i = 0; i < record->count; i++)
-        has_label_field |= fields->at[record->values[i].field].holds_labels;
+        has_label_field |= fields->at[record->values[i].field].is_tag;
     for (size_t i = 0; i < record->count; i++) {
         const sv_value *value = &record->values[i];
         const sv_word text = sv_record_value(record, i);
-        const bool is_label = fields->at[value->field].holds_labels;
+        const bool is_label = fields->at[value->field].is_tag;
         const size_t first = tokens->count;
         const bool added = is_label          ? add_label(tokens, sv_trim(text))
                            : value->is_token ? sv_tokens_add_whole(tokens, sv_trim(text))

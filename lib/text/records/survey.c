@@ -58,7 +58,7 @@ static bool could_be_heading(sv_word cell)
 static bool is_wanted(const sv_fields *fields, sv_word cell)
 {
     for (size_t i = 0; i < fields->count; i++)
-        if (!fields->at[i].holds_labels && sv_equals_in_any_case(cell, fields->at[i].name))
+        if (!fields->at[i].is_tag && sv_equals_in_any_case(cell, fields->at[i].name))
             return sv_field_position(cell) == SV_NOT_A_POSITION;
     return sv_equals_in_any_case(cell, sv_word_of("text"));
 }
@@ -165,7 +165,7 @@ static bool has_even_data(const reading *reading)
 static bool is_table(const reading *reading, const sv_clues *clues)
 {
     const bool is_named_so = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV;
-    const bool is_chosen = clues->fields->are_chosen;
+    const bool is_chosen = clues->fields->chosen_by;
     const bool has_tight_columns = reading->width > 1 && reading->is_tight;
     if (clues->is_forced || (is_named_so && is_chosen))
         return true;

@@ -1,0 +1,287 @@
+#include "query/probe.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "model/best.h"
+
+/* Of the neighbours that may be missed, this share may lie in cells that are not visited. The rest
+ * may be misjudged by their signs. */
+constexpr float SHARE_MISSED_BY_CELLS = 0.75F;
+
+static float distance_at(float cosine)
+{
+    const float within_range = cosine < -1                  ? -1
+                               : cosine < SV_SAME_DIRECTION ? cosine
+                                                            : SV_SAME_DIRECTION;
+    return sqrtf(2 - 2 * within_range);
+}
+
+/*
+ * A close match can lie in another cell only if the border is as close, so its gap grows with its
+ * distance. A far match may be several cells away, and there gaps grow with the square.
+ */
+static float unit_of_reach(float cosine)
+{
+    constexpr float close = 0.4F;
+    const float distance = distance_at(cosine);
+    return distance * (distance > close ? distance : close);
+}
+
+sv_status sv_position_init(sv_position *position, const sv_index *index, sv_error *error)
+{
+    const size_t cells = index->parts[SV_INDEX_CENTROIDS].count * SV_BLOCK_ROWS;
+    float *memory = sv_allocate_aligned(index->width + 2 * cells, sizeof *memory);
+    SV_TRY(sv_check_memory(memory, "searching", error));
+    *position = (sv_position){.index = index,
+                              .point = memory,
+                              .scores = memory + index->width,
+                              .candidates = (uint32_t *)(memory + index->width + cells)};
+    return SV_OK;
+}
+
+sv_status sv_position_find(sv_position *position, const sv_kernels *kernels, const float *unit,
+                           sv_error *error)
+{
+    const sv_index *index = position->index;
+    sv_index_locate(index, unit, position->point);
+    if (!sv_floats_are_sound(position->point, index->width))
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: its index is not finite");
+    position->nearest_cell =
+        sv_index_score_cells(index, kernels, position->point, position->scores);
+    position->nearest_score = position->scores[position->nearest_cell];
+    return SV_OK;
+}
+
+/* A centroid's score is half its squared distance, negated, plus what all have in common. */
+float sv_position_reach(const sv_position *position, uint32_t cell, float worst_cosine)
+{
+    return 2 * (position->nearest_score - position->scores[cell]) / unit_of_reach(worst_cosine);
+}
+
+typedef struct probe {
+    sv_shortlist *list;
+    const sv_index *index;
+    sv_position *position;
+    float square; /* of the point's length */
+    sv_code_query signs;
+    size_t candidates; /* in the position's list */
+    float reach;
+    float deviations; /* by which an estimate is raised, so that it is seldom too low */
+} probe;
+
+static float squared_distance(const probe *self, size_t cell)
+{
+    const float square = self->square - 2 * self->position->scores[cell];
+    return square > 0 ? square : 0;
+}
+
+/* Nothing can beat k matches that have the query's own direction. */
+static bool is_finished(const probe *self)
+{
+    return !self->list->all && self->list->threshold >= SV_SAME_DIRECTION;
+}
+
+/*
+ * The standard deviation of (q - c) . signs, as an estimate, is 0.6 |q - c|. Rounding each entry of
+ * the tables adds to it, which matters only where the query is very near its matches.
+ */
+static float estimate_error(const probe *self, float squared_distance)
+{
+    const float tables = (float)self->index->width / 4;
+    return sqrtf(0.36F * squared_distance + tables * self->signs.step * self->signs.step / 12);
+}
+
+/* NULL if there is no such cell, or it has no blocks where it says. */
+static const char *blocks_of(const sv_index *index, size_t number)
+{
+    if (number >= index->parts[SV_INDEX_CELLS].count)
+        return nullptr;
+    const sv_cell *cell = sv_index_item(index, SV_INDEX_CELLS, number);
+    const size_t end = (size_t)cell->first_block + cell->block_count;
+    return end <= index->parts[SV_INDEX_BLOCKS].count
+               ? sv_index_item(index, SV_INDEX_BLOCKS, cell->first_block)
+               : nullptr;
+}
+
+/* `next` is the cell that is likely to follow. */
+static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
+{
+    /* Rounding the query and the centroid to bytes leaves |q - c|^2 / 2 off by less than this. */
+    const float rounding = 0.04F * self->square / sqrtf((float)self->index->width);
+    const sv_index *index = self->index;
+    const sv_cell *cell = sv_index_item(index, SV_INDEX_CELLS, number);
+    const size_t block_size = sv_index_item_size(index, SV_INDEX_BLOCKS);
+    const char *blocks = blocks_of(index, number);
+    if (!blocks)
+        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: cell %zu is out of bounds",
+                       number);
+    SV_TRY(sv_image_check(index->image, blocks, cell->block_count * block_size, error));
+
+    const float square = squared_distance(self, number);
+    const float base = 1 - square / 2 + rounding;
+    sv_code_query query = self->signs;
+    query.bias += self->deviations * estimate_error(self, square);
+    self->position->scores[number] = -INFINITY; /* so that no later wave comes back */
+    for (size_t i = 0; i < cell->block_count && !is_finished(self); i++) {
+        const sv_code_block *block = (const sv_code_block *)(blocks + i * block_size);
+        const uint32_t *ids = sv_index_block_ids(index, block);
+        query.upcoming =
+            i + 1 < cell->block_count ? blocks + (i + 1) * block_size : blocks_of(index, next);
+        float scores[SV_BLOCK_ROWS];
+        uint64_t marks = self->list->searcher->model->kernels.score_signs(
+            scores, block, &query, self->list->threshold - base);
+        for (; marks; marks &= marks - 1) {
+            const size_t row = (size_t)__builtin_ctzll(marks);
+            SV_TRY(sv_shortlist_add(
+                self->list, (sv_match){.id = ids[row], .score = base + scores[row]}, error));
+        }
+    }
+    return SV_OK;
+}
+
+/* The lowest score of a centroid that is within this share of the reach. */
+static float lowest_in_reach(const probe *self, float share)
+{
+    return self->position->nearest_score -
+           share * self->reach * unit_of_reach(self->list->threshold) / 2;
+}
+
+/*
+ * The reach was measured on the index's own words, and says little about a query that is far from
+ * all of them, or from all that it may match. So a cell is also visited if a match there would be
+ * no surprise, were its residuals to point in random directions. Such a point's squared distance
+ * has the mean |q - c|^2 + radius^2, and the standard deviation 2 |q - c| radius / sqrt(dim).
+ */
+static float plausible_spread(const probe *self)
+{
+    return (self->deviations + 3) / sqrtf((float)self->index->dim);
+}
+
+static bool is_plausible(const probe *self, size_t cell)
+{
+    const float radius = ((const sv_cell *)self->index->parts[SV_INDEX_CELLS].items)[cell].radius;
+    const float distance = distance_at(self->list->threshold);
+    const float least_square =
+        squared_distance(self, cell) + radius * (radius - 2 * plausible_spread(self) * distance);
+    return least_square <= distance * distance;
+}
+
+/* The threshold only rises, so a cell that is out of the question now will stay so. */
+static void list_candidates(probe *self)
+{
+    const float spread = plausible_spread(self);
+    const float distance = distance_at(self->list->threshold);
+    const float lowest_plausible = (self->square - distance * distance * (1 + spread * spread)) / 2;
+    const float lowest = self->list->threshold == -INFINITY
+                             ? -FLT_MAX
+                             : fminf(lowest_in_reach(self, 1), lowest_plausible);
+    const size_t cells = self->index->parts[SV_INDEX_CELLS].count;
+    const float *scores = self->position->scores;
+    uint32_t *candidates = self->position->candidates;
+    size_t count = 0;
+    for (uint32_t cell = 0; cell < cells; cell++) {
+        candidates[count] = cell;
+        count += scores[cell] >= lowest;
+    }
+    self->candidates = count;
+}
+
+/* The first place in the list, from `place` on, whose cell's score is not below `lowest`. */
+static size_t find_candidate(const probe *self, size_t place, float lowest)
+{
+    const sv_position *position = self->position;
+    while (place < self->candidates && position->scores[position->candidates[place]] < lowest)
+        place++;
+    return place;
+}
+
+/* A wave visits cells in no order, but each goes further than the last. Sorting would cost more. */
+static sv_status visit_in_reach(probe *self, float share, sv_error *error)
+{
+    const uint32_t *cells = self->position->candidates;
+    size_t next = find_candidate(self, 0, lowest_in_reach(self, share));
+    for (size_t place = next; place < self->candidates; place = next) {
+        const float lowest = lowest_in_reach(self, share);
+        next = find_candidate(self, place + 1, lowest);
+        if (self->position->scores[cells[place]] >= lowest)
+            SV_TRY(
+                visit(self, cells[place], next < self->candidates ? cells[next] : SIZE_MAX, error));
+    }
+    return sv_shortlist_settle(self->list, error);
+}
+
+static sv_status visit_plausible(probe *self, sv_error *error)
+{
+    for (size_t place = 0; place < self->candidates; place++) {
+        const uint32_t cell = self->position->candidates[place];
+        const bool lacks_matches = self->list->threshold == -INFINITY;
+        if (self->position->scores[cell] > -INFINITY && (lacks_matches || is_plausible(self, cell)))
+            SV_TRY(visit(self, cell, SIZE_MAX, error));
+    }
+    return sv_shortlist_settle(self->list, error);
+}
+
+static void aim(probe *self, float recall)
+{
+    const float *reaches = self->index->parts[SV_INDEX_REACHES].items;
+    const size_t count = self->index->parts[SV_INDEX_REACHES].count;
+    const float missed = 1 - recall;
+    self->reach =
+        reaches[count - 1 - (size_t)(SHARE_MISSED_BY_CELLS * missed * (float)(count - 1))];
+    /* A fit to measurements: most neighbours are well inside the threshold, and need no margin. */
+    self->deviations = -0.42F * logf(missed);
+}
+
+sv_status sv_probe_one(sv_shortlist *list, sv_position *position, sv_error *error)
+{
+    static const float SHARES[] = {0.25F, 0.5F, 1};
+    const sv_index *index = list->searcher->index;
+    const sv_kernels *kernels = &list->searcher->model->kernels;
+    int8_t tables[4 * SV_MOST_DIM];
+    SV_TRY(sv_position_find(position, kernels, list->question->units, error));
+    probe self = {.list = list,
+                  .index = index,
+                  .position = position,
+                  .square = sv_dot(kernels, position->point, position->point, index->width),
+                  .signs = sv_signs_encode_query(position->point, index->width, tables)};
+    aim(&self, list->searcher->search.recall);
+    SV_TRY(visit(&self, position->nearest_cell, SIZE_MAX, error));
+    SV_TRY(sv_shortlist_settle(list, error));
+    list_candidates(&self);
+    for (size_t wave = 0; wave < SV_COUNT_OF(SHARES); wave++)
+        SV_TRY(visit_in_reach(&self, SHARES[wave], error));
+    return visit_plausible(&self, error);
+}
+
+typedef struct batch {
+    const sv_searcher *searcher;
+    const sv_question *questions;
+    sv_match *matches;
+} batch;
+
+static sv_status probe_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
+{
+    const batch *self = context;
+    const size_t k = self->searcher->search.k;
+    sv_position position;
+    SV_TRY(sv_position_init(&position, self->searcher->index, error));
+    sv_status status = SV_OK;
+    for (size_t i = first; status == SV_OK && i < end; i++) {
+        sv_match *best = self->matches + i * k;
+        sv_shortlist list = sv_shortlist_of_best(self->searcher, &self->questions[i], best, k);
+        if (self->questions[i].answerable)
+            status = sv_probe_one(&list, &position, error);
+        sv_best_sort(best, k);
+    }
+    free(position.point);
+    return status;
+}
+
+sv_status sv_probe_batch(const sv_searcher *searcher, const sv_question *questions, size_t count,
+                         sv_match *matches, sv_error *error)
+{
+    constexpr size_t questions_per_task = 8;
+    batch self = {.searcher = searcher, .questions = questions, .matches = matches};
+    return sv_parallel_for(searcher->search.threads, count, questions_per_task, probe_some, &self,
+                           error);
+}
