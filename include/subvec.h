@@ -681,7 +681,8 @@ typedef struct sv_documents {
 /*
  * Makes a model in which each document is a word, whose vector is the sentence vector that `model`
  * gives it. Its key is the one given, or the field that option keyField names, or else its number
- * from 1. Keys must be distinct. `progress` may be NULL; for files, its fraction stays at 0.
+ * from 1. Keys must be distinct. Option sentence chooses another formula than the model's own.
+ * `progress` may be NULL; for files, its fraction stays at 0.
  */
 SV_API sv_status sv_model_embed(const sv_model *model, const sv_documents *documents,
                                 const sv_options *options, sv_progress_fn progress, void *user,
@@ -689,7 +690,8 @@ SV_API sv_status sv_model_embed(const sv_model *model, const sv_documents *docum
 
 /*
  * Searches `model` for the sentence vectors that `word_model` gives the texts. If `model` came from
- * sv_model_embed, any word model but the one that made it, or a shrunk copy, is SV_ERROR_DATA.
+ * sv_model_embed, a word model whose vectors are not nearly those of the one that made it is
+ * SV_ERROR_DATA.
  */
 SV_API sv_status sv_model_search_texts(const sv_model *model, const sv_model *word_model,
                                        const char *text, const size_t *offsets, size_t count,
@@ -722,7 +724,7 @@ typedef int32_t (*sv_pairs_fn)(void *user, const sv_pair *pairs, size_t count);
 
 /*
  * Reports the pairs of words that are nearly alike, in the order of their ids. It uses the model's
- * index, or makes one for the while. `progress` may be NULL, and is given `user` too.
+ * index, or makes one for this call. `progress` may be NULL, and is given `user` too.
  */
 SV_API sv_status sv_model_find_pairs(const sv_model *model, const sv_pairing *pairing,
                                      sv_pairs_fn report, sv_progress_fn progress, void *user,

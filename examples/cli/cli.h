@@ -161,8 +161,9 @@ typedef struct batch {
 } batch;
 
 typedef struct query_form {
-    size_t words;    /* in a query; 0 for a whole line, with its line feed */
-    bool finds_keys; /* Words that together are one of the model's are taken as one. */
+    size_t words;        /* in a query; 0 for a whole line, with its line feed */
+    bool finds_keys;     /* Words that together are one of the model's are taken as one. */
+    bool ends_at_return; /* A lone CR ends a whole line too. In fastText's commands it does not. */
     const char *prompt;
     sv_status (*answer)(session *session, batch batch);
 } query_form;
@@ -210,6 +211,9 @@ sv_status name_outputs(session *session);
 
 /* After a failure to save, saves the run elsewhere, and adds the place to the message. */
 sv_status rescue(session *session, sv_status status);
+
+/* files.c: fails unless `output` names a .sv file, or is a dash. */
+sv_status require_native_output(session *session, const char *output);
 
 /* train.c: reads the inputs into session->corpus. */
 sv_status read_corpus(session *session);

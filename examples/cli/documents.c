@@ -10,8 +10,7 @@ sv_status run_embed(session *session)
     if (session->input_count == 0 || !session->output)
         return fail(session, SV_ERROR_OPTION, "usage: subvec embed %s", session->command->usage);
     const char *output = output_path(session->output);
-    if (is_dash(session->output))
-        TRY(sv_options_set(session->options, "format", "sv", error));
+    TRY(require_native_output(session, session->output));
     TRY(sv_options_check_save(session->options, output, error));
     TRY(check_apart(session, output, session->operands[0]));
     for (size_t i = 0; i < session->input_count; i++) {
@@ -42,7 +41,7 @@ static sv_status answer_texts(session *session, batch batch)
                               &session->error));
     for (size_t query = 0; query < batch.count; query++, matches += search.k) {
         if (matches[0].id == SV_NO_WORD)
-            remark(session, "The model has nothing to go on for line %zu",
+            remark(session, "Line %zu has no usable words, or no document has any",
                    batch.earlier + query + 1);
         TRY(print_ranking(session, matches, search.k));
     }
@@ -54,7 +53,8 @@ sv_status run_search(session *session)
     TRY(open_served_model(session, session->operands[0], &session->source));
     TRY(open_served_model(session, session->operands[1], &session->model));
     TRY(answer_texts(session, (batch){})); /* This checks the models before anything is typed. */
-    return answer_input(session, (query_form){.prompt = "Text? ", .answer = answer_texts});
+    return answer_input(
+        session, (query_form){.ends_at_return = true, .prompt = "Text? ", .answer = answer_texts});
 }
 
 typedef struct pair_printer {

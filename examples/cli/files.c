@@ -32,13 +32,19 @@ sv_status run_refine(session *session)
                          error);
 }
 
+sv_status require_native_output(session *session, const char *output)
+{
+    if (!is_dash(output) && !has_extension(output, ".sv"))
+        return fail(session, SV_ERROR_ARGUMENT,
+                    "%s writes only .sv, because no other format can hold its result",
+                    session->command->name);
+    return sv_options_set(session->options, "format", "sv", &session->error);
+}
+
 sv_status run_index(session *session)
 {
     const char *output = session->operands[1];
-    if (!is_dash(output) && !has_extension(output, ".sv"))
-        return fail(session, SV_ERROR_ARGUMENT,
-                    "index writes only .sv, because no other format holds one");
-    TRY(sv_options_set(session->options, "format", "sv", &session->error));
+    TRY(require_native_output(session, output));
     TRY(open_for_rewriting(session, &session->model));
     progress_bar bar = progress_bar_make(session);
     const sv_status status = sv_model_build_index(session->model, session->options,

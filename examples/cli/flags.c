@@ -59,7 +59,9 @@ static const flag OWN_FLAGS[] = {
         "save the run here at intervals and on Ctrl-C, and resume from it"),
     OWN("checkpointEvery", SCOPE_FRESH_RUN, NUMBER, checkpoint_seconds, "600",
         "seconds between checkpoints"),
-    OWN("limit", SCOPE_SEARCH, NUMBER, limit, "0", "use only this many of the most frequent words"),
+    OWN("limit", SCOPE_SEARCH, NUMBER, limit, "0",
+        "use only this many of the first words, which are the most frequent, or of the first "
+        "documents"),
     OWN("approximate", SCOPE_APPROXIMATE, SWITCH, is_approximate, "", "use the model's index"),
     OWN("recall", SCOPE_APPROXIMATE, NUMBER, recall, "0",
         "the share of the true matches that -approximate should find; 0 is for 0.98"),

@@ -156,11 +156,22 @@ static sv_status add_fields(collector *self, span line)
     return SV_OK;
 }
 
+static sv_status add_whole_line(collector *self, span line)
+{
+    for (const char *at = line.start; self->form.ends_at_return && at + 1 < line.end; at++) {
+        if (at[0] != '\r' || at[1] == '\n')
+            continue;
+        TRY(add_string(self, (span){.start = line.start, .end = at + 1}));
+        line.start = at + 1;
+    }
+    return add_string(self, line);
+}
+
 /* `line` includes its line feed, if it has one. */
 static sv_status take_line(collector *self, span line)
 {
     if (self->form.words == 0)
-        return add_string(self, line);
+        return add_whole_line(self, line);
     TRY(add_fields(self, line));
     const size_t words = self->words_in_line;
     const bool is_ended = line.end[-1] == '\n';

@@ -40,7 +40,10 @@ sv_status explain(session *session, batch batch, size_t first, size_t count)
         size_t length = batch.offsets[i + 1] - batch.offsets[i];
         while (length > 0 && isspace((unsigned char)batch.text[batch.offsets[i] + length - 1]))
             length--;
-        if (origin == SV_ORIGIN_NOTHING)
+        bool is_zero = true;
+        for (size_t d = 0; d < sv_model_dim(session->model); d++)
+            is_zero &= vector[d] == 0;
+        if (origin == SV_ORIGIN_NOTHING || is_zero)
             remark(session, "The model has nothing to go on for '%.*s'",
                    length < 100 ? (int)length : 100, batch.text + batch.offsets[i]);
     }

@@ -9,6 +9,7 @@
 /* A batch of lines as sums. No line has more words than bytes, which says how much room to make. */
 typedef struct parser {
     session *session;
+    size_t earlier_lines;
     size_t line_number;
     size_t lines;
     size_t *starts;
@@ -83,7 +84,8 @@ static sv_status parse_sum(parser *self, span line)
         span word = take_term(self->session, &line);
         const char *star = memchr(word.start, '*', (size_t)(word.end - word.start));
         float factor = 1;
-        if (star && read_number((span){.start = word.start, .end = star}, &factor)) {
+        if (star && read_number((span){.start = word.start, .end = star}, &factor) &&
+            fabsf(factor) < 1e15F) {
             weight *= factor;
             word.start = star + 1;
         }
@@ -119,8 +121,9 @@ static sv_status parse_vector(parser *self, span line)
         for (number.end = number.start; number.end < line.end && !separates_numbers(*number.end);)
             number.end++;
         if (number.start < number.end && !read_number(number, &vector[count++ % dim]))
-            return fail(self->session, SV_ERROR_DATA, "line %zu: '%.*s' is not a finite number",
-                        self->line_number, length_of(number), number.start);
+            return fail(self->session, SV_ERROR_DATA,
+                        "line %zu: '%.*s' is not a finite 32-bit number", self->line_number,
+                        length_of(number), number.start);
         if (number.end == line.end)
             break;
     }
@@ -138,7 +141,7 @@ static sv_status answer_lines(session *session, batch batch, line_fn parse,
     const size_t bytes = batch.offsets[batch.count];
     const size_t numbers =
         parse == parse_vector ? batch.count * sv_model_dim(session->model) : bytes;
-    parser self = {.session = session};
+    parser self = {.session = session, .earlier_lines = batch.earlier};
     TRY(reserve(session, 1, bytes, 1, &self.text));
     TRY(reserve(session, 2, bytes + 1, sizeof *self.offsets, &self.offsets));
     TRY(reserve(session, 3, batch.count + 1, sizeof *self.starts, &self.starts));
@@ -174,8 +177,11 @@ static sv_status search_sums(const parser *self, const sv_sums *sums)
     TRY(sv_model_search_sums(session->model, sums, &search, matches, self->lines * search.k,
                              &session->error));
     for (size_t line = 0; line < self->lines; line++, matches += search.k) {
-        if (matches[0].id == SV_NO_WORD)
+        if (matches[0].id == SV_NO_WORD) {
+            remark(session, "Line %zu has no answer: it is zero, or has a word with no vector",
+                   self->earlier_lines + line + 1);
             TRY(explain_line(self, line));
+        }
         TRY(print_ranking(session, matches, search.k));
     }
     return SV_OK;
@@ -235,15 +241,19 @@ static sv_status answer_lists(session *session, batch batch)
 
 sv_status run_sums(session *session)
 {
-    return serve(session, (query_form){.prompt = "Sum? ", .answer = answer_sums});
+    return serve(session,
+                 (query_form){.ends_at_return = true, .prompt = "Sum? ", .answer = answer_sums});
 }
 
 sv_status run_vectors(session *session)
 {
-    return serve(session, (query_form){.prompt = "Vector? ", .answer = answer_vectors});
+    return serve(
+        session,
+        (query_form){.ends_at_return = true, .prompt = "Vector? ", .answer = answer_vectors});
 }
 
 sv_status run_odd_one_out(session *session)
 {
-    return serve(session, (query_form){.prompt = "Words? ", .answer = answer_lists});
+    return serve(session,
+                 (query_form){.ends_at_return = true, .prompt = "Words? ", .answer = answer_lists});
 }

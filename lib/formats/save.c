@@ -89,6 +89,11 @@ static sv_status check_format(const sv_model *model, sv_options *options, const 
                               sv_error *error)
 {
     SV_TRY(choose_format(options, path, error));
+    if (model->witness.vector && options->format != SV_FORMAT_NATIVE && !options->lossy)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "%.200s: only .sv records how documents were embedded, which searching by "
+                       "text needs; set option lossy to write their vectors alone",
+                       path);
     const sv_status status = FORMATS[options->format].check
                                  ? FORMATS[options->format].check(model, options, error)
                                  : SV_OK;

@@ -145,7 +145,9 @@ static sv_status read_sentence(const sv_model *model, int64_t formula, sv_wordin
 sv_status sv_model_embed_line(const sv_model *model, int64_t formula, sv_wording *wording,
                               sv_word text, float *vector, sv_error *error)
 {
-    return read_sentence(model, formula, wording, text, true, vector, error);
+    /* A classifier would give a blank line the vector of its end, and so make all of them alike. */
+    const bool is_ended = sv_trim(text).length > 0;
+    return read_sentence(model, formula, wording, text, is_ended, vector, error);
 }
 
 sv_status sv_model_sentence_vectors(const sv_model *model, const char *text, const size_t *offsets,

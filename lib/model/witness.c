@@ -12,11 +12,12 @@ static sv_status embed(const sv_witness *witness, const sv_model *word_model, fl
 }
 
 /* The text is of frequent words, which a shrunk copy of the model keeps too. */
-sv_status sv_witness_make(sv_witness *witness, const sv_model *word_model, sv_error *error)
+sv_status sv_witness_make(sv_witness *witness, const sv_model *word_model, int64_t formula,
+                          sv_error *error)
 {
     constexpr size_t words = 8;
     const size_t among = sv_min(sv_vocab_size(word_model->vocab), 1000);
-    *witness = (sv_witness){.formula = word_model->options.sentence,
+    *witness = (sv_witness){.formula = formula,
                             .vector = sv_allocate(sv_model_dim(word_model), sizeof(float))};
     bool has_memory = witness->vector;
     for (size_t i = 0; i < words; i++) {
@@ -51,10 +52,17 @@ sv_status sv_witness_check(const sv_model *documents, const sv_model *word_model
                            sv_error *error)
 {
     /* A quantised copy of the right model is above this, and a model trained apart is near 0. */
-    constexpr float least_cosine = 0.7F;
+    constexpr float least_cosine = 0.9F;
     const sv_witness *witness = &documents->witness;
     const uint32_t dim = sv_model_dim(documents);
     *formula = witness->vector ? witness->formula : word_model->options.sentence;
+    if (word_model->witness.vector)
+        return sv_fail(error, SV_ERROR_DATA, "documents were given in place of the word model");
+    if (witness->vector && documents->options.sentence != witness->formula)
+        return sv_fail(
+            error, SV_ERROR_OPTION,
+            "option sentence must be %s, the formula that the documents were embedded by",
+            sv_choice_spelling(&sv_option_table[SV_INDEX_OF_sentence], witness->formula));
     if (sv_model_dim(word_model) != dim)
         return sv_fail(error, SV_ERROR_DATA,
                        "the documents have dimension %u, and the word model has %u", dim,

@@ -16,7 +16,8 @@ typedef struct sv_witness {
 } sv_witness;
 
 /* Release the witness, or the copy, even if these two fail. */
-sv_status sv_witness_make(sv_witness *witness, const sv_model *word_model, sv_error *error);
+sv_status sv_witness_make(sv_witness *witness, const sv_model *word_model, int64_t formula,
+                          sv_error *error);
 sv_status sv_witness_copy(const sv_witness *witness, size_t dim, sv_witness *copy, sv_error *error);
 void sv_witness_release(sv_witness *witness);
 

@@ -101,7 +101,7 @@
       "mix in the output vectors, centre, and partly whiten")                                      \
     X(CHOICE, spelling, "spelling", ANSWERING, "auto", CHOICES(SV_SPELLINGS),                      \
       "whether an unseen word borrows from known words that are spelt nearly the same")            \
-    X(CHOICE, sentence, "sentence", ANSWERING, "auto", CHOICES(SV_SENTENCE_FORMULAS),              \
+    X(CHOICE, sentence, "sentence", ANSWERING | EMBED, "auto", CHOICES(SV_SENTENCE_FORMULAS),      \
       "the formula for a sentence's vector")                                                       \
     X(INTEGER, word_ngrams, "wordNgrams", RUN | HISTORY, "1", RANGE(0, INT32_MAX),                 \
       "the most words in a run that a classifier takes as one feature")                            \

@@ -22,7 +22,7 @@ static float distance_at(float cosine)
  */
 static float unit_of_reach(float cosine)
 {
-    constexpr float close = 0.4F;
+    constexpr float close = 0.4F; /* about the distance of a tenth neighbour among documents */
     const float distance = distance_at(cosine);
     return distance * (distance > close ? distance : close);
 }
@@ -106,7 +106,10 @@ static const char *blocks_of(const sv_index *index, size_t number)
 /* `next` is the cell that is likely to follow. */
 static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
 {
-    /* Rounding the query and the centroid to bytes leaves |q - c|^2 / 2 off by less than this. */
+    /*
+     * Rounding to bytes moves the query and the centroid by about 1.3% of their length. The error
+     * in their product is that times |q| |c| / sqrt(width), and this is three times as much.
+     */
     const float rounding = 0.04F * self->square / sqrtf((float)self->index->width);
     const sv_index *index = self->index;
     const sv_cell *cell = sv_index_item(index, SV_INDEX_CELLS, number);
@@ -121,7 +124,7 @@ static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
     const float base = 1 - square / 2 + rounding;
     sv_code_query query = self->signs;
     query.bias += self->deviations * estimate_error(self, square);
-    self->position->scores[number] = -INFINITY; /* so that no later wave comes back */
+    self->position->scores[number] = -INFINITY; /* so that it is not visited again */
     for (size_t i = 0; i < cell->block_count && !is_finished(self); i++) {
         const sv_code_block *block = (const sv_code_block *)(blocks + i * block_size);
         const uint32_t *ids = sv_index_block_ids(index, block);
@@ -154,6 +157,7 @@ static float lowest_in_reach(const probe *self, float share)
  */
 static float plausible_spread(const probe *self)
 {
+    /* A cell has a few hundred points, so its best is about three deviations above its mean. */
     return (self->deviations + 3) / sqrtf((float)self->index->dim);
 }
 
@@ -166,7 +170,10 @@ static bool is_plausible(const probe *self, size_t cell)
     return least_square <= distance * distance;
 }
 
-/* The threshold only rises, so a cell that is out of the question now will stay so. */
+/*
+ * The threshold only rises, so a cell that is out of the question now will stay so. Whatever its
+ * radius, a cell is not plausible if |q - c|^2 is above distance^2 (1 + spread^2).
+ */
 static void list_candidates(probe *self)
 {
     const float spread = plausible_spread(self);
@@ -195,7 +202,10 @@ static size_t find_candidate(const probe *self, size_t place, float lowest)
     return place;
 }
 
-/* A wave visits cells in no order, but each goes further than the last. Sorting would cost more. */
+/*
+ * Near cells should come first, to raise the threshold early. Sorting them would cost more than it
+ * saved, so this is called a few times with a growing share of the reach.
+ */
 static sv_status visit_in_reach(probe *self, float share, sv_error *error)
 {
     const uint32_t *cells = self->position->candidates;
@@ -248,8 +258,8 @@ sv_status sv_probe_one(sv_shortlist *list, sv_position *position, sv_error *erro
     SV_TRY(visit(&self, position->nearest_cell, SIZE_MAX, error));
     SV_TRY(sv_shortlist_settle(list, error));
     list_candidates(&self);
-    for (size_t wave = 0; wave < SV_COUNT_OF(SHARES); wave++)
-        SV_TRY(visit_in_reach(&self, SHARES[wave], error));
+    for (size_t pass = 0; pass < SV_COUNT_OF(SHARES); pass++)
+        SV_TRY(visit_in_reach(&self, SHARES[pass], error));
     return visit_plausible(&self, error);
 }
 

@@ -57,9 +57,9 @@ static sv_status scan_block(sv_shortlist *list, const sv_sketch_query *queries, 
                                : bound_products(list, block, queries, bounds);
     for (; marks; marks &= marks - 1) {
         const size_t row = (size_t)__builtin_ctzll(marks);
-        const sv_match promise = {.id = (uint32_t)(number * SV_BLOCK_ROWS + row),
-                                  .score = bounds[row] + constant};
-        SV_TRY(sv_shortlist_add(list, promise, error));
+        const sv_match candidate = {.id = (uint32_t)(number * SV_BLOCK_ROWS + row),
+                                    .score = bounds[row] + constant};
+        SV_TRY(sv_shortlist_add(list, candidate, error));
     }
     return SV_OK;
 }

@@ -43,16 +43,16 @@ static sv_status score_next(sv_shortlist *list, sv_error *error)
     return SV_OK;
 }
 
-sv_status sv_shortlist_add(sv_shortlist *list, sv_match promise, sv_error *error)
+sv_status sv_shortlist_add(sv_shortlist *list, sv_match candidate, sv_error *error)
 {
     const sv_searcher *searcher = list->searcher;
-    if (promise.score < list->threshold || promise.id >= searcher->limit ||
-        promise.id < list->question->first_id || sv_searcher_excludes(searcher, promise.id))
+    if (candidate.score < list->threshold || candidate.id >= searcher->limit ||
+        candidate.id < list->question->first_id || sv_searcher_excludes(searcher, candidate.id))
         return SV_OK;
-    sv_rows_prefetch(searcher->words, promise.id);
+    sv_rows_prefetch(searcher->words, candidate.id);
     if (list->added - list->scored == SV_WAITING_WORDS)
         SV_TRY(score_next(list, error));
-    list->waiting[list->added++ % SV_WAITING_WORDS] = promise;
+    list->waiting[list->added++ % SV_WAITING_WORDS] = candidate;
     return SV_OK;
 }
 

@@ -25,8 +25,8 @@ typedef struct sv_shortlist {
 sv_shortlist sv_shortlist_of_best(const sv_searcher *searcher, const sv_question *question,
                                   sv_match *best, size_t k);
 
-/* `promise` has the highest score that the word is thought to be able to have. */
-sv_status sv_shortlist_add(sv_shortlist *list, sv_match promise, sv_error *error);
+/* `candidate` has the highest score that the word is thought to be able to have. */
+sv_status sv_shortlist_add(sv_shortlist *list, sv_match candidate, sv_error *error);
 
 /* Scores the words that are still waiting. */
 sv_status sv_shortlist_settle(sv_shortlist *list, sv_error *error);

@@ -12,6 +12,7 @@
 typedef struct embedder {
     const sv_model *word_model;
     sv_options options;
+    int64_t formula;
     sv_reporter reporter;
     bool has_keys; /* Otherwise documents are numbered. */
     sv_bare documents;
@@ -59,7 +60,7 @@ static void restart(job *job, const embedder *self)
     job->documents.length = job->keys.length = job->vectors.length = 0;
 }
 
-/* Its key is what has last been added to the job's keys. */
+/* Appends a document and its vector to the job. The caller has appended its key already. */
 static sv_status embed(job *job, document document, sv_word text, sv_error *error)
 {
     const sv_model *model = job->embedder->word_model;
@@ -69,7 +70,7 @@ static sv_status embed(job *job, document document, sv_word text, sv_error *erro
         return sv_fail_memory(error, "documents");
     float *vector = (float *)(job->vectors.bytes + job->vectors.length);
     job->vectors.length += size;
-    return sv_model_embed_line(model, model->options.sentence, &job->wording, text, vector, error);
+    return sv_model_embed_line(model, job->embedder->formula, &job->wording, text, vector, error);
 }
 
 static sv_status keep_documents(void *context, void *argument, sv_error *error)
@@ -221,7 +222,9 @@ static sv_status fill(embedder *self, const sv_documents *given, sv_error *error
         return sv_fail(error, SV_ERROR_DATA, "there are no documents to embed");
     SV_TRY(sv_bare_finish(&self->documents, error));
     sv_model_alias_words(documents);
-    SV_TRY(sv_witness_make(&documents->witness, self->word_model, error));
+    SV_TRY(sv_witness_make(&documents->witness, self->word_model, self->formula, error));
+    documents->options.sentence = self->formula;
+    documents->options.given[SV_INDEX_OF_sentence] = true;
     return sv_model_check_mapping(self->word_model, error);
 }
 
@@ -240,6 +243,8 @@ sv_status sv_model_embed(const sv_model *model, const sv_documents *documents,
                      .options = sv_options_or_defaults(options),
                      .reporter = sv_reporter_start(progress, user, "embedding"),
                      .documents = {.model = *embedded, .heading.dim = sv_model_dim(model)}};
+    self.formula =
+        self.options.sentence == SV_AUTO ? model->options.sentence : self.options.sentence;
     (*embedded)->kernels = model->kernels;
     return sv_model_keep_if_whole(fill(&self, &given, error), embedded);
 }

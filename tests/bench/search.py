@@ -118,7 +118,7 @@ class Result(NamedTuple):
 
 
 def faiss_results(data: Data, threads: int) -> Iterator[tuple[str, Result]]:
-    import faiss  # noqa: PLC0415 (Its threads would disturb the timings before it.)
+    import faiss  # only here, so that --no-faiss runs without it
 
     def build(recipe: str) -> tuple[Any, float]:
         faiss.omp_set_num_threads(threads)
@@ -219,11 +219,9 @@ class SearchBench(Bench):
             results |= faiss_results(data, self.settings.threads)
         for name, result in results.items():
             curve = " ".join(f"{p.recall:.3f}/{1e6 * p.seconds:.0f}" for p in result.curve)
-            print(
-                f"{data.name}: {name}: built in {result.build_seconds:.1f} s; recall "
-                f"{default.recall:.3f} in {1e6 * result.seconds_at(default.recall):.0f} µs ({curve})",
-                flush=True,
-            )
+            each = f"{1e6 * result.seconds_at(default.recall):.0f} µs at {default.recall:.3f}"
+            built = f"built in {result.build_seconds:.1f} s"
+            print(f"{data.name}: {name}: {built}; {each} ({curve})", flush=True)
         return {name: result.curve for name, result in results.items()}
 
     def pairs(self, data: Data) -> None:

@@ -60,9 +60,17 @@ class Documents(ProgramTest):
         for documents in "d.sv", "q.sv":
             self.fails(f"subvec search other.sv {documents}", "another word model")
         self.fails("subvec search compass.glove d.sv", "dimension 32")
+        self.fails("subvec search d.sv m.sv", "in place of the word model")
+        self.fails("subvec search m.sv d.sv -sentence sif", "must be mean")
+        self.fails("subvec convert d.sv d.vec", "option lossy")
         self.fails("subvec refine d.sv r.sv", "documents cannot be refined")
         self.fails("subvec nn d.sv -approximate", "subvec index")
         self.fails("subvec index d.sv d.vec", "only .sv")
+
+    def test_a_classifier_does_not_make_blank_lines_alike(self):
+        self.ok("subvec supervised -input - -output c.sv", "__label__a river\n__label__b king\n")
+        self.ok("subvec embed c.sv -input - -output d.sv", "river\n\n\nriver")
+        self.assertEqual(self.ok("subvec pairs d.sv -above 1").split()[:-1], ["1", "4"])
 
     def test_sums(self):
         for query in "3*east + 4*north", "+3*east\t4*north", "- -3*east +4*north":
@@ -74,7 +82,7 @@ class Documents(ProgramTest):
         self.fails("subvec nn-sum compass.glove", "has no word", "east -")
 
     def test_vectors(self):
-        answers = self.ok("subvec nn-vector compass.glove 1", "0 1e-22\n[-1e16, 0]\r\n")
+        answers = self.ok("subvec nn-vector compass.glove 1", "0 1e-22\r[-1e16, 0]\r\n")
         self.assertEqual(answers, "north 1\n\nwest 1\n\n")
         self.fails("subvec nn-vector compass.glove", "line 1 has 3 numbers", "1 2 3")
         self.fails("subvec nn-vector compass.glove", "'nan' is not a finite", "1 nan")
