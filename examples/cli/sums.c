@@ -139,8 +139,7 @@ static sv_status answer_lines(session *session, batch batch, line_fn parse,
                               sv_status (*answer)(const parser *))
 {
     const size_t bytes = batch.offsets[batch.count];
-    const size_t numbers =
-        parse == parse_vector ? batch.count * sv_model_dim(session->model) : bytes;
+    const size_t numbers = bytes + batch.count * sv_model_dim(session->model);
     parser self = {.session = session, .earlier_lines = batch.earlier};
     TRY(reserve(session, 1, bytes, 1, &self.text));
     TRY(reserve(session, 2, bytes + 1, sizeof *self.offsets, &self.offsets));

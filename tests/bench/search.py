@@ -149,6 +149,8 @@ def faiss_results(data: Data, threads: int) -> Iterator[tuple[str, Result]]:
     yield "Faiss HNSW", Result(seconds, curve)
     cells = 2 ** round(np.log2(2 * len(data.rows) ** 0.5))
     index, seconds = build(f"IVF{cells},PQ{data.rows.shape[1] // 2}x4fsr,RFlat")
+    # By default it keeps its best in a reservoir, which aborts on as many ties as the lines have.
+    faiss.downcast_index(index.base_index).implem = 10
     curve = []
     for index.k_factor in (4, 12):
         curve += sweep("nprobe", (1, 2, 4, 8, 16, 24, 32, 48, 64))
