@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(subvec VERSION 1.0.0 LANGUAGES C
+project(subvec VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Learns word vectors with character n-grams, and serves them")
 
 if((CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16) OR

@@ -275,6 +275,13 @@ SV_API sv_status sv_vocab_word(const sv_vocab *vocab, uint32_t id, const char **
 SV_API sv_status sv_vocab_count(const sv_vocab *vocab, uint32_t id, uint64_t *count,
                                 sv_error *error);
 
+/*
+ * Points into the vocabulary at all its words, as a packed list whose offsets have 64 bits, and at
+ * their counts. `*counts` is NULL where the model has none.
+ */
+SV_API sv_status sv_vocab_view(const sv_vocab *vocab, const char **text, const uint64_t **offsets,
+                               const uint64_t **counts, sv_error *error);
+
 /* ---- Training -------------------------------------------------------------------------------- */
 
 typedef struct sv_progress {
@@ -469,6 +476,17 @@ enum {
  */
 SV_API sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
                                uint32_t count, float *rows, size_t capacity, sv_error *error);
+
+/*
+ * Points into the model at its words' vectors, which are `stride` floats apart. A mapped model
+ * verifies them all first. One that does not store them as floats is SV_ERROR_UNSUPPORTED.
+ */
+SV_API sv_status sv_model_view_vectors(const sv_model *model, const float **vectors, size_t *stride,
+                                       sv_error *error);
+
+/* The bucket of an n-gram, such as "<wh". A model with no buckets is SV_ERROR_UNSUPPORTED. */
+SV_API sv_status sv_model_ngram_bucket(const sv_model *model, const char *ngram, size_t length,
+                                       uint32_t *bucket, sv_error *error);
 
 /* The arguments last until it returns. It returns non-zero to fail. */
 typedef int32_t (*sv_ngram_fn)(void *user, const char *ngram, size_t length, uint32_t bucket,

@@ -34,11 +34,12 @@ file(GLOB python_tests CONFIGURE_DEPENDS program/test_*.py train/test_*.py)
 if(NOT SUBVEC_SANITIZE) # A sanitized library cannot be loaded into an ordinary host.
   file(GLOB host_tests CONFIGURE_DEPENDS hosts/test_*.py)
 endif()
+set(python_environment SUBVEC_BUILD=${PROJECT_BINARY_DIR} SUBVEC_LIBRARY=$<TARGET_FILE:subvec>
+    PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${PROJECT_SOURCE_DIR}/examples/python)
 foreach(script ${python_tests} ${host_tests})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME ${name} COMMAND ${SUBVEC_PYTHON} -B ${script} -v)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "SUBVEC_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${python_environment}")
 endforeach()
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)

@@ -150,3 +150,21 @@ sv_status sv_vocab_count(const sv_vocab *vocab, uint32_t id, uint64_t *count, sv
     *count = vocab->counts ? vocab->counts[id] : 0;
     return SV_OK;
 }
+
+sv_status sv_vocab_view(const sv_vocab *vocab, const char **text, const uint64_t **offsets,
+                        const uint64_t **counts, sv_error *error)
+{
+    SV_REQUIRE(vocab, error);
+    SV_REQUIRE(text, error);
+    SV_REQUIRE(offsets, error);
+    SV_REQUIRE(counts, error);
+    const sv_word_table *table = &vocab->words;
+    for (uint32_t id = 0; vocab->image && id < table->count; id++)
+        SV_TRY(sv_vocab_at(vocab, id, &(sv_word){}, error));
+    if (vocab->counts)
+        SV_TRY(sv_image_check(vocab->image, vocab->counts, table->count * sizeof **counts, error));
+    *text = table->text.bytes;
+    *offsets = table->offsets;
+    *counts = vocab->counts;
+    return SV_OK;
+}

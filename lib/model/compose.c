@@ -200,6 +200,18 @@ sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, s
     return SV_OK;
 }
 
+sv_status sv_model_ngram_bucket(const sv_model *model, const char *ngram, size_t length,
+                                uint32_t *bucket, sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(ngram, error);
+    SV_REQUIRE(bucket, error);
+    if (model->options.buckets == 0)
+        return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model has no buckets for n-grams");
+    *bucket = sv_fnv_hash((sv_word){ngram, length}) % (uint32_t)model->options.buckets;
+    return SV_OK;
+}
+
 static sv_status visit_word(const sv_model *model, sv_word word, sv_buffer *wrapped,
                             sv_ngram_fn visit, void *user, sv_error *error)
 {

@@ -182,6 +182,23 @@ sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first,
     return sv_model_read(model, matrix, first, count, rows, error);
 }
 
+sv_status sv_model_view_vectors(const sv_model *model, const float **vectors, size_t *stride,
+                                sv_error *error)
+{
+    SV_REQUIRE(model, error);
+    SV_REQUIRE(vectors, error);
+    SV_REQUIRE(stride, error);
+    const sv_rows *words = &model->words;
+    if (!words->bytes || !sv_rows_lie_as_floats(words))
+        return sv_fail(error, SV_ERROR_UNSUPPORTED,
+                       "this model does not store its words' vectors as floats");
+    sv_view view;
+    SV_TRY(sv_rows_view(words, &model->kernels, 0, words->count, nullptr, &view, error));
+    *vectors = view.values;
+    *stride = view.stride;
+    return SV_OK;
+}
+
 sv_status sv_model_check_mapping(const sv_model *model, sv_error *error)
 {
     SV_REQUIRE(model, error);

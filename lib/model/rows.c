@@ -143,7 +143,7 @@ sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t fi
 {
     SV_TRY(check(rows, first, count, error));
     const char *start = rows->bytes + first * rows->stride;
-    if (rows->storage == SV_STORAGE_FLOAT && (uintptr_t)start % sizeof(float) == 0) {
+    if (sv_rows_lie_as_floats(rows)) {
         *view = (sv_view){.values = (const float *)start, .stride = rows->stride / sizeof(float)};
         return SV_OK;
     }

@@ -73,6 +73,12 @@ static inline void sv_rows_prefetch(const sv_rows *rows, size_t row)
 /* Fails at the first of these rows of floats that is not sound. */
 sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error);
 
+/* Whether the rows can be used where they lie. Those of a mapped .bin may be misaligned. */
+static inline bool sv_rows_lie_as_floats(const sv_rows *rows)
+{
+    return rows->storage == SV_STORAGE_FLOAT && (uintptr_t)rows->bytes % sizeof(float) == 0;
+}
+
 typedef struct sv_view {
     const float *values;
     size_t stride; /* in floats */

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+
 import subvec
 
 CODESPELL = "/usr/lib/python3/dist-packages/codespell_lib/data/dictionary.txt"

@@ -12,8 +12,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import subvec
 from numpy.typing import NDArray
+
+import subvec
 
 
 def unit_vectors(model: subvec.Model, sentences: list[str]) -> NDArray[np.float32]:

@@ -37,6 +37,7 @@ def gensim_works(path: str) -> Works:
 
 def subvec_works(path: str, threads: int) -> Works:
     import numpy
+
     import subvec
 
     model = subvec.Model.open(path, map=True)

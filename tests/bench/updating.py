@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+
 import subvec
 
 MODES: dict[str, dict[str, int | str]] = {

@@ -356,6 +356,15 @@ TEST(own_vectors_and_documents)
     OK(sv_model_create_from_vectors(WORDS, OFFSETS, (float[]){1, 2, 3}, 3, 1, nullptr, &model,
                                     &error));
 
+    const float *vectors = nullptr;
+    const uint64_t *numbers = nullptr;
+    REFUSED(sv_model_view_vectors, nullptr, &vectors, &(size_t){});
+    REFUSED(sv_model_view_vectors, model, &vectors, nullptr);
+    REFUSED(sv_vocab_view, nullptr, &(const char *){}, &numbers, &numbers);
+    REFUSED(sv_vocab_view, sv_model_vocab(model), nullptr, &numbers, &numbers);
+    REFUSED(sv_model_ngram_bucket, model, nullptr, 1, &(uint32_t){});
+    GIVES(SV_ERROR_UNSUPPORTED, sv_model_ngram_bucket, model, S("<ca"), &(uint32_t){});
+
     const sv_sums bad_sums[] = {
         {sizeof(sv_sums), 1},
         {sizeof(sv_sums), 1, BACKWARDS, WORDS, OFFSETS},

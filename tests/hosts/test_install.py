@@ -5,7 +5,18 @@ import re
 import shutil
 import unittest
 
-from hosts import BUILD, EXAMPLES, ROOT, HostTest, find, first_words, install, pkg_config, run
+from hosts import (
+    BUILD,
+    EXAMPLES,
+    ROOT,
+    HostTest,
+    commit_copy,
+    find,
+    first_words,
+    install,
+    pkg_config,
+    run,
+)
 
 CONSUMER = """
 cmake_minimum_required(VERSION 4.4)
@@ -76,14 +87,7 @@ class Installing(HostTest):
         self.check_project("finder", acquire, f"-DCMAKE_PREFIX_PATH={self.prefix}")
 
     def test_fetch_content_leaves_the_parent_alone(self):
-        origin = self.folder / "origin"  # The tree under test may not be committed anywhere.
-        for name in "cmake", "include", "lib", "examples", "tests", "docs":
-            shutil.copytree(ROOT / name, origin / name)
-        shutil.copy(ROOT / "CMakeLists.txt", origin)
-        identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-        for command in ("init", "-b", "main"), ("add", "."), ("commit", "-m", "Copy"):
-            run("git", *identity, *command, cwd=origin, GIT_CONFIG_GLOBAL="/dev/null")
-
+        origin = commit_copy(self.folder / "origin")
         acquire = FETCH.format(url=origin.as_uri())
         build = self.check_project("fetcher", acquire, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         commands = json.loads((build / "compile_commands.json").read_text())

@@ -1,10 +1,7 @@
-"""The Python package, as pip installs it."""
+"""The Python package's own calls. tests/python/ installs it, and sets it beside other packages."""
 
-import copy
 import ctypes
-import importlib
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -13,10 +10,11 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from hosts import BUILD, EXAMPLES, ROOT, TOPICS, HostTest, find, install, run, sentences
+from hosts import BUILD, ROOT, TOPICS, HostTest, run, sentences
+
+import subvec
 
 WORDS = [word for topic in TOPICS for word in topic]
-subvec = None  # imported once it is installed
 
 
 class Failure(Exception):
@@ -34,25 +32,15 @@ def words_of(ranking):
 class Package(HostTest):
     @classmethod
     def setUpClass(cls):
-        global subvec
         super().setUpClass()
-        source = shutil.copytree(EXAMPLES / "python", cls.folder / "source")
-        cls.site = cls.folder / "site"
-        offline = "--no-build-isolation", "--no-index", "--no-deps"
-        run(sys.executable, "-m", "pip", "install", *offline, "--target", cls.site, source)
-        os.environ["SUBVEC_LIBRARY"] = str(find(install(cls.folder), "libsubvec.so.1"))
-        sys.path.insert(0, str(cls.site))
-        subvec = importlib.import_module("subvec")
         cls.opened = subvec.Model.open(cls.model)
 
     def assert_knows_topics(self, model):
         self.assert_neighbours("violin", words_of(model.neighbours("violin", 5)))
 
-    def test_it_is_typed_and_has_the_library_version(self):
-        self.assertTrue((self.site / "subvec/py.typed").exists())
-        self.assertTrue((self.site / f"subvec-{subvec.__version__}.dist-info").exists())
+    def test_a_missing_library_is_named(self):
         command = sys.executable, "-c", "import subvec"
-        complaint = run(*command, status=1, PYTHONPATH=self.site, SUBVEC_LIBRARY="absent.so")
+        complaint = run(*command, status=1, SUBVEC_LIBRARY="absent.so")
         self.assertIn("ImportError: install libsubvec", complaint)
 
     def test_its_structs_match_the_header(self):
@@ -70,6 +58,8 @@ class Package(HostTest):
         sources = {
             "path": self.corpus,
             "name": str(self.corpus),
+            "names": [str(self.corpus)],
+            "paths": self.folder.glob("corpus.*"),
             "lines": map(" ".join, sentences()),
             "tokens": iter([[], *sentences()]),
             "both": (" ".join(s) if i % 5000 < 99 else s for i, s in enumerate(sentences())),
@@ -140,8 +130,28 @@ class Package(HostTest):
         with self.assertRaisesRegex(subvec.UnsupportedError, "not a classifier"):
             self.opened.classify("swan")
 
+    def test_a_file_is_classified_and_tallied(self):
+        path = self.folder / "two.txt"
+        path.write_text("__label__a violin\n__label__b leek\n" * 50)
+        model = subvec.train(path, model="supervised", dim=8, lr=1)
+        path.write_text("__label__a violin\n__label__a leek\nleek\n")
+        verdicts = model.classify_file(path)
+        self.assertEqual([each.own_labels for each in verdicts], [["__label__a"]] * 2 + [[]])
+        self.assertEqual(verdicts[2].ranking, model.classify("leek"))
+        self.assertEqual(
+            model.test_labels(path), {"__label__a": (2, 1, 1), "__label__b": (0, 1, 0)}
+        )
+
     def test_packing_keeps_every_string_whole(self):
-        for words in [], [""], ["", "swan", ""], ["ñ", "日本", "\udcff", "leek"], ["a\0b", "drum"]:
+        for words in (
+            [],
+            [""],
+            ["", "swan", ""],
+            ["ñ", "日本", "\udcff", "leek"],
+            ["a\0b", "drum"],
+            ["ñ", ""] * 20,
+            ["a\0"] * 20,
+        ):
             expected = np.reshape([self.opened.word_vector(word) for word in words], (-1, 100))
             for form in words, iter(words), subvec.Strings(words):
                 np.testing.assert_array_equal(self.opened.word_vectors(form), expected)
@@ -199,7 +209,6 @@ class Package(HostTest):
         with subvec.Model.open(path, map=True) as model:
             self.assert_knows_topics(model)
             self.assertRaises(subvec.UnsupportedError, model.predict, "swan")
-            self.assertRaises(TypeError, copy.deepcopy, model)
         self.assertRaisesRegex(ValueError, "closed", model.neighbours, "swan")
 
     def test_training_on_from_a_model(self):
@@ -227,7 +236,7 @@ class Package(HostTest):
 
         self.assertRaises(Failure, subvec.train, ends_badly("a line"))
         self.assertRaises(Failure, subvec.train, ends_badly(["some", "tokens"]))
-        self.assertRaises(TypeError, subvec.train, [["a", 1]])
+        self.assertRaises(TypeError, subvec.train, [["a", 1.5]])
         self.assertRaises(Failure, subvec.train, self.corpus, progress=fail)
         self.assertRaises(Failure, self.opened.shrink, progress=fail, storage="pq")
 

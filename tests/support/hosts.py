@@ -3,6 +3,7 @@
 import os
 import random
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -29,7 +30,8 @@ def sentences(count=20000, topics=TOPICS):
 def run(*command, status=0, stdin="", cwd=None, **variables):
     """Return what a command prints: its output, or its complaint if it is meant to fail."""
     words = [str(word) for word in command]
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    given = {**os.environ, **variables}  # A value of None takes a variable away.
+    environment = {name: str(value) for name, value in given.items() if value is not None}
     done = subprocess.run(
         words, input=stdin, cwd=cwd, env=environment, capture_output=True, encoding="utf-8"
     )
@@ -44,6 +46,18 @@ def install(folder):
     """Install and then move the tree, so that no path in it can be absolute."""
     run("cmake", "--install", BUILD, "--prefix", folder / "first")
     return (folder / "first").rename(folder / "moved")
+
+
+def commit_copy(origin):
+    """Make a git repository of the tree under test, which may not be committed anywhere."""
+    for name in "cmake", "include", "lib", "examples", "tests", "docs":
+        shutil.copytree(ROOT / name, origin / name, ignore=shutil.ignore_patterns("build"))
+    for name in "CMakeLists.txt", "LICENSE":
+        shutil.copy(ROOT / name, origin)
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+    for command in ("init", "-b", "main"), ("add", "."), ("commit", "-m", "Copy"):
+        run("git", *identity, *command, cwd=origin, GIT_CONFIG_GLOBAL="/dev/null")
+    return origin
 
 
 def find(tree, name):

@@ -3,10 +3,11 @@
     model = subvec.train("corpus.txt", dim=100, minCount=5)
     model.neighbours("king")
 
-The library is found by the system's loader, or at the path in SUBVEC_LIBRARY. Keyword options
-are the library's own, which OPTIONS describes.
+Keyword options are the library's own, which OPTIONS describes. subvec.fasttext has the interface of
+fastText's module, and subvec.sklearn a transformer for scikit-learn.
 """
 
+from ._classify import Accuracy, Tally, Verdict
 from ._errors import (
     ArgumentError,
     DataError,
@@ -19,11 +20,14 @@ from ._errors import (
     UnsupportedError,
 )
 from ._library import VERSION as __version__
-from ._model import NO_WORD, Accuracy, Matches, Model, Score
+from ._lookup import Info, Origin
+from ._model import Model, Score
 from ._options import OPTIONS, Option
 from ._progress import Progress
+from ._search import Matches, Pairs
 from ._strings import Strings
 from ._train import autotune, quantize, train
+from ._vocab import NO_WORD
 
 __all__ = [
     "NO_WORD",
@@ -34,16 +38,21 @@ __all__ = [
     "DivergedError",
     "Error",
     "FileError",
+    "Info",
     "Matches",
     "Model",
     "NotFoundError",
     "Option",
     "OptionError",
+    "Origin",
     "OutOfMemoryError",
+    "Pairs",
     "Progress",
     "Score",
     "Strings",
+    "Tally",
     "UnsupportedError",
+    "Verdict",
     "__version__",
     "autotune",
     "quantize",

@@ -31,15 +31,17 @@ class DivergedError(Error, ArithmeticError):
     """Training ruined the vectors: lower the learning rate."""
 
 
-class NotFoundError(Error, LookupError):
+class NotFoundError(Error, KeyError):
     """The model has nothing to go on for a word."""
+
+    __str__ = Exception.__str__  # KeyError would put quotation marks around the message.
 
 
 class UnsupportedError(Error):
     """This model, format or processor cannot do that."""
 
 
-ARGUMENT, OPTION, NOT_FOUND = 1, 2, 12
+ARGUMENT, OPTION, NOT_FOUND, UNSUPPORTED = 1, 2, 12, 13
 _CLASSES: dict[int, type[Error]] = {
     ARGUMENT: ArgumentError,
     OPTION: OptionError,
@@ -49,7 +51,7 @@ _CLASSES: dict[int, type[Error]] = {
     10: DataError,
     11: DivergedError,
     NOT_FOUND: NotFoundError,
-    13: UnsupportedError,
+    UNSUPPORTED: UnsupportedError,
 }
 
 

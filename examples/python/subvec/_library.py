@@ -2,7 +2,8 @@
 
 import ctypes
 import os
-from ctypes import CFUNCTYPE, POINTER, byref, c_char_p, c_double
+from collections.abc import Iterable
+from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double
 from ctypes import c_int32 as i32
 from ctypes import c_size_t as size
 from ctypes import c_uint32 as u32
@@ -13,8 +14,15 @@ from ._errors import ARGUMENT, failure
 
 Path = str | os.PathLike[str]
 
+
+def _locate() -> str:
+    """pip builds the library into the package. Run from a checkout, it uses the system's."""
+    built = os.path.join(os.path.dirname(__file__), "native", "lib", "libsubvec.so.1")
+    return os.environ.get("SUBVEC_LIBRARY", built if os.path.exists(built) else "libsubvec.so.1")
+
+
 try:
-    library = ctypes.CDLL(os.environ.get("SUBVEC_LIBRARY", "libsubvec.so.1"))
+    library = ctypes.CDLL(_locate())
 except OSError as cause:
     raise ImportError(f"install libsubvec, or set SUBVEC_LIBRARY to its path: {cause}") from cause
 
@@ -22,8 +30,8 @@ except OSError as cause:
 class Sized(ctypes.Structure):
     """A struct that starts with its own size."""
 
-    def __init__(self, *fields: object) -> None:
-        super().__init__(ctypes.sizeof(self), *fields)
+    def __init__(self, *fields: object, **named: object) -> None:
+        super().__init__(ctypes.sizeof(self), *fields, **named)
 
 
 class sv_error(Sized):
@@ -88,6 +96,73 @@ class sv_score(Sized):
     )
 
 
+class sv_model_info(Sized):
+    _fields_ = (
+        ("size", u64),
+        ("format", c_char_p),
+        ("storage", c_char_p),
+        ("tokens", u64),
+        ("stored_buckets", u64),
+        ("phrases", u64),
+        ("dropped_rows", u64),
+        ("has_output", u32),
+        ("is_mapped", u32),
+        ("index_cells", u64),
+    )
+
+
+class sv_sums(Sized):
+    _fields_ = (
+        ("size", u64),
+        ("count", size),
+        ("starts", ptr),
+        ("text", c_char_p),
+        ("offsets", ptr),
+        ("weights", ptr),
+        ("vectors", ptr),
+    )
+
+
+class sv_documents(Sized):
+    _fields_ = (
+        ("size", u64),
+        ("count", size),
+        ("paths", POINTER(c_char_p)),
+        ("texts", c_char_p),
+        ("text_offsets", ptr),
+        ("keys", c_char_p),
+        ("key_offsets", ptr),
+    )
+
+
+class sv_pairing(Sized):
+    _fields_ = (
+        ("size", u64),
+        ("above", ctypes.c_float),
+        ("recall", ctypes.c_float),
+        ("limit", u32),
+        ("threads", u32),
+    )
+
+
+class sv_verdicts(Sized):
+    _fields_ = (
+        ("size", u64),
+        ("count", size),
+        ("records", ptr),
+        ("record_offsets", POINTER(size)),
+        ("matches", ptr),
+        ("match_offsets", POINTER(size)),
+        ("labels", POINTER(u32)),
+        ("label_offsets", POINTER(size)),
+        ("header", ptr),
+        ("header_length", size),
+    )
+
+
+sv_ngram_fn = CFUNCTYPE(i32, ptr, ptr, size, u32, ptr)
+sv_pairs_fn = CFUNCTYPE(i32, ptr, ptr, size)
+sv_verdicts_fn = CFUNCTYPE(i32, ptr, POINTER(sv_verdicts))
 sv_read_fn = CFUNCTYPE(ctypes.c_int64, ptr, ptr, size)
 sv_sentence_fn = CFUNCTYPE(i32, ptr, POINTER(c_char_p), POINTER(ptr), POINTER(size))
 sv_progress_fn = CFUNCTYPE(i32, ptr, POINTER(sv_progress))
@@ -113,6 +188,7 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_corpus_finish": (ptr, ptr),
     "sv_vocab_find": (ptr, *_STRING, ptr),
     "sv_vocab_word": (ptr, u32, ptr, ptr),
+    "sv_vocab_view": (ptr, ptr, ptr, ptr),
     "sv_trainer_create": (ptr, ptr, ptr, ptr),
     "sv_trainer_create_from": (ptr, ptr, ptr, ptr),
     "sv_trainer_run": (ptr, sv_progress_fn, ptr),
@@ -125,6 +201,7 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_model_shrink": (ptr, ptr, sv_progress_fn, ptr, ptr, ptr),
     "sv_model_word_vector": (ptr, *_STRING, *_BUFFER, ptr),
     "sv_model_word_vectors": (ptr, *_STRINGS, *_BUFFER, ptr),
+    "sv_model_sentence_vector": (ptr, *_STRING, *_BUFFER),
     "sv_model_sentence_vectors": (ptr, *_STRINGS, *_BUFFER),
     "sv_model_similarity": (ptr, *_STRING, *_STRING, ptr),
     "sv_model_similarities": (ptr, *_STRINGS, *_BUFFER, ptr),
@@ -136,6 +213,20 @@ _FALLIBLE: dict[str, tuple[type, ...]] = {
     "sv_model_test": (ptr, ptr, ptr, ptr, ptr, *_BUFFER),
     "sv_model_quantize": (ptr, ptr, ptr, sv_progress_fn, ptr, ptr),
     "sv_corpus_autotune": (ptr, ptr, ptr, ptr, sv_progress_fn, ptr, ptr, ptr),
+    "sv_model_open_memory": (*_BUFFER, ptr, ptr),
+    "sv_model_describe": (ptr, ptr),
+    "sv_model_check_mapping": (ptr,),
+    "sv_model_view_vectors": (ptr, ptr, ptr),
+    "sv_model_visit_ngrams": (ptr, *_STRING, sv_ngram_fn, ptr),
+    "sv_model_ngram_bucket": (ptr, *_STRING, ptr),
+    "sv_model_project": (ptr, *_STRINGS, *_BUFFER),
+    "sv_model_search_sums": (ptr, ptr, ptr, *_BUFFER),
+    "sv_model_search_texts": (ptr, ptr, *_STRINGS, ptr, *_BUFFER),
+    "sv_model_odd_one_out": (ptr, *_STRINGS, ptr),
+    "sv_model_embed": (ptr, ptr, ptr, sv_progress_fn, ptr, ptr),
+    "sv_model_build_index": (ptr, ptr, sv_progress_fn, ptr),
+    "sv_model_find_pairs": (ptr, ptr, sv_pairs_fn, sv_progress_fn, ptr),
+    "sv_model_classify_file": (ptr, ptr, ptr, ptr, sv_verdicts_fn, ptr),
     "sv_model_evaluate": (ptr, ptr, ptr, sv_score_fn, ptr),
 }
 _INFALLIBLE: dict[str, tuple[type | None, ...]] = {  # the result, then the arguments
@@ -161,11 +252,23 @@ _declare()
 VERSION: str = library.sv_version().decode()
 
 
+_ERROR_SIZE = ctypes.sizeof(sv_error)
+_ErrorBytes = u64 * (_ERROR_SIZE // 8)
+
+
 def call(name: str, *arguments: object) -> None:
     """Call the library, without the interpreter's lock, and raise its failure."""
-    error = sv_error()
-    if status := getattr(library, name)(*arguments, byref(error)):
-        raise failure(status, error.message.decode(errors="replace"))
+    error = _ErrorBytes(_ERROR_SIZE)  # A Structure would take ten times as long to make.
+    if status := getattr(library, name)(*arguments, error):
+        raise failure(status, sv_error.from_buffer(error).message.decode(errors="replace"))
+
+
+def unsigned(**numbers: int) -> Iterable[int]:
+    """Check numbers for fields of 32 bits, which ctypes would wrap around."""
+    for name, number in numbers.items():
+        if not 0 <= number < 2**32:
+            raise failure(ARGUMENT, f"{name} must be from 0 to {2**32 - 1}, not {number}")
+    return numbers.values()
 
 
 def c_string(text: Path) -> bytes:
@@ -188,4 +291,4 @@ class Handle(ptr):
         self._destroy(self.value)
 
     def __reduce__(self) -> str:
-        raise TypeError("a model cannot be pickled or copied: save it, and open it again")
+        raise TypeError("a handle cannot be pickled or copied, but its model can")

@@ -1,9 +1,19 @@
-"""Lists of strings in the library's packed form."""
+"""What callers give as words and sentences, and the library's packed form of them."""
 
 import ctypes
-from collections.abc import Iterable
+import itertools
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
+
+# An integer, such as an item's id, stands for the word that spells it, and never for a row number.
+Key = str | int | np.integer[Any]
+Sentence = str | Iterable[Key]
+
+_FEW = 16
 
 
 def encode(text: str) -> bytes:
@@ -15,46 +25,117 @@ def decode(address: int | None, length: int) -> str:
     return ctypes.string_at(address or 0, length).decode("utf-8", "surrogateescape")
 
 
+def refuse(item: object, expected: str) -> TypeError:
+    is_missing = item is None or str(item) in ("nan", "<NA>")
+    advice = "; drop or fill missing values first" if is_missing else ""
+    return TypeError(f"expected {expected}, not {type(item).__name__} {item!r:.60}{advice}")
+
+
+def as_word(key: object) -> str:
+    if isinstance(key, str):
+        return key
+    if isinstance(key, int | np.integer) and not isinstance(key, bool):
+        return str(key)
+    raise refuse(key, "a string or an integer id")
+
+
+def check_several(items: object, expected: str) -> None:
+    """Refuse what could be iterated over, but would give letters, bytes or column names."""
+    if hasattr(items, "columns"):
+        raise TypeError(f"expected {expected}, not a whole table; choose one of its columns")
+    if isinstance(items, str):
+        raise TypeError(f"expected {expected}, not one string")
+    if isinstance(items, bytes | bytearray) or not hasattr(items, "__iter__"):
+        raise refuse(items, expected)
+
+
+def as_tokens(sentence: Any) -> list[str]:
+    check_several(sentence, "a string or a list of tokens")
+    return [token if token.__class__ is str else as_word(token) for token in sentence]
+
+
+def as_sentence(sentence: object) -> str:
+    """Tabs keep a token whole if it is a word of the model that contains spaces."""
+    return sentence if isinstance(sentence, str) else "\t".join(as_tokens(sentence))
+
+
+def as_paths(source: object) -> list[str | os.PathLike[str]] | None:
+    """The files that `source` names, or None if it is text.
+
+    A list of strings names files if one of them exists, and the rest exist or end as files do.
+    """
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    if not isinstance(source, list | tuple):
+        return None
+    if not all(isinstance(item, os.PathLike) or _could_be_path(item) for item in source):
+        return None
+    named = (isinstance(item, os.PathLike) or os.path.exists(item) for item in source)
+    return list(source) if any(named) else None
+
+
+def _could_be_path(item: object) -> bool:
+    return isinstance(item, str) and bool(re.search(r"\.\w{1,6}\Z", item) or os.path.exists(item))
+
+
 class Strings:
     """Strings packed once, for any number of batch calls."""
 
-    def __init__(self, strings: Iterable[str]) -> None:
-        if isinstance(strings, str):
-            raise TypeError("expected several strings, not one")
+    def __init__(self, strings: Iterable[Any], convert: Callable[[Any], str] = as_word) -> None:
+        check_several(strings, "several strings")
         items = strings if isinstance(strings, list | tuple) else list(strings)
         # One join and one encoding cost far less than a step of Python for each string.
-        joined = encode("\0".join(items))
-        gaps = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
-        self._offsets = np.zeros(len(items) + 1, np.intp)
-        if len(gaps) == len(items) - 1:
-            self._text = joined.translate(None, b"\0")
-            np.subtract(gaps, np.arange(len(gaps)), out=self._offsets[1:-1])
-            self._offsets[-1] = len(self._text)
-        else:  # The strings hold null characters of their own.
+        try:
+            joined = encode("\0".join(items))
+        except TypeError:
+            items = _convert_each(items, convert)
+            joined = encode("\0".join(items))
+        self.offsets = np.zeros(len(items) + 1, np.intp)
+        self.text = joined.translate(None, b"\0")
+        if len(items) > _FEW and len(joined) - len(self.text) == len(items) - 1:
+            gaps = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
+            np.subtract(gaps, np.arange(len(gaps)), out=self.offsets[1:-1])
+            self.offsets[-1] = len(self.text)
+        else:  # There are too few for NumPy to pay, or they hold null characters of their own.
             encoded = [encode(item) for item in items]
-            self._text = b"".join(encoded)
-            self._offsets[1:] = np.cumsum([len(item) for item in encoded])
+            self.text = b"".join(encoded)
+            self.offsets[1:] = list(itertools.accumulate(map(len, encoded)))
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self.offsets) - 1
 
     def as_lines(self) -> "Strings":
         """The same strings, each followed by a line feed."""
         lines = Strings([])
-        text = np.frombuffer(self._text, np.uint8)
-        lines._text = np.insert(text, self._offsets[1:], ord("\n")).tobytes()
-        lines._offsets = self._offsets + np.arange(len(self._offsets))
+        text = np.frombuffer(self.text, np.uint8)
+        lines.text = np.insert(text, self.offsets[1:], ord("\n")).tobytes()
+        lines.offsets = self.offsets + np.arange(len(self.offsets))
         return lines
 
     def arguments(self, group: int = 1) -> tuple[bytes, object, int]:
         """The text, the offsets and the number of groups of this size, as C takes them."""
         if len(self) % group:
             raise ValueError(f"expected groups of {group} strings, but there are {len(self)}")
-        return self._text, self._offsets.ctypes, len(self) // group
+        return self.text, self.offsets.ctypes, len(self) // group
 
 
-Texts = Strings | Iterable[str]
+def _convert_each(items: Iterable[object], convert: Callable[[Any], str]) -> list[str]:
+    converted: list[str] = []
+    try:
+        for item in items:
+            converted.append(convert(item))
+    except TypeError as cause:
+        raise TypeError(f"item {len(converted)}: {cause}") from None
+    return converted
 
 
-def pack(strings: Texts) -> Strings:
-    return strings if isinstance(strings, Strings) else Strings(strings)
+Words = Strings | Iterable[Key]
+Sentences = Strings | Iterable[Sentence]
+
+
+def pack_words(words: Words) -> Strings:
+    return words if isinstance(words, Strings) else Strings(words)
+
+
+def pack_sentences(sentences: Sentences) -> Strings:
+    return sentences if isinstance(sentences, Strings) else Strings(sentences, as_sentence)

@@ -5,7 +5,7 @@ import ctypes
 import io
 import itertools
 import os
-from collections.abc import Iterable, Iterator, MutableSequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence
 from ctypes import byref
 from typing import Any
 
@@ -14,11 +14,11 @@ from ._library import Handle, Path, c_string, call, library, sv_read_fn, sv_sent
 from ._model import Model
 from ._options import Scope, Value, make_options
 from ._progress import Watcher, progress_callback
-from ._strings import Strings, encode
+from ._strings import Sentence, Strings, as_paths, as_tokens, check_several, encode
 
 _LINES_AT_ONCE = 4096
 
-Text = Path | Iterable[str | Iterable[str]]
+Text = Path | Iterable[Path | Sentence]
 Phrases = Path | Iterable[str] | None
 
 
@@ -30,12 +30,12 @@ def train(
     progress: Watcher | None = None,
     **options: Value,
 ) -> Model:
-    """Train on a file or folder, or on sentences, which are read once.
+    """Train on a file or folder, on a list of them, or on sentences, which are read once.
 
-    A sentence is a string, which the library splits, or a list of tokens. Strings are read as the
-    lines of a file are, so they may be JSON Lines or CSV. With a `parent`, training goes on from a
-    copy of that model. `phrase_list` is a file of phrases to join, or the phrases themselves.
-    Ctrl-C stops training, as does an exception from `progress`.
+    A sentence is a string, which the library splits, or a list of tokens or integer ids. Strings
+    are read as the lines of a file are, so they may be JSON Lines or CSV. With a `parent`, training
+    goes on from a copy of that model. `phrase_list` is a file of phrases to join, or the phrases
+    themselves. Ctrl-C stops training, as does an exception from `progress`.
     """
     settings = make_options(Scope.CORPUS | Scope.TRAIN, options)
     source = None if parent is None else parent.handle
@@ -91,13 +91,25 @@ def _read(text: Text, settings: Handle, source: Handle | None, phrases: Phrases 
         call("sv_corpus_add_phrase_file", corpus, c_string(phrases))
     elif phrases is not None:
         call("sv_corpus_add_phrases", corpus, *Strings(phrases).arguments())
-    if isinstance(text, str | os.PathLike):
-        call("sv_corpus_add_file", corpus, c_string(text))
+    if (paths := as_paths(text)) is not None:
+        _add_files(corpus, iter(paths))
     else:
-        for are_lines, run in itertools.groupby(text, lambda sentence: isinstance(sentence, str)):
-            (_add_lines if are_lines else _add_tokens)(corpus, run)
+        check_several(text, "a path, or sentences")
+        for add, run in itertools.groupby(text, _choose_adder):  # type: ignore[arg-type]
+            add(corpus, run)
     call("sv_corpus_finish", corpus, library.sv_model_vocab(source) if source else None)
     return corpus
+
+
+def _choose_adder(item: object) -> Callable[[Handle, Iterator[Any]], None]:
+    if isinstance(item, str):
+        return _add_lines
+    return _add_files if isinstance(item, os.PathLike) else _add_tokens
+
+
+def _add_files(corpus: Handle, paths: Iterator[Path]) -> None:
+    for path in paths:
+        call("sv_corpus_add_file", corpus, c_string(path))
 
 
 def _add_lines(corpus: Handle, lines: Iterator[Any]) -> None:
@@ -117,14 +129,14 @@ def _add_lines(corpus: Handle, lines: Iterator[Any]) -> None:
         call("sv_corpus_add_stream", corpus, sv_read_fn(relay.guard(give)), None)
 
 
-def _add_tokens(corpus: Handle, sentences: Iterator[Iterable[str]]) -> None:
+def _add_tokens(corpus: Handle, sentences: Iterator[object]) -> None:
     held: list[object] = []  # The library reads a sentence after the callback has returned.
 
     def give(
         text: MutableSequence[object], offsets: MutableSequence[int], count: MutableSequence[int]
     ) -> int:
         for sentence in sentences:
-            tokens = list(map(encode, sentence))
+            tokens = list(map(encode, as_tokens(sentence)))
             joined = b"".join(tokens)
             ends = (ctypes.c_size_t * (len(tokens) + 1))()
             ends[1:] = list(itertools.accumulate(map(len, tokens)))
