@@ -28,6 +28,7 @@ PARTS = (
     "docs/subvec.1",
     "examples/CMakeLists.txt",
     "examples/cli",
+    "examples/*.c",
 )
 
 
@@ -63,8 +64,8 @@ class BuildWithLibrary(build_py):  # type: ignore[misc]
 class SourceWithLibrary(sdist):  # type: ignore[misc]
     def make_release_tree(self, base_dir: str, files: list[str]) -> None:
         super().make_release_tree(base_dir, files)
-        for part in PARTS:
-            copy(SOURCE / part, Path(base_dir, "libsubvec", part))
+        for path in (path for part in PARTS for path in SOURCE.glob(part)):
+            copy(path, Path(base_dir, "libsubvec", path.relative_to(SOURCE)))
 
 
 setup(

@@ -44,7 +44,7 @@ CLASSIFIER_CALLS = [
     ("predict", TEXTS, 2),
     ("predict", TEXTS, 3, 0.3),
     ("get_label_id", "__label__1"),
-    ("get_label_id", "leek"),
+    ("get_label_id", "absent"),
     ("get_word_id", "__label__1"),
     ("get_line", "__label__1 a  __label__9 leek"),
     ("get_line", TEXTS),
@@ -93,6 +93,16 @@ class Beside(HostTest):
             self.assertEqual(getattr(our, name), getattr(their, name))
         yield pickle.loads(pickle.dumps(our)), theirs.load_model(self.saved)
 
+    def compare_label_scores(self, our, their):
+        """Its test_label has a fault, and gives no recall and an F1 above 1. Its meter is right."""
+        found, given = (model.test_label(self.labelled) for model in (our, their))
+        self.assertCountEqual(found, given)
+        for label, scores in found.items():
+            chances, truths = their.get_meter(self.labelled, 1).score_vs_true(label)
+            precision, recall = given[label]["precision"], float(np.mean(chances[truths > 0] >= 0))
+            f1 = 2 * precision * recall / (precision + recall)
+            self.assert_alike(scores, {"precision": precision, "recall": recall, "f1score": f1})
+
     def test_word_vectors(self):
         for our, their in self.both_ways("train_unsupervised", self.text, model="cbow", t=1):
             self.compare(our, their, COMMON_CALLS)
@@ -114,7 +124,7 @@ class Beside(HostTest):
             self.assertGreater(our.test(self.labelled)[1], 0.8)
             for text in "two\nlines", ["two\nlines"]:
                 self.assertRaises(ValueError, our.predict, text)
-            self.compare(our, their, [("test_label", self.labelled)])
+            self.compare_label_scores(our, their)
             for k in 1, -1:
                 meters = our.get_meter(self.labelled, k), their.get_meter(self.labelled, k)
                 curves = [

@@ -81,7 +81,7 @@ class GensimHabits(Searching):
         vectors = [weight * term for term, weight in terms if isinstance(term, np.ndarray)]
         if restrict_vocab:
             settings["limit"] = restrict_vocab
-        start = [sum(vectors)] if vectors else None
+        start = [np.sum(vectors, axis=0)] if vectors else None
         matches = self.search_sums([words], min(topn, len(self)), vectors=start, **settings)
         if matches.ids[0, 0] == NO_WORD:
             self[[word for word, _ in words]]  # This names the word that is to blame, if one is.
