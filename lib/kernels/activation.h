@@ -29,13 +29,13 @@ INLINE floats two_to_the(floats power)
 #define LOG2_E 1.44269504F
 
 /* e to the power -x */
-INLINE floats decay(floats x)
+INLINE floats exp_of_minus(floats x)
 {
     return two_to_the(x * -LOG2_E);
 }
 
 /* -log(1 - x) on [0, 0.5], to within 1e-5. Only the reported loss depends on it. */
-INLINE floats minus_log_of_rest(floats x)
+INLINE floats minus_log_of_one_minus(floats x)
 {
     return x * (1.00078676F +
                 x * (0.479661222F + x * (0.500494856F + x * (-0.320139343F + x * 0.968830431F))));
@@ -51,7 +51,7 @@ INLINE floats logistic_step(floats score, float unit, floats weight, floats *los
     const floats margin = (floats)((bits)score ^ sign_of(weight));
     const floats wrong = 1 / (1 + two_to_the(margin * (unit * LOG2_E)));
     *loss += magnitude(weight) *
-             (minus_log_of_rest(lesser(wrong, 1 - wrong)) - unit * lesser(splat(0), margin));
+             (minus_log_of_one_minus(lesser(wrong, 1 - wrong)) - unit * lesser(splat(0), margin));
     return weight * wrong;
 }
 
@@ -65,10 +65,10 @@ static inline float exponentiate(float *scores, size_t count, float *highest)
         lowest_negated = lesser(lowest_negated, -load(scores + at));
     const float top = -least_across(lowest_negated);
 
-    floats total = decay(top - rest);
+    floats total = exp_of_minus(top - rest);
     memcpy(scores + whole, &total, (count - whole) * sizeof(float));
     for (size_t at = 0; at < whole; at += LANES) {
-        const floats value = decay(top - load(scores + at));
+        const floats value = exp_of_minus(top - load(scores + at));
         store(scores + at, value);
         total += value;
     }
@@ -85,7 +85,7 @@ static inline void softmax_columns(float *scores, size_t count, const float *sca
             highest = greater(highest, load(scores + at));
         floats total = {};
         for (size_t at = i; at < end; at += SV_MOST_LANES) {
-            const floats value = decay(highest - load(scores + at));
+            const floats value = exp_of_minus(highest - load(scores + at));
             store(scores + at, value);
             total += value;
         }

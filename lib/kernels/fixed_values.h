@@ -75,7 +75,7 @@ INLINE values weigh(values row, factor weight)
 
 /* ---- Watching the range ---- */
 
-INLINE values add_watching(values row, values step, values *peak)
+INLINE values add_tracking_peak(values row, values step, values *peak)
 {
     const values sum = add_saturating(row, step);
     *peak = greater_magnitude(*peak, sum);
@@ -189,7 +189,7 @@ INLINE values begin_step(values, values dither)
 
 INLINE values end_step(const stepping *stepping, values row, values sum, values *peak)
 {
-    return add_watching(row, sum >> stepping->shift, peak);
+    return add_tracking_peak(row, sum >> stepping->shift, peak);
 }
 
 #endif

@@ -51,7 +51,7 @@ INLINE values weigh(values row, factor weight)
     return row * weight;
 }
 
-INLINE values add_watching(values row, values step, values *)
+INLINE values add_tracking_peak(values row, values step, values *)
 {
     return row + step;
 }

@@ -18,8 +18,9 @@ void sv_dot_columns_in_order(float *products, const float *matrix, size_t count,
     for (size_t first = 0; first < count; first += SV_COLUMNS_AT_ONCE) {
         floats sums[VECTORS] = {};
         for (size_t d = 0; d < dim; d++) {
-            UNROLLED for (size_t v = 0; v < VECTORS; v++) sums[v] +=
-                vector[d] * load(matrix + d * count + first + v * LANES);
+            UNROLLED
+            for (size_t v = 0; v < VECTORS; v++)
+                sums[v] += vector[d] * load(matrix + d * count + first + v * LANES);
         }
         memcpy(products + first, sums, sizeof sums);
     }

@@ -17,6 +17,12 @@ typedef struct sv_operand {
     bool transposed;
 } sv_operand;
 
+static inline const float *sv_operand_at(const sv_operand *matrix, size_t row, size_t column)
+{
+    return matrix->values +
+           (matrix->transposed ? column * matrix->stride + row : row * matrix->stride + column);
+}
+
 /* result[rows][columns] (+)= left[rows][depth] * right[depth][columns] */
 typedef struct sv_product {
     size_t rows;

@@ -1,82 +1,24 @@
 /* The kernels as calls to OpenBLAS, on tiles whose rows are first packed side by side. */
 #include "base/memory.h"
 #include "kernels/activation.h"
+#include "kernels/openblas_lock.h"
 
 #include <cblas.h>
-#include <pthread.h>
-#include <semaphore.h>
 
 enum {
     /* Past these sizes OpenBLAS wakes its own threads, which would fight ours. */
     LARGEST_PRODUCT = 1 << 18,
     LONGEST_VECTOR = 8192,
-    /* It has work space for a fixed number of callers, and prints or exits when that runs out. */
-    MOST_CALLERS = 48,
 };
-
-static sem_t callers;
-static pthread_once_t callers_once = PTHREAD_ONCE_INIT;
-
-/* The serial build of OpenBLAS gives wrong products when two threads are inside it. */
-static void open_to_callers(void)
-{
-    sem_init(&callers, 0, openblas_get_parallel() == 0 ? 1 : MOST_CALLERS);
-}
-
-static void prepare_callers(void)
-{
-    open_to_callers();
-    /* The threads that were inside at a fork do not exist in the child. */
-    pthread_atfork(nullptr, nullptr, open_to_callers);
-}
-
-static const float *corner(const sv_operand *matrix, size_t row, size_t column)
-{
-    return matrix->values +
-           (matrix->transposed ? column * matrix->stride + row : row * matrix->stride + column);
-}
-
-static void enter(void)
-{
-    while (sem_wait(&callers) != 0)
-        continue; /* interrupted by a signal */
-}
-
-/* LAPACK, which OpenBLAS carries but gives no header for. */
-void ssyev_(const char *job, const char *triangle, const int *order, float *matrix,
-            const int *stride, float *eigenvalues, float *work, const int *work_size, int *outcome,
-            size_t job_length, size_t triangle_length);
-
-/* Present only under the OpenMP build. The limit that they set belongs to the calling thread. */
-[[gnu::weak]] int omp_get_max_threads(void);
-[[gnu::weak]] void omp_set_num_threads(int count);
-
-bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
-{
-    const int order = (int)dim;
-    const int work_size = 3 * order;
-    int outcome = 0;
-    pthread_once(&callers_once, prepare_callers);
-    enter();
-    /* This goes parallel at any size, and OpenMP's threads are waited for forever after a fork. */
-    const int hosts_limit = omp_get_max_threads ? omp_get_max_threads() : 0;
-    if (hosts_limit > 1)
-        omp_set_num_threads(1);
-    ssyev_("V", "U", &order, matrix, &order, scratch, scratch + dim, &work_size, &outcome, 1, 1);
-    if (hosts_limit > 1)
-        omp_set_num_threads(hosts_limit);
-    sem_post(&callers);
-    return outcome == 0;
-}
 
 static void call_sgemm(const sv_product *p)
 {
-    enter();
+    sv_openblas_enter();
     cblas_sgemm(CblasRowMajor, p->left.transposed ? CblasTrans : CblasNoTrans,
                 p->right.transposed ? CblasTrans : CblasNoTrans, (int)p->rows, (int)p->columns,
                 (int)p->depth, 1, p->left.values, (int)p->left.stride, p->right.values,
                 (int)p->right.stride, p->accumulate ? 1 : 0, p->result, (int)p->result_stride);
-    sem_post(&callers);
+    sv_openblas_leave();
 }
 
 /* The largest block that stays on the calling thread, as near to a cube as the product allows. */
@@ -107,8 +49,8 @@ static void multiply(const sv_product *whole)
                 block.rows = sv_min(rows, whole->rows - row);
                 block.columns = sv_min(columns, whole->columns - column);
                 block.depth = sv_min(depth, whole->depth - k);
-                block.left.values = corner(&whole->left, row, k);
-                block.right.values = corner(&whole->right, k, column);
+                block.left.values = sv_operand_at(&whole->left, row, k);
+                block.right.values = sv_operand_at(&whole->right, k, column);
                 block.result = whole->result + row * whole->result_stride + column;
                 block.accumulate = whole->accumulate || k > 0;
                 call_sgemm(&block);
@@ -222,8 +164,8 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
         .rows = outputs->count,
         .columns = tile->height,
         .depth = tile->width,
-        .left = {space.rows, tile->width, false},
-        .right = {space.examples, tile->width, true},
+        .left = {.values = space.rows, .stride = tile->width},
+        .right = {.values = space.examples, .stride = tile->width, .transposed = true},
         .result = space.scores,
         .result_stride = tile->height,
     });
@@ -251,11 +193,11 @@ static float softmax_gradient(float *scores, size_t count, float scale)
 
 void sv_kernels_use_openblas(sv_kernels *kernels)
 {
-    pthread_once(&callers_once, prepare_callers);
+    sv_openblas_prepare();
     kernels->name = "openblas";
     kernels->float_rows.lanes = 8;
-    kernels->float_rows.tile_height =
-        16; /* A call costs about as much as a short tile's arithmetic. */
+    /* Tiles are tall, because a call costs about as much as a short tile's arithmetic. */
+    kernels->float_rows.tile_height = 16;
     kernels->float_rows.sum_rows = sum_rows;
     kernels->float_rows.add_to_rows = add_to_rows;
     kernels->dot_rows = dot_rows;

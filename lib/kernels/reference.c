@@ -154,7 +154,7 @@ static void apply_baseline(const sv_tile *tile, const sv_panel *outputs, size_t 
         const float taken_off =
             tile->rate * outputs->baseline * fminf(outputs->weights[j * tile->height + i], 0);
         add_scaled(gradient_of(tile, i), -taken_off, outputs->rows[j], tile->width);
-        add_scaled(gradient_of(tile, i), taken_off, outputs->stand_in, tile->width);
+        add_scaled(gradient_of(tile, i), taken_off, outputs->mean_negative, tile->width);
     }
 }
 
@@ -174,8 +174,9 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
     }
     for (size_t i = 0; i < tile->height; i++)
         gather_example(gradient_of(tile, i), tile, &steps, i);
-    for (size_t i = 0; outputs->stand_in && i < tile->height; i++)
-        apply_baseline(tile, outputs, i);
+    if (outputs->mean_negative)
+        for (size_t i = 0; i < tile->height; i++)
+            apply_baseline(tile, outputs, i);
     for (size_t i = 0; i < tile->height; i++)
         spread_example(tile->hidden[i], tile, &steps, i);
     return loss;
@@ -226,12 +227,6 @@ static float softmax_gradient(float *scores, size_t count, float scale)
     return highest + (float)log(total);
 }
 
-static float element(const sv_operand *matrix, size_t row, size_t column)
-{
-    return matrix->transposed ? matrix->values[column * matrix->stride + row]
-                              : matrix->values[row * matrix->stride + column];
-}
-
 static void multiply(const sv_product *product)
 {
     for (size_t row = 0; row < product->rows; row++) {
@@ -239,7 +234,8 @@ static void multiply(const sv_product *product)
             float *result = &product->result[row * product->result_stride + column];
             float sum = 0;
             for (size_t k = 0; k < product->depth; k++)
-                sum += element(&product->left, row, k) * element(&product->right, k, column);
+                sum += *sv_operand_at(&product->left, row, k) *
+                       *sv_operand_at(&product->right, k, column);
             *result = product->accumulate ? *result + sum : sum;
         }
     }

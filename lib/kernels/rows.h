@@ -64,7 +64,7 @@ typedef struct sv_panel {
      * NULL and 0, but for sampled_gradient if the tile_height is one quad. In the gradient, each
      * negative's sigmoid is then lessened by `baseline`, and this row makes up what was taken off.
      */
-    const sv_row *stand_in;
+    const sv_row *mean_negative;
     float baseline;
 } sv_panel;
 

@@ -168,15 +168,17 @@ INLINE uint64_t mark_greater(floats a, floats b)
 /* The sum of a vector's quads, in each of them. */
 INLINE floats sum_quads(floats value)
 {
-    UNROLLED for (size_t distance = 4; distance < LANES; distance *= 2) value +=
-        swap_lanes(value, distance);
+    UNROLLED
+    for (size_t distance = 4; distance < LANES; distance *= 2)
+        value += swap_lanes(value, distance);
     return value;
 }
 
 INLINE float least_across(floats value)
 {
-    UNROLLED for (size_t distance = 1; distance < LANES; distance *= 2) value =
-        lesser(value, swap_lanes(value, distance));
+    UNROLLED
+    for (size_t distance = 1; distance < LANES; distance *= 2)
+        value = lesser(value, swap_lanes(value, distance));
     return value[0];
 }
 

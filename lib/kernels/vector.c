@@ -21,6 +21,6 @@ void SV_FOR_TARGET(sv_kernels_use)(sv_kernels *kernels)
     kernels->softmax_gradient = softmax_gradient;
     kernels->softmax_columns = softmax_columns;
     kernels->sigmoid_columns = sigmoid_columns;
-    SV_FOR_TARGET(sv_kernels_serve)(kernels);
-    SV_FOR_TARGET(sv_kernels_scan)(kernels);
+    SV_FOR_TARGET(sv_kernels_use_serving)(kernels);
+    SV_FOR_TARGET(sv_kernels_use_codes)(kernels);
 }

@@ -12,9 +12,9 @@ extern const sv_row_kernels SV_FOR_TARGET(sv_float_rows);
 extern const sv_row_kernels SV_FOR_TARGET(sv_fixed_rows);
 
 /* Overrides the entries that only queries and shrinking use. */
-void SV_FOR_TARGET(sv_kernels_serve)(sv_kernels *kernels);
+void SV_FOR_TARGET(sv_kernels_use_serving)(sv_kernels *kernels);
 
 /* Overrides the two that score blocks of codes. */
-void SV_FOR_TARGET(sv_kernels_scan)(sv_kernels *kernels);
+void SV_FOR_TARGET(sv_kernels_use_codes)(sv_kernels *kernels);
 
 #endif

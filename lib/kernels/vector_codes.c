@@ -51,9 +51,11 @@ INLINE uint64_t finish_scores(float *scores, size_t first, ints sums, const sv_c
 }
 
 /* The processor's own fetching stops at the end of each page, and cannot guess the next cell. */
-INLINE void fetch_upcoming(sv_code_query query, size_t offset, size_t length)
+INLINE void prefetch_upcoming(sv_code_query query, size_t offset, size_t length)
 {
-    for (size_t at = 0; query.upcoming && at < length; at += SV_CACHE_LINE)
+    if (!query.upcoming)
+        return;
+    for (size_t at = 0; at < length; at += SV_CACHE_LINE)
         __builtin_prefetch((const char *)query.upcoming + offset + at);
 }
 
@@ -64,17 +66,20 @@ static uint64_t score_bytes(float *scores, const sv_code_block *block, const sv_
     const sv_code_query held = *query;
     ints sums[VECTORS] = {};
     const uint8_t *codes = block->codes;
-    fetch_upcoming(held, 0, sizeof *block);
+    prefetch_upcoming(held, 0, sizeof *block);
     for (size_t d = 0; d < held.width; d += 4, codes += 4 * SV_BLOCK_ROWS) {
-        fetch_upcoming(held, (size_t)(codes - (const uint8_t *)block), 4 * SV_BLOCK_ROWS);
+        prefetch_upcoming(held, (size_t)(codes - (const uint8_t *)block), 4 * SV_BLOCK_ROWS);
         int32_t four_weights = 0;
         memcpy(&four_weights, held.weights + d, sizeof four_weights);
-        UNROLLED for (size_t v = 0; v < VECTORS; v++) sums[v] =
-            multiply_bytes(sums[v], load_codes(codes + v * sizeof(bytes)), (ints){} + four_weights);
+        UNROLLED
+        for (size_t v = 0; v < VECTORS; v++)
+            sums[v] = multiply_bytes(sums[v], load_codes(codes + v * sizeof(bytes)),
+                                     (ints){} + four_weights);
     }
     uint64_t marks = 0;
-    UNROLLED for (size_t v = 0; v < VECTORS; v++) marks |=
-        finish_scores(scores, v * LANES, sums[v], block, held, threshold);
+    UNROLLED
+    for (size_t v = 0; v < VECTORS; v++)
+        marks |= finish_scores(scores, v * LANES, sums[v], block, held, threshold);
     return marks;
 }
 
@@ -91,12 +96,12 @@ static uint64_t score_signs(float *scores, const sv_code_block *block, const sv_
     short_bits both[VECTORS] = {};
     short_bits high[VECTORS] = {};
     const uint8_t *codes = block->codes;
-    fetch_upcoming(held, 0, sizeof *block);
+    prefetch_upcoming(held, 0, sizeof *block);
     const int8_t *tables = held.weights;
     for (size_t d = 0; d < held.width; d += 8, tables += 2 * SV_SIGN_TABLE_SIZE) {
-        fetch_upcoming(held, (size_t)(codes - (const uint8_t *)block), SV_BLOCK_ROWS);
-        UNROLLED for (size_t v = 0; v < VECTORS; v++, codes += sizeof(bytes))
-        {
+        prefetch_upcoming(held, (size_t)(codes - (const uint8_t *)block), SV_BLOCK_ROWS);
+        UNROLLED
+        for (size_t v = 0; v < VECTORS; v++, codes += sizeof(bytes)) {
             const bytes eight_signs = load_codes(codes);
             const bytes entries = look_up(tables, eight_signs & 15) +
                                   look_up(tables + SV_SIGN_TABLE_SIZE, eight_signs >> 4);
@@ -105,18 +110,20 @@ static uint64_t score_signs(float *scores, const sv_code_block *block, const sv_
         }
     }
     uint64_t marks = 0;
-    UNROLLED for (size_t v = 0; v < VECTORS; v++)
-    {
+    UNROLLED
+    for (size_t v = 0; v < VECTORS; v++) {
         const bits low = (bits)(both[v] - (high[v] << 8));
         const bits quarters[] = {low & 0xFFFF, (bits)high[v] & 0xFFFF, low >> 16,
                                  (bits)high[v] >> 16};
-        UNROLLED for (size_t q = 0; q < 4; q++) marks |= finish_scores(
-            scores, q * QUARTER + v * LANES, (ints)quarters[q], block, held, threshold);
+        UNROLLED
+        for (size_t q = 0; q < 4; q++)
+            marks |= finish_scores(scores, q * QUARTER + v * LANES, (ints)quarters[q], block, held,
+                                   threshold);
     }
     return marks;
 }
 
-void SV_FOR_TARGET(sv_kernels_scan)(sv_kernels *kernels)
+void SV_FOR_TARGET(sv_kernels_use_codes)(sv_kernels *kernels)
 {
     kernels->score_bytes = score_bytes;
     kernels->score_signs = score_signs;

@@ -19,28 +19,28 @@ INLINE void store_values(sv_row *row, size_t d, values stored)
 /* ---- Prefetching ---- */
 
 /* Fetches upcoming rows a few at a time. All at once, they would fill the queue and stall. */
-typedef struct fetcher {
+typedef struct prefetcher {
     sv_row *const *next;
     sv_row *const *end;
     size_t rows_per_turn;
     size_t row_size;
-} fetcher;
+} prefetcher;
 
-INLINE fetcher start_fetching(const sv_tile *tile, size_t turns)
+INLINE prefetcher start_prefetching(const sv_tile *tile, size_t turns)
 {
-    return (fetcher){.next = tile->upcoming,
-                     .end = tile->upcoming + tile->upcoming_count,
-                     .rows_per_turn = sv_divide_up(tile->upcoming_count, turns),
-                     .row_size = tile->width * sizeof(value)};
+    return (prefetcher){.next = tile->upcoming,
+                        .end = tile->upcoming + tile->upcoming_count,
+                        .rows_per_turn = sv_divide_up(tile->upcoming_count, turns),
+                        .row_size = tile->width * sizeof(value)};
 }
 
-INLINE void fetch_some(fetcher *fetcher)
+INLINE void prefetch_some(prefetcher *prefetcher)
 {
-    if (!fetcher)
+    if (!prefetcher)
         return;
-    for (size_t n = fetcher->rows_per_turn; n > 0 && fetcher->next < fetcher->end; n--) {
-        const char *row = *fetcher->next++;
-        for (size_t at = 0; at < fetcher->row_size; at += SV_CACHE_LINE)
+    for (size_t n = prefetcher->rows_per_turn; n > 0 && prefetcher->next < prefetcher->end; n--) {
+        const char *row = *prefetcher->next++;
+        for (size_t at = 0; at < prefetcher->row_size; at += SV_CACHE_LINE)
             __builtin_prefetch(row + at, 1, 3);
     }
 }
@@ -57,7 +57,7 @@ typedef struct split {
     size_t own_count;
     sv_row *const *shared;
     size_t shared_count;
-    const sv_row *stand_in; /* Its steps are a vector of their own, after all the others. */
+    const sv_row *mean_negative; /* Its steps are a vector of their own, after all the others. */
     size_t height;
     size_t shared_at; /* where the shared rows' weights start */
     size_t length;    /* of all the weights, made up to whole vectors */
@@ -86,7 +86,7 @@ INLINE split split_panel(const sv_tile *tile, const sv_panel *panel)
                    .own_count = own_count,
                    .shared = panel->rows + own_count,
                    .shared_count = panel->count - own_count,
-                   .stand_in = panel->stand_in,
+                   .mean_negative = panel->mean_negative,
                    .height = height,
                    .shared_at = sv_round_up(own_count, LANES),
                    .weights = panel->weights,

@@ -14,10 +14,13 @@ INLINE void sum_block(size_t size, float *sum, size_t d, const sv_row *const *ro
 {
     floats sums[ROW_BLOCK] = {};
     for (size_t j = 0; j < count; j++) {
-        UNROLLED for (size_t v = 0; v < size; v++) sums[v] +=
-            weights[j] * load_as_floats((const value *)rows[j] + d + v * LANES);
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            sums[v] += weights[j] * load_as_floats((const value *)rows[j] + d + v * LANES);
     }
-    UNROLLED for (size_t v = 0; v < size; v++) store(sum + d + v * LANES, sums[v]);
+    UNROLLED
+    for (size_t v = 0; v < size; v++)
+        store(sum + d + v * LANES, sums[v]);
 }
 
 static void sum_rows(float *sum, const sv_row *const *rows, const float *weights, size_t count,
@@ -47,12 +50,15 @@ INLINE void add_block(size_t size, sv_row *const *rows, const float *weights, si
     for (size_t j = 0; j < count;) {
         const float weight = weights[j];
         values held[ROW_BLOCK];
-        UNROLLED for (size_t v = 0; v < size; v++) held[v] =
-            load_scaled(step, d + v * ROW_LANES, weight, dither);
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            held[v] = load_scaled(step, d + v * ROW_LANES, weight, dither);
         do {
             value *row = (value *)rows[j] + d;
-            UNROLLED for (size_t v = 0; v < size; v++) store_values(
-                row, v * ROW_LANES, add_watching(load_values(row, v * ROW_LANES), held[v], peak));
+            UNROLLED
+            for (size_t v = 0; v < size; v++)
+                store_values(row, v * ROW_LANES,
+                             add_tracking_peak(load_values(row, v * ROW_LANES), held[v], peak));
         } while (++j < count && weights[j] == weight);
     }
 }
@@ -72,7 +78,8 @@ static void write_row(sv_row *row, const float *written, size_t width, float *no
 {
     values peak = {};
     for (size_t d = 0; d < width; d += ROW_LANES)
-        store_values(row, d, add_watching((values){0}, load_scaled(written, d, 1, nullptr), &peak));
+        store_values(row, d,
+                     add_tracking_peak((values){0}, load_scaled(written, d, 1, nullptr), &peak));
     note_peak(peak, noted_peak);
 }
 

@@ -42,15 +42,17 @@ static void dot_rows(float *products, const float *const *rows, size_t count, co
     for (size_t j = 0; j < count; j += SV_QUAD) {
         const float *four[SV_QUAD];
         floats sums[SV_QUAD] = {};
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-        {
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
             four[i] = rows[sv_min(j + i, count - 1)];
             if (whole < dim)
                 sums[i] = tail * load_tail(four[i], dim);
         }
-        for (size_t d = 0; d < whole; d += LANES)
-            UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] +=
-                load(vector + d) * load(four[i] + d);
+        for (size_t d = 0; d < whole; d += LANES) {
+            UNROLLED
+            for (size_t i = 0; i < SV_QUAD; i++)
+                sums[i] += load(vector + d) * load(four[i] + d);
+        }
         store_sums(products + j, count - j, sums);
     }
 }
@@ -70,14 +72,16 @@ static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t
     for (size_t j = 0; j < count; j += SV_QUAD) {
         const int8_t *four[SV_QUAD];
         floats sums[SV_QUAD];
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-        {
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
             four[i] = rows + sv_min(j + i, count - 1) * stride;
             sums[i] = tail * load_last_bytes(four[i], dim);
         }
-        for (size_t d = 0; d + LANES <= dim; d += LANES)
-            UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] +=
-                load(vector + d) * load_bytes(four[i] + d);
+        for (size_t d = 0; d + LANES <= dim; d += LANES) {
+            UNROLLED
+            for (size_t i = 0; i < SV_QUAD; i++)
+                sums[i] += load(vector + d) * load_bytes(four[i] + d);
+        }
         store_sums(products + j, count - j, sums);
     }
 }
@@ -132,22 +136,29 @@ INLINE void multiply_block(size_t size, const sv_product *product, size_t row, s
     floats sums[ROWS_AT_ONCE][VECTORS_AT_ONCE] = {};
     const size_t row_step = product->left.transposed ? 1 : product->left.stride;
     const size_t depth_step = product->left.transposed ? product->left.stride : 1;
-    UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++) left[i] =
-        product->left.values + sv_min(row + i, product->rows - 1) * row_step;
+    UNROLLED
+    for (size_t i = 0; i < ROWS_AT_ONCE; i++)
+        left[i] = product->left.values + sv_min(row + i, product->rows - 1) * row_step;
     const float *right = product->right.values + column;
     for (size_t k = 0; k < product->depth; k++, right += product->right.stride) {
         floats held[VECTORS_AT_ONCE];
-        UNROLLED for (size_t v = 0; v < size; v++) held[v] = load(right + v * LANES);
-        UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
-            UNROLLED for (size_t v = 0; v < size; v++) sums[i][v] +=
-            left[i][k * depth_step] * held[v];
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            held[v] = load(right + v * LANES);
+        UNROLLED
+        for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
+            UNROLLED
+            for (size_t v = 0; v < size; v++)
+                sums[i][v] += left[i][k * depth_step] * held[v];
+        }
     }
-    UNROLLED for (size_t i = 0; i < ROWS_AT_ONCE; i++)
-    {
+    UNROLLED
+    for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
         if (row + i >= product->rows)
             break;
         float *result = product->result + (row + i) * product->result_stride + column;
-        UNROLLED for (size_t v = 0; v < size; v++)
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
             store(result + v * LANES,
                   product->accumulate ? sums[i][v] + load(result + v * LANES) : sums[i][v]);
     }
@@ -163,7 +174,7 @@ static void multiply_padded(const sv_product *product)
     }
 }
 
-void SV_FOR_TARGET(sv_kernels_serve)(sv_kernels *kernels)
+void SV_FOR_TARGET(sv_kernels_use_serving)(sv_kernels *kernels)
 {
     kernels->dot_rows = dot_rows;
     kernels->dot_bytes = dot_bytes;

@@ -24,8 +24,9 @@ INLINE void score_own(float *scores, sv_row *const *hidden, sv_row *const *rows,
 {
     products sums[SV_QUAD] = {};
     for (size_t d = 0; d < width; d += ROW_LANES) {
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) sums[i] =
-            add_products(sums[i], load_values(hidden[i], d), load_values(rows[i], d));
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++)
+            sums[i] = add_products(sums[i], load_values(hidden[i], d), load_values(rows[i], d));
     }
     store_totals(scores, sums);
 }
@@ -36,30 +37,35 @@ INLINE void score_block(size_t size, float *scores, size_t height, sv_row *const
     products sums[TILE_BLOCK][SV_QUAD] = {};
     for (size_t d = 0; d < width; d += ROW_LANES) {
         values row[TILE_BLOCK];
-        UNROLLED for (size_t j = 0; j < size; j++) row[j] = load_values(rows[j], d);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-        {
+        UNROLLED
+        for (size_t j = 0; j < size; j++)
+            row[j] = load_values(rows[j], d);
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
             const values example = load_values(hidden[i], d);
-            UNROLLED for (size_t j = 0; j < size; j++) sums[j][i] =
-                add_products(sums[j][i], example, row[j]);
+            UNROLLED
+            for (size_t j = 0; j < size; j++)
+                sums[j][i] = add_products(sums[j][i], example, row[j]);
         }
     }
-    UNROLLED for (size_t j = 0; j < size; j++) store_totals(scores + j * height, sums[j]);
+    UNROLLED
+    for (size_t j = 0; j < size; j++)
+        store_totals(scores + j * height, sums[j]);
 }
 
-INLINE void score(const sv_tile *tile, const split *split, float *scores, fetcher *fetcher)
+INLINE void score(const sv_tile *tile, const split *split, float *scores, prefetcher *prefetcher)
 {
     const size_t height = split->height;
     const size_t width = tile->width;
     clear_gaps(split, scores);
     for (size_t j = 0; j < split->own_count; j += SV_QUAD) {
-        fetch_some(fetcher);
+        prefetch_some(prefetcher);
         score_own(scores + j, tile->hidden, split->own + j, width);
     }
     for (size_t i = 0; i < height; i += SV_QUAD) {
         for (size_t j = 0, size; j < split->shared_count; j += size) {
             size = next_block(split->shared_count - j, TILE_BLOCK);
-            fetch_some(fetcher);
+            prefetch_some(prefetcher);
             WITH_BLOCK(size, TILE_BLOCK, score_block, scores + split->shared_at + j * height + i,
                        height, tile->hidden + i, split->shared + j, width);
         }
@@ -73,25 +79,43 @@ INLINE void gather_block(size_t size, sv_row *const *examples, size_t d, const s
                          const factor *factors)
 {
     values sums[SV_QUAD][TILE_BLOCK] = {};
-    if (split->stand_in) {
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
-            sums[i][v] =
-                weigh(load_values(split->stand_in, d + v * ROW_LANES), factors[split->length + i]);
+    if (split->mean_negative) {
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
+            UNROLLED
+            for (size_t v = 0; v < size; v++)
+                sums[i][v] = weigh(load_values(split->mean_negative, d + v * ROW_LANES),
+                                   factors[split->length + i]);
+        }
     }
     for (size_t j = 0; j < split->own_count; j += SV_QUAD) {
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
-            sums[i][v] += weigh(load_values(split->own[j + i], d + v * ROW_LANES), factors[j + i]);
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
+            UNROLLED
+            for (size_t v = 0; v < size; v++)
+                sums[i][v] +=
+                    weigh(load_values(split->own[j + i], d + v * ROW_LANES), factors[j + i]);
+        }
     }
     factors += split->shared_at;
     for (size_t j = 0; j < split->shared_count; j++, factors += split->height) {
         values row[TILE_BLOCK];
-        UNROLLED for (size_t v = 0; v < size; v++) row[v] =
-            load_values(split->shared[j], d + v * ROW_LANES);
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
-            sums[i][v] += weigh(row[v], factors[i]);
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            row[v] = load_values(split->shared[j], d + v * ROW_LANES);
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++) {
+            UNROLLED
+            for (size_t v = 0; v < size; v++)
+                sums[i][v] += weigh(row[v], factors[i]);
+        }
     }
-    UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
-        store_values(examples[i], d + v * ROW_LANES, sums[i][v]);
+    UNROLLED
+    for (size_t i = 0; i < SV_QUAD; i++) {
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            store_values(examples[i], d + v * ROW_LANES, sums[i][v]);
+    }
 }
 
 /* Adds the weighted sum of `count` held examples to a row. */
@@ -99,12 +123,19 @@ INLINE void step_row(size_t size, value *row, size_t count, values held[][TILE_B
                      const factor *factors, const stepping *stepping, values dither, values *peak)
 {
     values sums[TILE_BLOCK];
-    UNROLLED for (size_t v = 0; v < size; v++) sums[v] =
-        begin_step(load_values(row, v * ROW_LANES), dither);
-    UNROLLED for (size_t i = 0; i < count; i++) UNROLLED for (size_t v = 0; v < size; v++)
-        sums[v] += weigh(held[i][v], factors[i]);
-    UNROLLED for (size_t v = 0; v < size; v++) store_values(
-        row, v * ROW_LANES, end_step(stepping, load_values(row, v * ROW_LANES), sums[v], peak));
+    UNROLLED
+    for (size_t v = 0; v < size; v++)
+        sums[v] = begin_step(load_values(row, v * ROW_LANES), dither);
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            sums[v] += weigh(held[i][v], factors[i]);
+    }
+    UNROLLED
+    for (size_t v = 0; v < size; v++)
+        store_values(row, v * ROW_LANES,
+                     end_step(stepping, load_values(row, v * ROW_LANES), sums[v], peak));
 }
 
 /* Adds the weighted sum of the examples to each row. */
@@ -113,10 +144,15 @@ INLINE void spread_block(size_t size, sv_row *const *examples, size_t d, const s
 {
     const values dither = dither_at(stepping, d);
     values held[SV_QUAD][TILE_BLOCK];
-    UNROLLED for (size_t i = 0; i < SV_QUAD; i++) UNROLLED for (size_t v = 0; v < size; v++)
-        held[i][v] = load_values(examples[i], d + v * ROW_LANES);
+    UNROLLED
+    for (size_t i = 0; i < SV_QUAD; i++) {
+        UNROLLED
+        for (size_t v = 0; v < size; v++)
+            held[i][v] = load_values(examples[i], d + v * ROW_LANES);
+    }
     for (size_t j = 0; j < split->own_count; j += SV_QUAD) {
-        UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
+        UNROLLED
+        for (size_t i = 0; i < SV_QUAD; i++)
             step_row(size, (value *)split->own[j + i] + d, 1, held + i, factors + j + i, stepping,
                      dither, peak);
     }
@@ -133,13 +169,14 @@ typedef enum side {
 
 INLINE void find_examples(const sv_tile *tile, side side, size_t first, sv_row *examples[SV_QUAD])
 {
-    UNROLLED for (size_t i = 0; i < SV_QUAD; i++) examples[i] =
-        side == HIDDEN ? tile->hidden[first + i]
-                       : (value *)tile->gradient + (first + i) * tile->width;
+    UNROLLED
+    for (size_t i = 0; i < SV_QUAD; i++)
+        examples[i] = side == HIDDEN ? tile->hidden[first + i]
+                                     : (value *)tile->gradient + (first + i) * tile->width;
 }
 
 INLINE void gather(const sv_tile *tile, side side, const split *split, const factor *factors,
-                   fetcher *fetcher)
+                   prefetcher *prefetcher)
 {
     const size_t width = tile->width;
     for (size_t first = 0; first < split->height; first += SV_QUAD) {
@@ -147,14 +184,14 @@ INLINE void gather(const sv_tile *tile, side side, const split *split, const fac
         find_examples(tile, side, first, examples);
         for (size_t d = 0, size; d < width; d += size * ROW_LANES) {
             size = next_block((width - d) / ROW_LANES, TILE_BLOCK);
-            fetch_some(fetcher);
+            prefetch_some(prefetcher);
             WITH_BLOCK(size, TILE_BLOCK, gather_block, examples, d, split, factors + first);
         }
     }
 }
 
 INLINE void spread(const sv_tile *tile, side side, const split *split, stepping stepping,
-                   float *noted_peak, fetcher *fetcher)
+                   float *noted_peak, prefetcher *prefetcher)
 {
     const size_t width = tile->width;
     values peak = {};
@@ -164,7 +201,7 @@ INLINE void spread(const sv_tile *tile, side side, const split *split, stepping 
             find_examples(tile, side, first, examples);
             for (size_t d = 0, size; d < width; d += size * ROW_LANES) {
                 size = next_block((width - d) / ROW_LANES, TILE_BLOCK);
-                fetch_some(fetcher);
+                prefetch_some(prefetcher);
                 WITH_BLOCK(size, TILE_BLOCK, spread_block, examples, d, split,
                            stepping.factors + first, &stepping, &peak);
             }
@@ -194,21 +231,21 @@ static void scatter(const sv_tile *tile, const sv_panel *inputs)
 }
 
 /* What turning scores into steps finds on the way, lane by lane. */
-typedef struct survey {
+typedef struct step_totals {
     floats loss;
     floats totals;   /* of the magnitudes of the gradient's terms */
     floats heaviest; /* of the steps' row_totals */
-} survey;
+} step_totals;
 
 /* Turns scores into the rows' steps, and writes each row's weight in the gradient to `terms`. */
-INLINE survey find_steps(const sv_tile *tile, const split *split, float baseline, float *scores,
-                         float *terms)
+INLINE step_totals find_steps(const sv_tile *tile, const split *split, float baseline,
+                              float *scores, float *terms)
 {
     const float unit = tile->units.of[SV_INPUTS] * tile->units.of[SV_OUTPUTS];
     const float rate = tile->rate;
-    survey found = {};
+    step_totals found = {};
     floats peak = {};
-    floats stand_in = {};
+    floats mean_negative = {};
     for (size_t at = 0; at < split->length; at += LANES) {
         const floats score = products_as_floats((products)load(scores + at));
         const floats weight = load(split->weights + at);
@@ -216,13 +253,13 @@ INLINE survey find_steps(const sv_tile *tile, const split *split, float baseline
         const floats taken_off = rate * baseline * lesser(weight, splat(0));
         store(scores + at, step);
         store(terms + at, step - taken_off);
-        stand_in += taken_off;
+        mean_negative += taken_off;
         peak = greater(peak, magnitude(score));
         found.totals += magnitude(step - taken_off);
         found.heaviest = greater(found.heaviest, row_totals(split, at, step));
     }
-    store(terms + split->length, sum_quads(stand_in));
-    found.totals += magnitude(stand_in);
+    store(terms + split->length, sum_quads(mean_negative));
+    found.totals += magnitude(mean_negative);
     note_score_peak(tile, peak);
     return found;
 }
@@ -235,19 +272,19 @@ static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
         sv_divide_up(split.shared_count, TILE_BLOCK) * (split.height / SV_QUAD);
     const size_t sum_turns =
         sv_divide_up(tile->width, (size_t)TILE_BLOCK * ROW_LANES) * (split.height / SV_QUAD);
-    fetcher fetcher = start_fetching(tile, score_turns + 2 * sum_turns);
+    prefetcher prefetcher = start_prefetching(tile, score_turns + 2 * sum_turns);
     float *steps = room_in(&split, 0);
     float *terms = room_in(&split, 1);
-    score(tile, &split, steps, &fetcher);
-    const survey found = find_steps(tile, &split, outputs->baseline, steps, terms);
+    score(tile, &split, steps, &prefetcher);
+    const step_totals found = find_steps(tile, &split, outputs->baseline, steps, terms);
 
     const factor *for_gradient =
         factors_for_gradient(tile, terms, split.length + LANES, found.totals, terms);
     const stepping stepping =
         plan_steps(tile, steps, split.length, found.heaviest,
                    tile->units.of[SV_INPUTS] / tile->units.of[SV_OUTPUTS], room_in(&split, 2));
-    gather(tile, GRADIENT, &split, for_gradient, &fetcher);
-    spread(tile, HIDDEN, &split, stepping, &tile->peaks->of[SV_OUTPUTS], &fetcher);
+    gather(tile, GRADIENT, &split, for_gradient, &prefetcher);
+    spread(tile, HIDDEN, &split, stepping, &tile->peaks->of[SV_OUTPUTS], &prefetcher);
     return sum_across(found.loss);
 }
 
@@ -257,8 +294,8 @@ static void square_gradient(const sv_tile *tile, float *squares)
     for (size_t first = 0; first < tile->height; first += SV_QUAD) {
         floats sums[SV_QUAD] = {};
         for (size_t d = 0; d < tile->width; d += ROW_LANES) {
-            UNROLLED for (size_t i = 0; i < SV_QUAD; i++)
-            {
+            UNROLLED
+            for (size_t i = 0; i < SV_QUAD; i++) {
                 const values part = load_values(tile->gradient, (first + i) * tile->width + d);
                 sums[i] += products_as_floats(add_products((products){0}, part, part));
             }

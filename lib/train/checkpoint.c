@@ -203,9 +203,11 @@ static sv_status find_units(const sv_model *saved, const sv_units **units, sv_er
 {
     size_t count = 0;
     SV_TRY(sv_sections_find(&saved->image, SV_SECTION_UNITS, sizeof **units, units, &count, error));
-    if (count == 0)
+    if (count == 0) {
         *units = nullptr;
-    for (size_t kind = 0; *units && kind < SV_ROW_KINDS; kind++)
+        return SV_OK;
+    }
+    for (size_t kind = 0; kind < SV_ROW_KINDS; kind++)
         if (!is_unit((*units)->of[kind], SV_FINEST_UNITS.of[kind]))
             return sv_sections_fail(SV_SECTION_UNITS, error);
     return SV_OK;
@@ -238,9 +240,9 @@ static sv_status migrate_from_first_release(sv_trainer *trainer, const sv_model 
 {
     sv_model *model = trainer->model;
     sv_scale(trainer->parent.offset, 0, sv_model_dim(model));
-    for (uint32_t id = 0; model->options.loss == SV_LOSS_TREE && id < sv_vocab_size(model->vocab);
-         id++)
-        SV_TRY(sv_vocab_count(saved->vocab, id, &model->vocab->counts[id], error));
+    if (model->options.loss == SV_LOSS_TREE)
+        for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++)
+            SV_TRY(sv_vocab_count(saved->vocab, id, &model->vocab->counts[id], error));
     sv_derived_destroy(model->derived);
     model->derived = sv_derived_create();
     return sv_check_memory(model->derived, "a model", error);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "train/inherit.h"
 
-static bool goes_on_from(const sv_model *parent)
+static bool is_classifier(const sv_model *parent)
 {
     return parent && sv_model_can_classify(parent);
 }
@@ -28,7 +28,7 @@ static sv_status add_missing(sv_vocab *vocab, const sv_vocab *more, const char *
 static sv_status choose_labels(sv_model *model, const sv_corpus *corpus, const sv_model *parent,
                                sv_error *error)
 {
-    if (!goes_on_from(parent))
+    if (!is_classifier(parent))
         return sv_corpus_rank_labels(corpus, &model->options, &model->labels, error);
     SV_TRY(sv_vocab_copy(parent->labels, SIZE_MAX, &model->labels, error));
     if (parent->skips_missing)
@@ -60,7 +60,7 @@ sv_status sv_classifier_choose_words(sv_model *model, const sv_corpus *corpus,
                        "that option labelField names",
                        sv_quote(prefix, strlen(prefix)).text);
     const sv_options options = model->options;
-    model->skips_missing = goes_on_from(parent) && parent->skips_missing;
+    model->skips_missing = is_classifier(parent) && parent->skips_missing;
     if (model->skips_missing)
         SV_TRY(sv_vocab_create_empty(&model->vocab, error));
     else if (!model->vocab)
@@ -83,7 +83,7 @@ sv_status sv_classifier_list_lines(sv_labelled *labelled, sv_model *model, const
 {
     sv_selection learnt = {};
     sv_status status =
-        goes_on_from(parent) ? sv_model_select_rows(parent, true, &learnt, error) : SV_OK;
+        is_classifier(parent) ? sv_model_select_rows(parent, true, &learnt, error) : SV_OK;
     if (status == SV_OK)
         status = sv_labelled_init(labelled, corpus, model, &learnt.buckets, error);
     sv_selection_release(&learnt);
@@ -92,7 +92,7 @@ sv_status sv_classifier_list_lines(sv_labelled *labelled, sv_model *model, const
 
 sv_status sv_classifier_inherit_rows(sv_model *model, const sv_model *parent, sv_error *error)
 {
-    const sv_matrix matrix = goes_on_from(parent) ? SV_MATRIX_INPUT : SV_MATRIX_WORDS;
+    const sv_matrix matrix = is_classifier(parent) ? SV_MATRIX_INPUT : SV_MATRIX_WORDS;
     for (uint32_t old_id = 0; old_id < sv_vocab_size(parent->vocab); old_id++) {
         sv_word word;
         SV_TRY(sv_vocab_at(parent->vocab, old_id, &word, error));
@@ -100,7 +100,7 @@ sv_status sv_classifier_inherit_rows(sv_model *model, const sv_model *parent, sv
         if (id != SV_NO_WORD)
             SV_TRY(sv_model_read(parent, matrix, old_id, 1, sv_rows_at(&model->input, id), error));
     }
-    if (!goes_on_from(parent))
+    if (!is_classifier(parent))
         return SV_OK;
     SV_TRY(sv_copy_bucket_rows(model, parent, error));
 

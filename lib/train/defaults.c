@@ -16,6 +16,37 @@ static double default_rate(const sv_options *options)
     return sv_mode_value(rates, options);
 }
 
+sv_status sv_combine_options(sv_options *options, const sv_corpus *corpus, const sv_model *parent,
+                             sv_error *error)
+{
+    sv_options corpus_options = corpus->options;
+    sv_options_adopt(&corpus_options, &corpus_options, SV_ROLE_TEXT);
+    if ((options->model == SV_CLASSIFIER) != (corpus_options.model == SV_CLASSIFIER))
+        return sv_fail(
+            error, SV_ERROR_OPTION,
+            "option model must be supervised for both the corpus and the trainer, or for neither");
+    if (parent) {
+        SV_TRY(sv_options_inherit(options, &parent->options, error));
+        const sv_options *old = &parent->options;
+        if (options->model != SV_CLASSIFIER && old->max_ngram > 0 &&
+            !sv_options_have_subwords(old)) /* as gensim can leave them */
+            options->max_ngram = 0;
+        options->text = corpus_options.text; /* Old words are found as they stand under either. */
+    } else if (options->freeze || options->keep_ids || options->old_weight != 1) {
+        return sv_fail(error, SV_ERROR_OPTION, "option %s needs a model to go on from",
+                       options->freeze     ? "freeze"
+                       : options->keep_ids ? "keepIds"
+                                           : "oldWeight");
+    }
+    SV_TRY(sv_options_check_ranges(options, error));
+    SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
+    sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
+    if (options->model == SV_CLASSIFIER)
+        memcpy(options->label_prefix, corpus_options.label_prefix, sizeof options->label_prefix);
+    return SV_OK;
+}
+
+/* Gives an option that is auto its value, and checks it against what option exact demands. */
 static sv_status choose(int64_t *choice, bool exact, int64_t usual, int64_t for_exact,
                         const char *name, sv_error *error)
 {

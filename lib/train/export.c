@@ -35,7 +35,7 @@ static void keep_share_of_change(float *values, const sv_rows *old, size_t word,
 }
 
 /* For a vector that the parent's `old` ones are comparable with. */
-static void restrain(const sv_trainer *trainer, const sv_rows *old, size_t word, float *vector)
+static void limit_change(const sv_trainer *trainer, const sv_rows *old, size_t word, float *vector)
 {
     const sv_parent *parent = &trainer->parent;
     if (!sv_parent_has(parent, word))
@@ -54,20 +54,20 @@ static void compose_as_trained(const sv_trainer *trainer, size_t word, float *ve
 }
 
 /* Turns a word's vector as training has it into the model's plain one. */
-static void settle_vector(const sv_trainer *trainer, size_t word, float *vector)
+static void export_vector(const sv_trainer *trainer, size_t word, float *vector)
 {
     const sv_parent *parent = &trainer->parent;
     if (parent->offset)
         sv_add_multiple(vector, -1, parent->offset, trainer->input.shape.dim);
-    restrain(trainer, &parent->vectors, word, vector);
+    limit_change(trainer, &parent->vectors, word, vector);
 }
 
 /* A word's own row takes up the difference between its vector and what training gave it. */
-static void settle_own_row(const sv_trainer *trainer, size_t word, float *row)
+static void export_own_row(const sv_trainer *trainer, size_t word, float *row)
 {
     const size_t dim = trainer->input.shape.dim;
     if (!trainer->input.has_bags) {
-        settle_vector(trainer, word, row);
+        export_vector(trainer, word, row);
         return;
     }
     /* Rounding must not disturb the row of a word that has not been trained. */
@@ -80,7 +80,7 @@ static void settle_own_row(const sv_trainer *trainer, size_t word, float *row)
     float wanted[SV_MOST_DIM];
     float trained[SV_MOST_DIM];
     compose_as_trained(trainer, word, trained);
-    settle_vector(trainer, word, memcpy(wanted, trained, dim * sizeof *wanted));
+    export_vector(trainer, word, memcpy(wanted, trained, dim * sizeof *wanted));
     sv_add_multiple(wanted, -1, trained, dim);
     sv_add_multiple(row, 1 / weight, wanted, dim);
 }
@@ -90,7 +90,7 @@ static void read_row(const sv_trainer *trainer, size_t id, size_t row, float *va
     const sv_parent *parent = &trainer->parent;
     sv_trainer_read_row(trainer, id, row, values);
     if (id == SV_INPUT_ROWS && row < parent->vectors.count)
-        settle_own_row(trainer, row, values);
+        export_own_row(trainer, row, values);
     if (id == SV_OUTPUT_ROWS && parent->outputs.owned && sv_parent_has(parent, row))
         keep_share_of_change(values, &parent->outputs, row, sv_plasticity(parent->evidence[row]));
 }
@@ -101,7 +101,7 @@ static void read_row(const sv_trainer *trainer, size_t id, size_t row, float *va
  * Refining depends on more than a word's vector, so a refined parent's words can be held back only
  * after it. It must then be given what training made, or they would be held back twice.
  */
-static bool restrains_after_refining(const sv_trainer *trainer)
+static bool limits_after_refining(const sv_trainer *trainer)
 {
     return trainer->parent.refined_vectors.owned;
 }
@@ -121,8 +121,8 @@ static sv_status compose_some(void *context, size_t first, size_t end, uint32_t,
         float vector[SV_MOST_DIM];
         float output[SV_MOST_DIM];
         compose_as_trained(trainer, word, vector);
-        if (!restrains_after_refining(trainer))
-            settle_vector(trainer, word, vector);
+        if (!limits_after_refining(trainer))
+            export_vector(trainer, word, vector);
         sv_trainer_read_row(trainer, SV_OUTPUT_ROWS, word, output);
         if (self->words->owned)
             memcpy(sv_rows_at(self->words, word), vector, dim * sizeof *vector);
@@ -137,7 +137,10 @@ static sv_status read_for_refining(const void *trainer, sv_matrix matrix, size_t
                                    sv_error *)
 {
     const size_t id = matrix == SV_MATRIX_OUTPUT ? SV_OUTPUT_ROWS : SV_INPUT_ROWS;
-    (restrains_after_refining(trainer) ? sv_trainer_read_row : read_row)(trainer, id, word, row);
+    if (limits_after_refining(trainer))
+        sv_trainer_read_row(trainer, id, word, row);
+    else
+        read_row(trainer, id, word, row);
     return SV_OK;
 }
 
@@ -174,8 +177,9 @@ static sv_status make_words(const sv_trainer *trainer, sv_model *model, sv_error
                                   .threads = trainer->plan.threads};
     if (trainer->refines)
         SV_TRY(sv_refine_words(model, &refining, error));
-    for (uint32_t word = 0; restrains_after_refining(trainer) && word < count; word++)
-        restrain(trainer, &parent->refined_vectors, word, sv_rows_at(&model->words, word));
+    if (limits_after_refining(trainer))
+        for (uint32_t word = 0; word < count; word++)
+            limit_change(trainer, &parent->refined_vectors, word, sv_rows_at(&model->words, word));
     return SV_OK;
 }
 
@@ -230,7 +234,7 @@ sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_er
 }
 
 /* Only a run that goes on from a model has anything to do here. No word reads another's own row. */
-static void settle_in_place(const sv_trainer *trainer)
+static void export_in_place(const sv_trainer *trainer)
 {
     const sv_model *model = trainer->model;
     const size_t word_count = trainer->parent.vectors.count;
@@ -260,7 +264,7 @@ sv_status sv_trainer_finish(sv_trainer *trainer, sv_model **model, sv_error *err
         if (trainer->tables[id].is_cache) /* The model has no use for it. */
             trainer->tables[id].count = 0;
     sv_precision_convert(trainer, sv_float_shape(trainer));
-    settle_in_place(trainer);
+    export_in_place(trainer);
     sv_model_alias_words(trainer->model);
     *model = trainer->model;
     trainer->model = nullptr;

@@ -29,7 +29,9 @@ sv_status sv_copy_bucket_rows(const sv_model *model, const sv_model *old, sv_err
 {
     const bool has_buckets =
         sv_options_have_subwords(&old->options) || old->options.model == SV_CLASSIFIER;
-    for (uint32_t bucket = 0; has_buckets && bucket < old->options.buckets; bucket++) {
+    if (!has_buckets)
+        return SV_OK;
+    for (uint32_t bucket = 0; bucket < old->options.buckets; bucket++) {
         const uint32_t place = sv_buckets_place(&model->buckets, bucket);
         if (place != SV_NO_ROW && model->buckets.rows[place] >= sv_vocab_size(model->vocab))
             SV_TRY(sv_model_read(old, SV_MATRIX_BUCKETS, bucket, 1,
@@ -170,15 +172,17 @@ static sv_status inherit_outputs(const start *start, sv_rows *kept, sv_error *er
     bool usable = parent->has_outputs && (parent->model->options.loss == SV_LOSS_TREE) == has_tree;
     if (usable && has_tree)
         SV_TRY(has_same_tree(start, &usable, error));
-    for (size_t word = 0; usable && word < model->output.count; word++)
+    if (!usable) {
+        if (model->options.loss == SV_LOSS_SAMPLED)
+            guess_outputs(start);
+        return SV_OK;
+    }
+    for (size_t word = 0; word < model->output.count; word++)
         if (sv_parent_has(parent, word))
             SV_TRY(sv_model_read(parent->model, SV_MATRIX_OUTPUT, parent->old_ids[word], 1,
                                  sv_rows_at(&model->output, word), error));
-    if (!usable && model->options.loss == SV_LOSS_SAMPLED)
-        guess_outputs(start);
-    return usable && !has_tree
-               ? sv_rows_copy(&model->output, nullptr, model->output.count, kept, error)
-               : SV_OK;
+    return has_tree ? SV_OK
+                    : sv_rows_copy(&model->output, nullptr, model->output.count, kept, error);
 }
 
 sv_status sv_inherit_rows(const sv_model *model, const sv_input *input, sv_parent *parent,

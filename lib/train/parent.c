@@ -69,8 +69,9 @@ static sv_status choose_offset(sv_parent *parent, float length, sv_error *error)
         return SV_OK;
     if (parent->has_outputs)
         SV_TRY(sv_model_find_mean(model, SV_MATRIX_OUTPUT, parent->offset, &(float){}, error));
-    for (size_t d = 0; !parent->has_outputs && d < dim; d++)
-        parent->offset[d] = 1;
+    else
+        for (size_t d = 0; d < dim; d++)
+            parent->offset[d] = 1;
     const float to_unit = sv_inverse_norm(&model->kernels, parent->offset, dim);
     sv_scale(parent->offset, -SV_OFFSET_LENGTH * length * to_unit, dim);
     return SV_OK;
@@ -122,9 +123,10 @@ sv_status sv_parent_pass_on_counts(const sv_parent *parent, sv_vocab *child, sv_
     bool are_estimates = false;
     const sv_status status =
         sv_vocab_estimate_counts(parent->model->vocab, &counts, &are_estimates, error);
-    for (uint32_t word = 0; are_estimates && word < sv_vocab_size(child); word++)
-        if (sv_parent_has(parent, word))
-            child->counts[word] += (uint64_t)lroundf(counts[parent->old_ids[word]]);
+    if (are_estimates)
+        for (uint32_t word = 0; word < sv_vocab_size(child); word++)
+            if (sv_parent_has(parent, word))
+                child->counts[word] += (uint64_t)lroundf(counts[parent->old_ids[word]]);
     free(counts);
     return status;
 }

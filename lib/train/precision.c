@@ -38,8 +38,9 @@ sv_row_shape sv_first_shape(const sv_trainer *trainer)
     const sv_options *options = &trainer->model->options;
     const double range = SV_NGRAM_RANGE * options->learning_rate / sqrt((double)options->dim);
     sv_units units = SV_FINEST_UNITS;
-    while (sv_options_have_subwords(options) && units.of[SV_BAG_ROWS] * SV_FIXED_RANGE < range)
-        units.of[SV_BAG_ROWS] *= 2;
+    if (sv_options_have_subwords(options))
+        while (units.of[SV_BAG_ROWS] * SV_FIXED_RANGE < range)
+            units.of[SV_BAG_ROWS] *= 2;
     return trainer->allows_fixed ? shape_for(trainer, units) : sv_float_shape(trainer);
 }
 

@@ -14,9 +14,10 @@ typedef struct start {
 /* The n-grams' rows start at zero, so that an unseen word gets no noise from them. */
 static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
-    const sv_model *model = ((const start *)context)->model;
-    const sv_row_shape shape = ((const start *)context)->input->shape;
-    const sv_row_kind kind = ((const start *)context)->input->has_bags ? SV_BAG_ROWS : SV_INPUTS;
+    const start *self = context;
+    const sv_model *model = self->model;
+    const sv_row_shape shape = self->input->shape;
+    const sv_row_kind kind = self->input->has_bags ? SV_BAG_ROWS : SV_INPUTS;
     const float spread = SV_INITIAL_SPREAD / sqrtf((float)shape.dim) / shape.units.of[kind];
     float values[SV_MOST_DIM];
     memset(values, 0, shape.width * sizeof *values);

@@ -1,17 +1,15 @@
-/* Setting up a trainer: its options, its words, and then its four parts. */
+/*
+ * Creating and destroying a trainer. This file settles the options, the vocabulary and the corpus's
+ * statistics. parts.c then builds the four parts from them.
+ */
 #include "train/trainer.h"
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/parallel.h"
 #include "train/classifier.h"
 #include "train/defaults.h"
-#include "train/inherit.h"
-#include "train/precision.h"
-#include "train/start.h"
+#include "train/vocabulary.h"
 #include "transform/refine.h"
-
-#include <math.h>
 
 #include <xxhash.h>
 
@@ -22,76 +20,6 @@ typedef struct origins {
     const sv_model *parent;
     const sv_model *plain_parent;
 } origins;
-
-static sv_status combine_options(sv_options *options, origins origins, sv_error *error)
-{
-    sv_options corpus_options = origins.corpus->options;
-    sv_options_adopt(&corpus_options, &corpus_options, SV_ROLE_TEXT);
-    if ((options->model == SV_CLASSIFIER) != (corpus_options.model == SV_CLASSIFIER))
-        return sv_fail(
-            error, SV_ERROR_OPTION,
-            "option model must be supervised for both the corpus and the trainer, or for neither");
-    if (origins.parent) {
-        SV_TRY(sv_options_inherit(options, &origins.parent->options, error));
-        const sv_options *old = &origins.parent->options;
-        if (options->model != SV_CLASSIFIER && old->max_ngram > 0 &&
-            !sv_options_have_subwords(old)) /* as gensim can leave them */
-            options->max_ngram = 0;
-        options->text = corpus_options.text; /* Old words are found as they stand under either. */
-    } else if (options->freeze || options->keep_ids || options->old_weight != 1) {
-        return sv_fail(error, SV_ERROR_OPTION, "option %s needs a model to go on from",
-                       options->freeze     ? "freeze"
-                       : options->keep_ids ? "keepIds"
-                                           : "oldWeight");
-    }
-    SV_TRY(sv_options_check_ranges(options, error));
-    SV_TRY(sv_options_compare(options, &corpus_options, SV_ROLE_TEXT, "the corpus", error));
-    sv_options_adopt(options, &corpus_options, SV_ROLE_TEXT);
-    if (options->model == SV_CLASSIFIER)
-        memcpy(options->label_prefix, corpus_options.label_prefix, sizeof options->label_prefix);
-    return SV_OK;
-}
-
-/* Old words that the new text could never spell would be stranded beside their new forms. */
-static sv_status check_wording(const sv_corpus *corpus, const sv_vocab *old, sv_error *error)
-{
-    bool has_listed = false;
-    SV_TRY(sv_vocab_has_listed(old->phrases, &has_listed, error));
-    if (old->phrases && (corpus->phrases || has_listed) && !corpus->has_parents_phrases)
-        return sv_fail(
-            error, SV_ERROR_STATE,
-            "the corpus lacks the model's phrases: give its vocabulary to sv_corpus_finish");
-    for (uint32_t id = 0; corpus->rules.lowercase && !old->rules.lowercase && id < old->words.count;
-         id++) {
-        sv_word word;
-        SV_TRY(sv_vocab_at(old, id, &word, error));
-        if (sv_text_has_capital(word))
-            return sv_fail(error, SV_ERROR_OPTION,
-                           "option lowercase would strand the model's word %s",
-                           sv_quote(word.bytes, word.length).text);
-    }
-    return SV_OK;
-}
-
-static sv_status choose_words(sv_trainer *trainer, origins origins, sv_error *error)
-{
-    sv_model *model = trainer->model;
-    if (origins.given) {
-        SV_TRY(sv_vocab_copy(origins.given, SIZE_MAX, &model->vocab, error));
-        return sv_vocab_copy_wording(model->vocab, origins.corpus->rules, origins.corpus->phrases,
-                                     error);
-    }
-    if (!origins.parent)
-        return sv_corpus_rank(origins.corpus, &model->options, nullptr, &model->vocab, error);
-    SV_TRY(check_wording(origins.corpus, origins.parent->vocab, error));
-    sv_vocab *fresh = nullptr;
-    SV_TRY(sv_corpus_rank(origins.corpus, &model->options, origins.parent->vocab, &fresh, error));
-    const sv_status status =
-        sv_vocab_merge(origins.parent->vocab, fresh, model->options.keep_ids, &model->vocab, error);
-    sv_vocab_destroy(fresh);
-    model->tokens = origins.parent->tokens;
-    return status;
-}
 
 static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_error *error)
 {
@@ -113,7 +41,7 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
     return SV_OK;
 }
 
-static sv_status study_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_error *error)
+static sv_status count_corpus(sv_trainer *trainer, const sv_corpus *corpus, sv_error *error)
 {
     sv_model *model = trainer->model;
     SV_TRY(sv_replay_init(&trainer->replay, corpus, model->vocab, &model->options, error));
@@ -153,141 +81,14 @@ static sv_status join_cluster(sv_trainer *trainer, sv_error *error)
     return SV_OK;
 }
 
-/* ---- The parts ---- */
-
-static sv_status make_loss(sv_trainer *trainer, sv_row_shape shape, sv_error *error)
-{
-    const bool has_labels = sv_trainer_has_labels(trainer);
-    const sv_loss_setup setup = {
-        .model = trainer->model,
-        .shape = shape,
-        .word_counts = has_labels ? trainer->labelled.label_counts : trainer->replay.counts,
-        .word_uses = has_labels ? trainer->labelled.label_uses : trainer->replay.uses,
-        .top_share = has_labels ? trainer->labelled.top_share : trainer->replay.top_share,
-        .predictions = trainer->examples.predictions,
-    };
-    SV_TRY(sv_loss_init(&trainer->loss, &setup, error));
-    if (!trainer->examples.averages_inputs)
-        trainer->examples.lightest_target =
-            (float)(trainer->loss.thinning *
-                    fmin(trainer->examples.predictions, SV_MOST_THINNED_PREDICTIONS));
-    return SV_OK;
-}
-
-static sv_status make_plan(sv_trainer *trainer, sv_error *error)
-{
-    const sv_options *options = &trainer->model->options;
-    const size_t rows = trainer->loss.rows_per_word + 2 * trainer->examples.reach;
-    return sv_plan_make(&trainer->plan, options, trainer->replay.corpus,
-                        (double)(rows * trainer->loss.shape.width), trainer->comm, error);
-}
-
-static void take_output_table(sv_trainer *trainer)
-{
-    trainer->tables[SV_OUTPUT_ROWS] = trainer->loss.table;
-    trainer->tables[SV_OUTPUT_ROWS].kind = SV_OUTPUTS;
-    trainer->tables[SV_OUTPUT_ROWS].rows = trainer->model->output.owned;
-}
-
-static sv_status fill_some(void *context, size_t first, size_t end, uint32_t, sv_error *)
-{
-    const sv_trainer *trainer = context;
-    sv_row_map maps[SV_PARAMETERS_COUNT];
-    sv_trainer_direct_maps(trainer, maps);
-    sv_input_fill_cache(&trainer->input, maps, first, end);
-    return SV_OK;
-}
-
-sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error)
-{
-    return sv_parallel_for(trainer->plan.threads, trainer->input.cache.count,
-                           sv_rows_per_task(trainer->input.shape), fill_some, trainer, error);
-}
-
-static sv_status make_input(sv_trainer *trainer, sv_error *error)
-{
-    const bool has_labels = sv_trainer_has_labels(trainer);
-    const sv_input_setup setup = {.model = trainer->model,
-                                  .shape = trainer->loss.shape,
-                                  .parent = &trainer->parent,
-                                  .input_count = has_labels ? trainer->labelled.row_count
-                                                            : sv_vocab_size(trainer->model->vocab),
-                                  .word_uses = has_labels ? trainer->labelled.row_uses
-                                                          : trainer->replay.uses,
-                                  .threads = trainer->plan.threads,
-                                  .copies = trainer->plan.all_copies};
-    sv_parameters *rows = &trainer->tables[SV_INPUT_ROWS];
-    SV_TRY(sv_input_init(&trainer->input, &setup, trainer->tables, error));
-    /* A parent's rows are taken as floats, and may turn out to fit in fixed point. */
-    const bool has_parent = trainer->parent.model != nullptr;
-    const sv_row_shape first_shape = sv_first_shape(trainer);
-    if (!has_parent)
-        sv_precision_declare(trainer, first_shape);
-    SV_TRY(
-        sv_start_rows(trainer->model, rows->count, &trainer->input, trainer->plan.threads, error));
-    if (has_parent)
-        SV_TRY(sv_inherit_rows(trainer->model, &trainer->input, &trainer->parent,
-                               trainer->plan.threads, error));
-    if (has_parent && trainer->input.has_bags)
-        SV_TRY(sv_bags_stiffen(&trainer->input.bags, &trainer->parent,
-                               sv_vocab_size(trainer->model->vocab), error));
-    rows->rows = trainer->model->input.owned;
-    take_output_table(trainer);
-    SV_TRY(sv_trainer_fill_cache(trainer, error));
-    if (has_parent && sv_shape_is_fixed(first_shape))
-        sv_precision_narrow_if_exact(trainer, first_shape.units);
-    return SV_OK;
-}
-
-static sv_status make_workers(sv_trainer *trainer, sv_error *error)
-{
-    const sv_sync_setup setup = {
-        .plan = trainer->plan,
-        .shape = trainer->input.shape,
-        .tables = trainer->tables,
-        .predictions = trainer->examples.predictions,
-        .tokens = sv_corpus_total_tokens(trainer->replay.corpus),
-        .comm = trainer->comm,
-    };
-    SV_TRY(sv_sync_create(&setup, &trainer->sync, error));
-    trainer->workers = sv_allocate(trainer->plan.threads, sizeof(sv_worker *));
-    SV_TRY(sv_check_memory(trainer->workers, "the training threads", error));
-    for (uint32_t i = 0; i < trainer->plan.threads; i++) {
-        trainer->workers[i] =
-            sv_worker_create(sv_trainer_layers(trainer), sv_sync_maps(trainer->sync, i),
-                             sv_sync_peaks(trainer->sync, i), trainer->plan.chunk_length);
-        SV_TRY(sv_check_memory(trainer->workers[i], "the training threads", error));
-    }
-    return SV_OK;
-}
-
-static void release_workers(sv_trainer *trainer)
-{
-    for (uint32_t i = 0; trainer->workers && i < trainer->plan.threads; i++)
-        sv_worker_destroy(trainer->workers[i]);
-    free(trainer->workers);
-    sv_sync_destroy(trainer->sync);
-    trainer->workers = nullptr;
-    trainer->sync = nullptr;
-}
-
-sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error)
-{
-    release_workers(trainer);
-    sv_loss_release(&trainer->loss);
-    trainer->plan.rate = (float)trainer->model->options.learning_rate;
-    SV_TRY(make_loss(trainer, trainer->input.shape, error));
-    take_output_table(trainer);
-    return make_workers(trainer, error);
-}
-
-static sv_status study_for_words(sv_trainer *trainer, origins origins, sv_error *error)
+static sv_status prepare_for_words(sv_trainer *trainer, origins origins, sv_error *error)
 {
     sv_parent *parent = &trainer->parent;
     parent->model = origins.plain_parent;
-    SV_TRY(choose_words(trainer, origins, error));
+    SV_TRY(
+        sv_choose_vocabulary(trainer->model, origins.corpus, origins.given, origins.parent, error));
     SV_TRY(settle_options(trainer, origins.parent, error));
-    SV_TRY(study_corpus(trainer, origins.corpus, error));
+    SV_TRY(count_corpus(trainer, origins.corpus, error));
     if (origins.parent)
         SV_TRY(sv_parent_init(parent, trainer->model, trainer->replay.counts, error));
     if (origins.parent && trainer->refines)
@@ -297,11 +98,12 @@ static sv_status study_for_words(sv_trainer *trainer, origins origins, sv_error 
 }
 
 /* A classifier's rows move freely from where its parent had them, so it has no sv_parent. */
-static sv_status study_for_labels(sv_trainer *trainer, origins origins, sv_error *error)
+static sv_status prepare_for_labels(sv_trainer *trainer, origins origins, sv_error *error)
 {
     sv_model *model = trainer->model;
     if (origins.given)
-        SV_TRY(choose_words(trainer, origins, error));
+        SV_TRY(sv_choose_vocabulary(trainer->model, origins.corpus, origins.given, origins.parent,
+                                    error));
     SV_TRY(sv_classifier_choose_words(model, origins.corpus, origins.parent, error));
     SV_TRY(settle_options(trainer, nullptr, error));
     trainer->replay =
@@ -317,20 +119,15 @@ static sv_status study_for_labels(sv_trainer *trainer, origins origins, sv_error
 static sv_status set_up(sv_trainer *trainer, origins origins, sv_options options, sv_error *error)
 {
     trainer->parent.scale = 1;
-    SV_TRY(combine_options(&options, origins, error));
+    SV_TRY(sv_combine_options(&options, origins.corpus, origins.parent, error));
     SV_TRY(sv_choose_method(&options, error));
     SV_TRY(sv_corpus_check_ready(origins.corpus, error));
     SV_TRY(sv_model_create(&options, &trainer->model, error));
-    const bool has_labels = sv_trainer_has_labels(trainer);
-    SV_TRY((has_labels ? study_for_labels : study_for_words)(trainer, origins, error));
-
-    SV_TRY(make_loss(trainer, sv_float_shape(trainer), error));
-    SV_TRY(sv_precision_choose(trainer, error));
-    SV_TRY(make_plan(trainer, error));
-    SV_TRY(make_input(trainer, error));
-    if (has_labels && origins.parent)
-        SV_TRY(sv_classifier_inherit_rows(trainer->model, origins.parent, error));
-    SV_TRY(make_workers(trainer, error));
+    if (sv_trainer_has_labels(trainer))
+        SV_TRY(prepare_for_labels(trainer, origins, error));
+    else
+        SV_TRY(prepare_for_words(trainer, origins, error));
+    SV_TRY(sv_trainer_make_parts(trainer, origins.parent, error));
     return origins.parent ? sv_trainer_sample_loss(trainer, &trainer->parents_loss, error) : SV_OK;
 }
 
@@ -370,12 +167,10 @@ sv_status sv_trainer_create_from(const sv_corpus *corpus, const sv_model *parent
 
 void sv_trainer_release(sv_trainer *trainer)
 {
-    release_workers(trainer);
+    sv_trainer_release_parts(trainer);
     if (trainer->comm)
         sv_comm_release(trainer->comm);
     free(trainer->comm);
-    sv_loss_release(&trainer->loss);
-    sv_input_release(&trainer->input);
     sv_replay_release(&trainer->replay);
     sv_labelled_release(&trainer->labelled);
     sv_parent_release(&trainer->parent);

@@ -37,6 +37,13 @@ struct sv_trainer {
 sv_status sv_trainer_check_usable(const sv_trainer *trainer, sv_error *error);
 sv_status sv_trainer_fail_diverged(const sv_trainer *trainer, sv_error *error);
 
+/*
+ * parts.c: builds the loss, the input layer, the first rows, the plan and the workers, once the
+ * vocabulary is chosen and the corpus counted. `parent` may be NULL.
+ */
+sv_status sv_trainer_make_parts(sv_trainer *trainer, const sv_model *parent, sv_error *error);
+void sv_trainer_release_parts(sv_trainer *trainer);
+
 /* Makes the loss, the sync and the workers again, after the options or the rows have changed. */
 sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error);
 

@@ -263,7 +263,7 @@ static void check_sampled_gradient(bench *b)
 
 static void check_baseline(bench *b)
 {
-    b->panel.stand_in = b->before[MOST_ROWS];
+    b->panel.mean_negative = b->before[MOST_ROWS];
     b->panel.baseline = 0.2F;
     check_sampled_gradient(b);
 }

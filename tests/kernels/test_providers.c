@@ -143,7 +143,7 @@ static void try_sampled_gradient(const setting *s)
 static void try_baseline(const setting *s)
 {
     sv_panel panel = s->panel;
-    panel.stand_in = s->arena->hidden[TALLEST - 1];
+    panel.mean_negative = s->arena->hidden[TALLEST - 1];
     panel.baseline = 0.3F;
     if (s->tile.height == SV_QUAD)
         s->arena->result = s->kernels->float_rows.sampled_gradient(&s->tile, &panel);

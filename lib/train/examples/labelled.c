@@ -55,9 +55,7 @@ static sv_status add_line(sv_labelled *self, scan *scan, sv_labelled_line line, 
     if (!sv_reserve(&self->lines, &self->line_capacity, self->line_count + 1, sizeof line))
         return sv_fail_memory(error, "the list of lines");
     const size_t place = sv_random_next(&scan->random) % (self->line_count + 1);
-    self->lines[self->line_count] = line;
-    self->lines[self->line_count++] = self->lines[place];
-    self->lines[place] = line;
+    sv_shuffle_in_line(self->lines, self->line_count++, place, line);
     return SV_OK;
 }
 

@@ -11,6 +11,18 @@ typedef struct sv_labelled_line {
     size_t length;
 } sv_labelled_line;
 
+/*
+ * One step of the inside-out Fisher-Yates shuffle. Adds `line` to `count` shuffled lines at
+ * `place`, which the caller draws from 0 to `count`, and moves the line that was there to the end.
+ */
+static inline void sv_shuffle_in_line(sv_labelled_line *lines, size_t count, size_t place,
+                                      sv_labelled_line line)
+{
+    if (place < count)
+        lines[count] = lines[place];
+    lines[place] = line;
+}
+
 /* Zero is empty. */
 typedef struct sv_labelled {
     const sv_corpus *corpus;

@@ -46,9 +46,7 @@ static sv_status read_lines(sv_examples *self, sv_example_source source, sv_pass
         return sv_fail_memory(error, "a chunk of lines");
     for (size_t i = 0; i < count; i++) {
         const size_t place = sv_random_below(random, (uint32_t)i + 1);
-        list->order[i] = text->lines[first + i];
-        list->order[i] = list->order[place];
-        list->order[place] = text->lines[first + i];
+        sv_shuffle_in_line(list->order, i, place, text->lines[first + i]);
     }
 
     sv_line_features *features = &list->features;
@@ -74,7 +72,7 @@ static bool next_batch(sv_examples *self, sv_random *, sv_batch *batch)
     while (end < self->chunk.count &&
            list->ends[end + 1].rows - list->ends[first].rows <= self->capacity)
         end++;
-    list->batch = (sv_span){first, end};
+    list->batch = (sv_span){.first = first, .end = end};
     if (end > first)
         *batch = (sv_batch){
             .inputs = list->features.rows.at + list->ends[first].rows,

@@ -60,8 +60,8 @@ static bool next_batch(sv_examples *self, sv_random *random, sv_batch *batch)
 
 static sv_span inputs_of(const listing *list, size_t index)
 {
-    return (sv_span){list->examples[sv_min(index, list->count)].first_input,
-                     list->examples[sv_min(index + 1, list->count)].first_input};
+    return (sv_span){.first = list->examples[sv_min(index, list->count)].first_input,
+                     .end = list->examples[sv_min(index + 1, list->count)].first_input};
 }
 
 /* Only the first column of each array of weights is ever set, so the rest stay zero. */

@@ -153,14 +153,14 @@ static size_t back(size_t position, size_t distance)
 static sv_span span_ahead(const sv_examples *self, size_t centre, size_t reach)
 {
     const size_t first = sv_min(centre + SV_TILES_AHEAD * self->height + reach, self->chunk.count);
-    return (sv_span){first, sv_min(first + self->height, self->chunk.count)};
+    return (sv_span){.first = first, .end = sv_min(first + self->height, self->chunk.count)};
 }
 
 /* Windows end with their sentences, so a long reach costs nothing on short lines. */
 static sv_span span_of_windows(const sv_chunk *chunk, sv_span centres, size_t reach)
 {
-    return (sv_span){centres.first - sv_min(reach, (size_t)chunk->before[centres.first]),
-                     centres.end + sv_min(reach, (size_t)chunk->after[centres.end - 1])};
+    return (sv_span){.first = centres.first - sv_min(reach, (size_t)chunk->before[centres.first]),
+                     .end = centres.end + sv_min(reach, (size_t)chunk->after[centres.end - 1])};
 }
 
 static bool next_tile(sv_examples *self, const float *sizes)
@@ -170,7 +170,8 @@ static bool next_tile(sv_examples *self, const float *sizes)
     const size_t count = self->chunk.count;
     if (cursor->centre == count)
         return false;
-    const sv_span centres = {cursor->centre, sv_min(cursor->centre + self->height, count)};
+    const sv_span centres = {.first = cursor->centre,
+                             .end = sv_min(cursor->centre + self->height, count)};
     cursor->centre = centres.end;
 
     const bool cbow = self->shape.averages_inputs;

@@ -88,22 +88,33 @@ static uint64_t mark_of_old_row(uint32_t row)
     return sv_random_stream(1, row).state;
 }
 
-/* Before the buckets are ranked, marks those that the parent has a row for. After, signs them. */
-static sv_status inherit_buckets(const builder *builder, sv_error *error)
+typedef void (*bucket_fn)(const builder *builder, uint32_t bucket, uint32_t old_row);
+
+/* Calls `visit` for each bucket that has a row in the parent. */
+static sv_status visit_old_buckets(const builder *builder, bucket_fn visit, sv_error *error)
 {
     const sv_model *old = builder->parent->model;
-    sv_buckets *buckets = &builder->model->buckets;
     if (!old || !sv_options_have_subwords(&old->options))
         return SV_OK;
     for (uint32_t bucket = 0; bucket < old->options.buckets; bucket++) {
         uint32_t row = 0;
         SV_TRY(sv_buckets_find(&old->buckets, bucket, &row, error));
-        if (row != SV_NO_ROW && builder->signatures)
-            builder->signatures[sv_buckets_place(buckets, bucket)] = mark_of_old_row(row);
-        else if (row != SV_NO_ROW)
-            sv_buckets_mark(buckets, bucket);
+        if (row != SV_NO_ROW)
+            visit(builder, bucket, row);
     }
     return SV_OK;
+}
+
+static void keep_bucket(const builder *builder, uint32_t bucket, uint32_t)
+{
+    sv_buckets_mark(&builder->model->buckets, bucket);
+}
+
+/* Buckets with different rows in the parent start out different, so they must not share a row. */
+static void sign_with_old_row(const builder *builder, uint32_t bucket, uint32_t old_row)
+{
+    builder->signatures[sv_buckets_place(&builder->model->buckets, bucket)] =
+        mark_of_old_row(old_row);
 }
 
 static sv_status place_ngrams(void *context, size_t first, size_t end, uint32_t, sv_error *)
@@ -127,13 +138,13 @@ static sv_status sign_buckets(builder *builder, uint32_t threads, sv_error *erro
     SV_TRY(sv_buckets_allocate(buckets, (size_t)builder->model->options.buckets, error));
     for (size_t i = 0; i < builder->ngram_count; i++)
         sv_buckets_mark(buckets, builder->ngrams[i]);
-    SV_TRY(inherit_buckets(builder, error));
+    SV_TRY(visit_old_buckets(builder, keep_bucket, error));
     SV_TRY(sv_buckets_rank(buckets, error));
     SV_TRY(sv_parallel_for(threads, word_count, WORDS_PER_TASK, place_ngrams, builder, error));
 
     builder->signatures = sv_allocate_private(buckets->used_count, sizeof *builder->signatures);
     SV_TRY(sv_check_memory(builder->signatures, "the words' n-grams", error));
-    SV_TRY(inherit_buckets(builder, error));
+    SV_TRY(visit_old_buckets(builder, sign_with_old_row, error));
     for (size_t word = 0; word < word_count; word++) {
         const uint64_t mark = mark_of(word);
         for (size_t i = builder->starts[word]; i < builder->starts[word + 1]; i++) {
@@ -158,9 +169,8 @@ static bool number_rows(const builder *builder, sv_word_table *rows)
     const sv_parent *parent = builder->parent;
     for (size_t word = 0; word < builder->model->vocab->words.count; word++) {
         const bool inherited = parent->gives_own_rows && sv_parent_has(parent, word);
-        if (row_of_signature(rows, mark_of(word) +
-                                       (inherited ? mark_of_old_row(parent->old_ids[word]) : 0)) ==
-            SV_NO_WORD)
+        const uint64_t old_mark = inherited ? mark_of_old_row(parent->old_ids[word]) : 0;
+        if (row_of_signature(rows, mark_of(word) + old_mark) == SV_NO_WORD)
             return false;
     }
     for (size_t place = 0; place < buckets->used_count; place++) {
@@ -235,9 +245,12 @@ static sv_status fill_bags(builder *builder, sv_error *error)
     bags->of_word = sv_allocate_aligned(word_count, sizeof *bags->of_word);
     bags->members = sv_allocate_aligned(builder->ngram_count + word_count, sizeof(sv_member));
     row_note *notes = sv_allocate_private(bags->row_count, sizeof *notes);
-    const bool allocated = bags->of_word && bags->members && notes;
+    if (!bags->of_word || !bags->members || !notes) {
+        free(notes);
+        return sv_fail_memory(error, "the words' bags");
+    }
     builder->rows_numbered = word_count;
-    for (uint32_t word = 0, first = 0; allocated && word < word_count; word++) {
+    for (uint32_t word = 0, first = 0; word < word_count; word++) {
         sv_bag *bag = &bags->of_word[word];
         *bag = (sv_bag){.first = first,
                         .count = 1,
@@ -246,13 +259,13 @@ static sv_status fill_bags(builder *builder, sv_error *error)
         first += bag->count;
     }
     sv_buckets *buckets = &builder->model->buckets;
-    for (size_t place = 0; allocated && place < buckets->used_count; place++)
+    for (size_t place = 0; place < buckets->used_count; place++)
         buckets->rows[place] = final_number(builder, notes, buckets->rows[place]);
-    for (uint32_t word = 0; allocated && word < word_count; word++)
+    for (uint32_t word = 0; word < word_count; word++)
         weigh_members(&bags->of_word[word], bags->members + bags->of_word[word].first,
                       sv_model_sums_bags(builder->model));
     free(notes);
-    return allocated ? SV_OK : sv_fail_memory(error, "the words' bags");
+    return SV_OK;
 }
 
 sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, uint32_t threads,
@@ -274,20 +287,21 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
     return status;
 }
 
-static void stiffen_bag(sv_bag *bag, sv_member *members, const sv_evidence *of_rows)
+static void apply_plasticity(sv_bag *bag, sv_member *members, const sv_evidence *of_rows)
 {
     float move = 0;
     for (uint32_t i = 0; i < bag->count; i++) {
         members[i].push *= sv_plasticity(of_rows[members[i].row]);
         move += members[i].pull * members[i].push;
     }
-    for (uint32_t i = 0; i < bag->count && move > 0; i++)
-        members[i].push /= move;
+    if (move > 0)
+        for (uint32_t i = 0; i < bag->count; i++)
+            members[i].push /= move;
     bag->gain *= sqrtf(sv_plasticity(of_rows[members[0].row]));
 }
 
-sv_status sv_bags_stiffen(sv_bags *bags, const sv_parent *parent, size_t word_count,
-                          sv_error *error)
+sv_status sv_bags_apply_plasticity(sv_bags *bags, const sv_parent *parent, size_t word_count,
+                                   sv_error *error)
 {
     sv_evidence *of_rows = sv_allocate(bags->row_count, sizeof *of_rows);
     SV_TRY(sv_check_memory(of_rows, "the words' bags", error));
@@ -300,7 +314,7 @@ sv_status sv_bags_stiffen(sv_bags *bags, const sv_parent *parent, size_t word_co
         }
     }
     for (size_t word = 0; word < word_count; word++)
-        stiffen_bag(&bags->of_word[word], bags->members + bags->of_word[word].first, of_rows);
+        apply_plasticity(&bags->of_word[word], bags->members + bags->of_word[word].first, of_rows);
     free(of_rows);
     return SV_OK;
 }

@@ -41,8 +41,8 @@ void sv_bags_release(sv_bags *bags);
  * plasticity. A row's is that of all its words together, so a new word hardly moves what old words
  * rely on.
  */
-sv_status sv_bags_stiffen(sv_bags *bags, const sv_parent *parent, size_t word_count,
-                          sv_error *error);
+sv_status sv_bags_apply_plasticity(sv_bags *bags, const sv_parent *parent, size_t word_count,
+                                   sv_error *error);
 
 /* Writes a word's vector from its bag, in the unit of SV_INPUTS and as wide as a row. */
 void sv_bag_pull(const sv_bags *bags, const sv_row_map *map, const sv_bag *bag, float *vector);

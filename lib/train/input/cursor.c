@@ -82,7 +82,9 @@ static void plan_plain_rows(sv_input_cursor *cursor, const uint32_t *words, size
     for (size_t position = 0; position < count; position++)
         cursor->rows[position] = sv_row_map_find(&rows, words[position]);
     const sv_parent *parent = cursor->input->parent;
-    for (size_t position = 0; parent->evidence && position < count; position++)
+    if (!parent->evidence)
+        return;
+    for (size_t position = 0; position < count; position++)
         cursor->gains[position] = sv_parent_input_share(parent, words[position]);
 }
 

@@ -8,7 +8,9 @@ static const float *count_row_uses(sv_input *input, const sv_input_setup *setup)
 {
     const sv_bags *bags = &input->bags;
     float *uses = sv_arena_take(&input->memory, bags->row_count, sizeof *uses);
-    for (uint32_t word = 0; uses && word < sv_vocab_size(setup->model->vocab); word++) {
+    if (!uses)
+        return nullptr;
+    for (uint32_t word = 0; word < sv_vocab_size(setup->model->vocab); word++) {
         const sv_bag bag = bags->of_word[word];
         for (uint32_t i = 0; i < bag.count; i++)
             uses[bags->members[bag.first + i].row] += setup->word_uses[word];

@@ -35,20 +35,22 @@ static bool write_paths(paths *paths, const sv_tree *tree, sv_arena *memory)
 {
     size_t *starts = paths->starts =
         sv_arena_take(memory, (size_t)tree->word_count + 1, sizeof *starts);
-    for (uint32_t word = 0; starts && word < tree->word_count; word++) {
+    if (!starts)
+        return false;
+    for (uint32_t word = 0; word < tree->word_count; word++) {
         size_t length = 0;
         for (sv_climb climb = {.place = word}; sv_tree_climb(tree, &climb);)
             length++;
         starts[word + 1] = starts[word] + length;
         paths->longest = sv_max(paths->longest, length);
     }
-    if (!starts)
-        return false;
     uint32_t *next = paths->turns = sv_arena_take(memory, starts[tree->word_count], sizeof *next);
-    for (uint32_t word = 0; next && word < tree->word_count; word++)
+    if (!next)
+        return false;
+    for (uint32_t word = 0; word < tree->word_count; word++)
         for (sv_climb climb = {.place = word}; sv_tree_climb(tree, &climb);)
             *next++ = 2 * climb.node + climb.from_right;
-    return next != nullptr;
+    return true;
 }
 
 static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *error)

@@ -33,12 +33,12 @@ enum {
 
 typedef struct sampling {
     sv_sampler sampler;
-    size_t shared; /* N */
-    size_t fresh;  /* the size of a group: those that a tile is the first to use */
-    size_t sight;  /* from a tile's oldest group to the end of the group that it prefetches */
+    size_t shared;     /* N */
+    size_t fresh;      /* the size of a group: those that a tile is the first to use */
+    size_t queue_span; /* from a tile's oldest group to the end of the group that it prefetches */
     float weight;
     bool has_baseline;
-    bool spares_targets; /* A label is too likely to be drawn against itself for that to be let
+    bool ignores_own_labels; /* A label is too likely to be drawn against itself for that to be let
                             pass. */
 } sampling;
 
@@ -84,9 +84,9 @@ static sv_status prepare(sv_loss *loss, const sv_loss_setup *setup, sv_error *er
         self->fresh = for_a_quad * loss->height / SV_QUAD;
         self->shared = sv_round_up(SV_USES_OF_A_NEGATIVE * for_a_quad, self->fresh);
     }
-    self->sight =
+    self->queue_span =
         (self->shared - self->fresh) * SV_TILES_BETWEEN_USES + (1 + SV_TILES_AHEAD) * self->fresh;
-    self->spares_targets = options->model == SV_CLASSIFIER;
+    self->ignores_own_labels = options->model == SV_CLASSIFIER;
     self->weight = (float)options->negatives / (float)self->shared;
 
     loss->extra_rows = loss->rows_per_word = self->shared;
@@ -111,7 +111,7 @@ static void prepare_worker(sv_loss_worker *worker)
     if (!self)
         return;
     self->queue.rows =
-        sv_arena_take(&worker->memory, sampling->sight + DRAWN_AT_ONCE, sizeof(sv_row *));
+        sv_arena_take(&worker->memory, sampling->queue_span + DRAWN_AT_ONCE, sizeof(sv_row *));
     self->baseline.mean = sv_arena_take(&worker->memory, worker->loss->shape.width, sizeof(float));
     self->baseline.mean_row = sv_arena_take(&worker->memory, 1, worker->loss->shape.stride);
 }
@@ -129,7 +129,7 @@ static void refill(queue *queue, const sampling *sampling, sv_row_map map)
     const size_t left = queue->end - queue->next;
     memmove(queue->rows, queue->rows + queue->next, left * sizeof *queue->rows);
     queue->next = 0;
-    queue->end = sampling->sight + sv_min(DRAWN_AT_ONCE, queue->steps_left * sampling->fresh);
+    queue->end = sampling->queue_span + sv_min(DRAWN_AT_ONCE, queue->steps_left * sampling->fresh);
 
     const sv_sampler sampler = sampling->sampler;
     sv_random random = {sv_random_next(queue->random)};
@@ -147,13 +147,13 @@ static void take_negatives(sv_loss_worker *worker, sv_tile *tile, sv_row **rows)
     const sampling *sampling = worker->loss->state;
     const size_t fresh = sampling->fresh;
     queue *queue = &((drawing *)worker->state)->queue;
-    if (queue->next + sampling->sight > queue->end)
+    if (queue->next + sampling->queue_span > queue->end)
         refill(queue, sampling, worker->rows);
     sv_row *const *oldest = queue->rows + queue->next;
     queue->next += fresh;
     queue->steps_left -= queue->steps_left > 0;
     for (size_t i = 0; i < fresh; i++) {
-        sv_tile_prefetch(tile, oldest[sampling->sight - fresh + i]);
+        sv_tile_prefetch(tile, oldest[sampling->queue_span - fresh + i]);
         for (size_t group = 0; group < sampling->shared; group += fresh)
             rows[group + i] = oldest[group * SV_TILES_BETWEEN_USES + i];
     }
@@ -196,13 +196,22 @@ static float step_with_baseline(sv_loss_worker *worker, const sv_tile *tile,
         update_baseline(baseline, worker->loss, panel.rows + targets->count,
                         panel.count - targets->count);
     baseline->steps++;
-    panel.stand_in = baseline->mean_row;
+    panel.mean_negative = baseline->mean_row;
     panel.baseline = baseline->level;
     const float loss = worker->loss->shape.rows->sampled_gradient(tile, &panel);
     const float *masses = targets->masses;
     const float predictions = masses[0] + masses[1] + masses[2] + masses[3];
     sv_loss_total_add(&baseline->total, (sv_loss_total){.loss = loss, .predictions = predictions});
     return loss;
+}
+
+/* A classifier's target i is example i's label. A negative that is that label gets no weight. */
+static void ignore_own_labels(const sv_panel *panel, size_t target_count, size_t height)
+{
+    for (size_t i = 0; i < target_count; i++)
+        for (size_t j = target_count; j < panel->count; j++)
+            if (panel->rows[j] == panel->rows[i])
+                panel->weights[j * height + i] = 0;
 }
 
 static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targets)
@@ -223,10 +232,8 @@ static float step(sv_loss_worker *worker, sv_tile *tile, const sv_targets *targe
         for (size_t j = targets->count; j < panel.count; j++)
             *(sv_quad *)(panel.weights + j * height + i) = weight;
     }
-    for (size_t i = 0; sampling->spares_targets && i < targets->count; i++)
-        for (size_t j = targets->count; j < panel.count; j++)
-            if (panel.rows[j] == panel.rows[i])
-                panel.weights[j * height + i] = 0;
+    if (sampling->ignores_own_labels)
+        ignore_own_labels(&panel, targets->count, height);
     if (sampling->has_baseline)
         return step_with_baseline(worker, tile, targets, panel);
     return worker->loss->shape.rows->sampled_gradient(tile, &panel);

@@ -57,17 +57,29 @@ static void train_round(cycle *cycle, uint32_t worker, uint64_t round)
 /* Gives every rank the same loss, and the same reasons to stop. */
 static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 {
-    double sums[] = {loss->loss,
-                     loss->predictions,
-                     cycle->stop != SV_CONTINUE,
-                     cycle->stop == SV_STOP_SOON,
-                     atomic_load(&cycle->is_cramped),
-                     atomic_load(&cycle->is_critical)};
+    enum {
+        LOSS,
+        PREDICTIONS,
+        STOP,
+        STOP_SOON,
+        CRAMPED,
+        CRITICAL
+    };
+    double sums[] = {
+        [LOSS] = loss->loss,
+        [PREDICTIONS] = loss->predictions,
+        [STOP] = cycle->stop != SV_CONTINUE,
+        [STOP_SOON] = cycle->stop == SV_STOP_SOON,
+        [CRAMPED] = atomic_load(&cycle->is_cramped),
+        [CRITICAL] = atomic_load(&cycle->is_critical),
+    };
     SV_TRY(sv_comm_sum(cycle->sync->setup.comm, sums, SV_COUNT_OF(sums), cycle->error));
-    *loss = (sv_loss_total){.loss = sums[0], .predictions = sums[1]};
-    cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_CONTINUE;
-    atomic_store(&cycle->is_cramped, sums[4] > 0);
-    atomic_store(&cycle->is_critical, sums[5] > 0);
+    *loss = (sv_loss_total){.loss = sums[LOSS], .predictions = sums[PREDICTIONS]};
+    cycle->stop = sums[STOP_SOON] > 0 ? SV_STOP_SOON
+                  : sums[STOP] > 0    ? SV_STOP_REPEATABLY
+                                      : SV_CONTINUE;
+    atomic_store(&cycle->is_cramped, sums[CRAMPED] > 0);
+    atomic_store(&cycle->is_critical, sums[CRITICAL] > 0);
     return SV_OK;
 }
 

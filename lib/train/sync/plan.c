@@ -63,7 +63,10 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
                       .mixes_passages =
                           sv_options_have_subwords(options) && options->model != SV_CLASSIFIER};
     plan_threads(plan, options, length, word_cost);
-    plan->copies = options->deterministic && plan->threads > 1 ? plan->threads : comm != nullptr;
+    if (options->deterministic && plan->threads > 1)
+        plan->copies = plan->threads;
+    else if (comm)
+        plan->copies = 1;
     plan->steps_per_epoch = plan->chunk_count;
 
     double all_copies = plan->copies;

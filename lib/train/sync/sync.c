@@ -27,7 +27,8 @@ sv_status sv_sync_create(const sv_sync_setup *setup, sv_sync **created, sv_error
     if (setup->plan.copies > 0)
         SV_TRY(sv_copies_init(&sync->copies, &sync->setup, error));
     sync->workers = sv_arena_take(&sync->memory, setup->plan.threads, sizeof *sync->workers);
-    for (uint32_t worker = 0; sync->workers && worker < setup->plan.threads; worker++)
+    SV_TRY(sv_check_memory(sync->workers, "the training threads", error));
+    for (uint32_t worker = 0; worker < setup->plan.threads; worker++)
         make_maps(sync, worker);
     return sv_check_memory(!sync->memory.failed, "the training threads", error);
 }
@@ -53,6 +54,7 @@ sv_peaks *sv_sync_peaks(const sv_sync *sync, uint32_t worker)
 
 sv_status sv_sync_run(sv_sync *sync, const sv_sync_job *job, sv_position *position, sv_error *error)
 {
-    return (sync->setup.plan.copies > 0 ? sv_local_sgd_run : sv_hogwild_run)(sync, job, position,
-                                                                             error);
+    if (sync->setup.plan.copies > 0)
+        return sv_local_sgd_run(sync, job, position, error);
+    return sv_hogwild_run(sync, job, position, error);
 }
