@@ -8,11 +8,12 @@
 #include <math.h>
 
 /*
- * 2 to a power, to three parts in a million. It goes no further than 2^60 either way, because
- * denormal numbers are slow and the floating-point mode is the host's.
+ * 2 to a power, to three parts in a million. The power is split into the nearest integer n and a
+ * remainder f in [-0.5, 0.5]. A polynomial gives 2^f, and n is added to the bits of its exponent.
+ * The polynomial is evaluated in two independent halves, because latency limits the speed here.
  *
- * The time of these functions is mostly spent waiting on their own earlier operations, so the
- * polynomial is evaluated in two halves.
+ * The power is clamped to [-60, 60], because denormal numbers are slow and the library may not
+ * change the host's floating-point mode.
  */
 INLINE floats two_to_the(floats power)
 {
@@ -42,9 +43,12 @@ INLINE floats minus_log_of_one_minus(floats x)
 }
 
 /*
- * The steps of a vector of scores, which count `unit`, at a rate of 1. Adds their weighted losses
- * to `loss`. With m the score times its weight's sign, the chance of the wrong choice is
- * p = 1 / (1 + e^m). The loss is -log(1 - p), which for m < 0 is taken as -log(p) - m.
+ * The logistic loss's steps for a vector of scores, at a learning rate of 1. The true score is
+ * `score` times `unit`. Adds the weighted losses to `loss`.
+ *
+ * With m the true score times its weight's sign, the chance of the wrong choice is p = 1 / (1 +
+ * e^m), and the step is weight * p. The loss is -log(1 - p). For m < 0 that is taken as -log(p) -
+ * m, so that the polynomial's argument stays within [0, 0.5].
  */
 INLINE floats logistic_step(floats score, float unit, floats weight, floats *loss)
 {

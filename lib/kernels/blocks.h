@@ -10,13 +10,19 @@ enum {
     ROW_BLOCK = 8, /* vectors of a single row held at once */
 };
 
-/* Splits what is left so as to avoid a block of one, which would wait on its own additions. */
+/*
+ * The size of the next block. It avoids leaving a last block of one, whose additions would each
+ * have to wait for the one before.
+ */
 INLINE size_t next_block(size_t left, size_t longest)
 {
     return left == longest + 1 && longest > 2 ? longest - 1 : sv_min(left, longest);
 }
 
-/* Calls `kernel` with the block's size as a constant. `longest` is one, and at most ROW_BLOCK. */
+/*
+ * Calls `kernel` with `size` as a compile-time constant, so that its loops unroll and its arrays
+ * stay in registers. `longest` must be a constant of at most ROW_BLOCK.
+ */
 #define WITH_BLOCK(size, longest, kernel, ...)                                                     \
     ((longest) >= 8 && (size) == 8   ? kernel(8, __VA_ARGS__)                                      \
      : (longest) >= 7 && (size) == 7 ? kernel(7, __VA_ARGS__)                                      \

@@ -55,7 +55,9 @@ static inline size_t sv_byte_code_place(size_t row, size_t dimension)
  */
 constexpr size_t SV_SIGN_TABLE_SIZE = 16;
 
-/* Of the byte that holds the dimension's bit. Widening bytes twice then leaves the rows in order.
+/*
+ * The place of the byte that holds a dimension's bit. Rows are interleaved so that they come out in
+ * order when a kernel widens its sums from 8 bits to 32.
  */
 static inline size_t sv_sign_code_place(size_t row, size_t dimension)
 {

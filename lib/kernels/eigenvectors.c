@@ -18,7 +18,10 @@ bool sv_find_eigenvectors(float *matrix, size_t dim, float *scratch)
     int outcome = 0;
     sv_openblas_prepare();
     sv_openblas_enter();
-    /* This goes parallel at any size, and OpenMP's threads are waited for forever after a fork. */
+    /*
+     * ssyev uses OpenMP threads at any size, and after a fork it would wait forever for threads
+     * that no longer exist. So it is limited to the calling thread.
+     */
     const int hosts_limit = omp_get_max_threads ? omp_get_max_threads() : 0;
     if (hosts_limit > 1)
         omp_set_num_threads(1);

@@ -25,7 +25,10 @@
 typedef int16_t value;
 typedef shorts values; /* ROW_LANES of them */
 typedef ints products; /* a dot product on its way to being summed */
-/* A weight twice over, because x86 can spread 32 bits across a vector as it loads them. */
+/*
+ * A factor is a weight as a 16-bit fraction. It is stored twice, because x86 can broadcast 32 bits
+ * as it loads them, but not 16.
+ */
 typedef uint32_t __attribute__((may_alias)) factor;
 
 enum {
@@ -73,7 +76,7 @@ INLINE values weigh(values row, factor weight)
     return multiply_high(row, (values)(weight + (bits){0}));
 }
 
-/* ---- Watching the range ---- */
+/* ---- Tracking how much of the range is used ---- */
 
 INLINE values add_tracking_peak(values row, values step, values *peak)
 {
@@ -145,7 +148,11 @@ INLINE int exponent_of(float number)
     return (int)(((bits)splat(number))[0] >> 23) - 127;
 }
 
-/* For adding `gain` times the weights, whose magnitudes for one row add up to at most `heaviest`.
+/*
+ * Prepares to add `gain` times the weights to rows, where the magnitudes of one row's weights add
+ * up to at most `heaviest`. Factors must add up to less than 1. So small weights are scaled up by
+ * 2^shift, for precision, and large ones are divided into a power of two of repeated steps. If that
+ * would take more than MOST_REPEATS, no step is taken, and the trainer is told through the peaks.
  */
 INLINE stepping plan_steps(const sv_tile *tile, const float *weights, size_t count, floats heaviest,
                            float gain, float *room)
@@ -168,8 +175,9 @@ INLINE stepping plan_steps(const sv_tile *tile, const float *weights, size_t cou
 }
 
 /*
- * Uniform below 2^shift in each lane, since an odd multiple of a uniform number is uniform. All of
- * a panel's rows can share it: that makes their errors alike, but gives none of them a bias.
+ * Dither that is uniform below 2^shift in each lane. It is one 16-bit draw times a different odd
+ * number for each lane, which is uniform because that multiplication is a bijection. All of a
+ * panel's rows can share it: that correlates their rounding errors, but biases none.
  */
 INLINE values dither_at(const stepping *stepping, size_t d)
 {

@@ -7,7 +7,7 @@
 
 #include "kernels/kernels.h"
 
-/* These two take floats at any alignment. */
+/* Whether no float is infinite or NaN. This and the next take floats at any alignment. */
 bool sv_floats_are_finite(const void *values, size_t count);
 
 /* Whether floats are below 2^50, so that sums of their products cannot overflow. */

@@ -11,7 +11,10 @@ constexpr size_t SV_COLUMNS_AT_ONCE = 32;
 
 float sv_dot_in_order(const float *a, const float *b, size_t dim);
 
-/* Of `vector` with each column of a matrix of `dim` rows. `count` is a multiple of the above. */
+/*
+ * The dot products of `vector` with each of the `count` columns of a matrix of `dim` rows. `count`
+ * must be a multiple of SV_COLUMNS_AT_ONCE.
+ */
 void sv_dot_columns_in_order(float *products, const float *matrix, size_t count,
                              const float *vector, size_t dim);
 

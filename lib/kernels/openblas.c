@@ -115,7 +115,10 @@ static void gather(const sv_tile *tile, const sv_panel *panel, const float *rows
     });
 }
 
-/* The steps are added rather than the rows copied back, because a row may stand twice. */
+/*
+ * Adds the weights times the examples to the rows. The packed rows cannot just be updated and
+ * copied back, because a row may occur twice in a panel.
+ */
 static void spread(const sv_tile *tile, const sv_panel *panel, const float *examples, float *steps)
 {
     multiply(&(sv_product){

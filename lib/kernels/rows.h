@@ -50,7 +50,7 @@ typedef struct sv_peaks {
     float score; /* also 1 after a step that was too large to take */
 } sv_peaks;
 
-/* Scattered rows, each tied by a weight to each of a tile's `height` examples. */
+/* A panel: rows from anywhere in memory, each with a weight for each of a tile's examples. */
 typedef struct sv_panel {
     sv_row **rows;  /* a row may stand more than once */
     float *weights; /* [count][height], with room for SV_MOST_LANES more */
@@ -61,8 +61,10 @@ typedef struct sv_panel {
      */
     size_t own_count;
     /*
-     * NULL and 0, but for sampled_gradient if the tile_height is one quad. In the gradient, each
-     * negative's sigmoid is then lessened by `baseline`, and this row makes up what was taken off.
+     * A control variate, which only sampled_gradient takes, and only if tile_height is SV_QUAD. In
+     * the gradient, `baseline` is subtracted from each negative's sigmoid, and `mean_negative` is
+     * given the weight that was taken off. train/loss/sampled.c says why. Otherwise these are NULL
+     * and 0.
      */
     const sv_row *mean_negative;
     float baseline;
@@ -88,6 +90,10 @@ typedef struct sv_tile {
     size_t upcoming_count;
 } sv_tile;
 
+/*
+ * Enough for any provider. OpenBLAS packs the rows and the examples side by side. The vector
+ * kernels keep four arrays of weights, each padded with up to three vectors.
+ */
 static inline size_t sv_tile_scratch_size(size_t height, size_t width, size_t most_rows)
 {
     return most_rows * (4 * height + width) + 2 * height * width + 12 * (size_t)SV_MOST_LANES;
@@ -113,8 +119,10 @@ typedef struct sv_row_kernels {
     /* Sets a row to the nearest that it can hold. */
     void (*write_row)(sv_row *row, const float *values, size_t width, float *peak);
 
-    /* CBOW's averaging: hidden[i] = the sum over j of weights[j][i] * rows[j]. In fixed point an
-     * example's weights must not add up to more than 1. */
+    /*
+     * CBOW's averaging: hidden[i] = the sum over j of weights[j][i] * rows[j]. In fixed point, an
+     * example's weights must not add up to more than 1.
+     */
     void (*average)(const sv_tile *tile, const sv_panel *inputs);
     /* Its transpose: rows[j] += the sum over i of weights[j][i] * gradient[i]. */
     void (*scatter)(const sv_tile *tile, const sv_panel *inputs);

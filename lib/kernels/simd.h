@@ -87,7 +87,10 @@ INLINE floats load_bytes(const void *address)
 #endif
 }
 
-/* Moves the bits into a float's places, and then corrects the exponent's bias. */
+/*
+ * Widens half floats by moving their bits into a float's places, and then correcting the exponent's
+ * bias. Denormal halves become zero.
+ */
 INLINE floats load_halves(const void *address)
 {
     uint16_t __attribute__((vector_size(LANES * sizeof(uint16_t)))) halves;

@@ -50,7 +50,7 @@ INLINE uint64_t finish_scores(float *scores, size_t first, ints sums, const sv_c
     return mark_greater(result, splat(threshold)) << first;
 }
 
-/* The processor's own fetching stops at the end of each page, and cannot guess the next cell. */
+/* Hardware prefetching stops at the end of a page, and cannot guess which block comes next. */
 INLINE void prefetch_upcoming(sv_code_query query, size_t offset, size_t length)
 {
     if (!query.upcoming)

@@ -48,9 +48,14 @@ INLINE void prefetch_some(prefetcher *prefetcher)
 /* ---- Panels ---- */
 
 /*
- * A panel as the products take it. Own rows have one weight each, so four of them share a quad.
- * Those come first, made up to whole vectors with zeros, and then a quad for each shared row. The
- * scores, the steps and the factors are all laid out in this way.
+ * A panel, split into its two kinds of row. An own row has a weight for one example only (see
+ * own_count in sv_panel), and a shared row has one for every example. The weights are packed as
+ *
+ *     [ one for each own row | zeros ][ `height` for each shared row | zeros ]
+ *     0                               shared_at                              length
+ *
+ * where the zeros fill up a whole vector. The scores, the steps and the factors have the same
+ * layout.
  */
 typedef struct split {
     sv_row *const *own;
@@ -65,11 +70,13 @@ typedef struct split {
     float *room; /* for four such arrays; the last holds `weights` if they had to be packed */
 } split;
 
+/* One of the four scratch arrays. Each has a spare vector at its end, for the mean negative. */
 INLINE float *room_in(const split *split, size_t index)
 {
     return split->room + index * (split->length + LANES);
 }
 
+/* Zeroes the last vector of each part, so that the padding is zero once the array is filled. */
 INLINE void clear_gaps(const split *split, float *array)
 {
     if (split->own_count % LANES != 0)
@@ -99,6 +106,7 @@ INLINE split split_panel(const sv_tile *tile, const sv_panel *panel)
     float *packed = room_in(&split, 3);
     const float *weights = panel->weights;
     store(packed + split.shared_at - LANES, splat(0));
+    /* Four own rows have a diagonal matrix of weights, so adding up its rows gives the diagonal. */
     for (size_t j = 0; j < own_count; j += SV_QUAD, weights += SV_QUAD * SV_QUAD) {
         quad four[SV_QUAD];
         memcpy(four, weights, sizeof four);

@@ -19,7 +19,10 @@
 
 /* ---- Scores ---- */
 
-/* Scores are stored as they are summed, as `products`. */
+/*
+ * Scores four own rows, each against its one example. Here and below, scores are stored as raw
+ * `products`, which in fixed point are integers. find_steps converts them.
+ */
 INLINE void score_own(float *scores, sv_row *const *hidden, sv_row *const *rows, size_t width)
 {
     products sums[SV_QUAD] = {};
@@ -31,6 +34,7 @@ INLINE void score_own(float *scores, sv_row *const *hidden, sv_row *const *rows,
     store_totals(scores, sums);
 }
 
+/* Scores `size` shared rows against four examples. */
 INLINE void score_block(size_t size, float *scores, size_t height, sv_row *const *hidden,
                         sv_row *const *rows, size_t width)
 {
@@ -267,6 +271,7 @@ INLINE step_totals find_steps(const sv_tile *tile, const split *split, float bas
 static float sampled_gradient(const sv_tile *tile, const sv_panel *outputs)
 {
     const split split = split_panel(tile, outputs);
+    /* The prefetches are spread evenly over the blocks of all three products. */
     const size_t score_turns =
         split.own_count / SV_QUAD +
         sv_divide_up(split.shared_count, TILE_BLOCK) * (split.height / SV_QUAD);

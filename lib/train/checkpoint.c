@@ -22,12 +22,12 @@ static const uint32_t SECTIONS[SV_PARAMETERS_COUNT] = {
 };
 
 /*
- * Which way of planning threads made the checkpoint. Release 1.0's have none, and may have given
- * the same threads another number of copies.
+ * The version of the rules by which plan.c chooses the number of copies. Checkpoints of release 1.0
+ * have none. The same threads may have had another number of copies there, so that is not checked.
  */
 static const uint64_t PLAN_VERSION = 1;
 
-/* A table as it lies when it holds floats. */
+/* Describes a table, taking its rows to be floats. */
 static sv_rows rows_of(const sv_trainer *trainer, size_t id)
 {
     const sv_parameters *table = &trainer->tables[id];
@@ -119,7 +119,9 @@ sv_status sv_trainer_save(const sv_trainer *trainer, const char *path, sv_error 
     SV_TRY(sv_trainer_check_usable(trainer, error));
     if (!trainer->comm || trainer->comm->cluster.rank == 0)
         SV_TRY(write_file(trainer, path, error));
-    /* No rank may go on, and perhaps end the job, before the file is there. */
+    /*
+     * The sum is a barrier: no rank may go on, and perhaps end the job, before the file is written.
+     */
     return trainer->comm ? sv_comm_sum(trainer->comm, &(double){0}, 1, error) : SV_OK;
 }
 
@@ -159,8 +161,10 @@ static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, co
     if (count == 0)
         return sv_fail(error, SV_ERROR_DATA, "this is a model, not a checkpoint");
     sv_options options = options_to_resume_with(trainer, &saved->options);
-    sv_options_adopt(&options, &saved->options, SV_ROLE_ANSWERING); /* These may change. */
-    sv_options began_with = saved->options; /* One that it does not record had its default. */
+    /* Query options may differ from the checkpoint's. */
+    sv_options_adopt(&options, &saved->options, SV_ROLE_ANSWERING);
+    /* An option that the checkpoint does not record had its default. */
+    sv_options began_with = saved->options;
     sv_options_adopt(&began_with, &began_with, SV_ROLE_INHERITED);
     SV_TRY(sv_options_compare(&options, &began_with, SV_ROLE_STORED, "the checkpoint", error));
     const place *place = *found;
@@ -175,7 +179,10 @@ static sv_status find_place(const sv_trainer *trainer, const sv_model *saved, co
     return SV_OK;
 }
 
-/* A cache of another size was chosen by another release, and is made afresh. */
+/*
+ * Finds the saved tables. A cache whose size differs from ours comes from another release. It is
+ * then not loaded, but rebuilt from the input rows.
+ */
 static sv_status find_tables(const sv_trainer *trainer, const sv_model *saved,
                              sv_rows found[SV_PARAMETERS_COUNT], bool *has_cache, sv_error *error)
 {
@@ -193,6 +200,7 @@ static sv_status find_tables(const sv_trainer *trainer, const sv_model *saved,
     return SV_OK;
 }
 
+/* A unit must be a power of two. */
 static bool is_unit(float unit, float finest)
 {
     return isfinite(unit) && unit >= finest && frexpf(unit, &(int){0}) == 0.5F;

@@ -8,7 +8,9 @@ static bool is_classifier(const sv_model *parent)
     return parent && sv_model_can_classify(parent);
 }
 
-/* Adds the entries that `vocab` lacks. Those that start with `unwanted`, unless NULL, are left out.
+/*
+ * Adds the entries of `more` that `vocab` lacks, except those that start with `unwanted`, which may
+ * be NULL.
  */
 static sv_status add_missing(sv_vocab *vocab, const sv_vocab *more, const char *unwanted,
                              sv_error *error)

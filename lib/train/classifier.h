@@ -17,7 +17,7 @@ sv_status sv_classifier_choose_words(sv_model *model, const sv_corpus *corpus,
 sv_status sv_classifier_list_lines(sv_labelled *labelled, sv_model *model, const sv_corpus *corpus,
                                    const sv_model *parent, sv_error *error);
 
-/* Once the model's rows have been started. */
+/* Copies the parent's rows over the model's first ones. Call it after sv_start_rows. */
 sv_status sv_classifier_inherit_rows(sv_model *model, const sv_model *parent, sv_error *error);
 
 #endif

@@ -31,7 +31,8 @@ sv_status sv_combine_options(sv_options *options, const sv_corpus *corpus, const
         if (options->model != SV_CLASSIFIER && old->max_ngram > 0 &&
             !sv_options_have_subwords(old)) /* as gensim can leave them */
             options->max_ngram = 0;
-        options->text = corpus_options.text; /* Old words are found as they stand under either. */
+        /* The corpus's text option wins, since the parent's words are found under either. */
+        options->text = corpus_options.text;
     } else if (options->freeze || options->keep_ids || options->old_weight != 1) {
         return sv_fail(error, SV_ERROR_OPTION, "option %s needs a model to go on from",
                        options->freeze     ? "freeze"
@@ -110,7 +111,7 @@ sv_status sv_choose_method(sv_options *options, sv_error *error)
     SV_TRY(check_combination(options, error));
     SV_TRY(
         choose(&options->rule, options->exact, SV_RULE_FASTTEXT, SV_RULE_TEXTBOOK, "rule", error));
-    /* One-vs-all pushes on every word's row, which is stable only for one prediction at a time. */
+    /* One-vs-all steps every word's output row, which is stable only one prediction at a time. */
     const int64_t schedule = options->loss == SV_LOSS_ONE_VS_ALL && options->model != SV_CLASSIFIER
                                  ? SV_SCHEDULE_SINGLE
                                  : SV_SCHEDULE_TILED;
@@ -118,7 +119,10 @@ sv_status sv_choose_method(sv_options *options, sv_error *error)
                   error);
 }
 
-/* Refining a parent's plain vectors, or undoing that, would move them all for no new evidence. */
+/*
+ * A run that continues from a parent refines if the parent did. Changing that would move every old
+ * vector, although the new text gave no reason to.
+ */
 static sv_status choose_refining(sv_options *options, const sv_model *parent, sv_error *error)
 {
     const int64_t usual = parent           ? parent->options.refine

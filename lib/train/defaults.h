@@ -12,12 +12,12 @@
 sv_status sv_combine_options(sv_options *options, const sv_corpus *corpus, const sv_model *parent,
                              sv_error *error);
 
-/* Refuses combinations that cannot be, and settles the rule and the schedule. */
+/* Refuses options that contradict each other, and chooses the rule and the schedule. */
 sv_status sv_choose_method(sv_options *options, sv_error *error);
 
 /*
- * Then gives a value to each other option that is auto, once the words are known. `parent` may
- * be NULL. If `may_drop_ngrams`, a vocabulary of ids is trained without them.
+ * Gives a value to every other option that is auto, once the words are known. `parent` may be NULL.
+ * If `may_drop_ngrams`, a vocabulary of identifiers is trained without n-grams.
  */
 sv_status sv_choose_defaults(sv_options *options, const sv_vocab *vocab, const sv_model *parent,
                              bool may_drop_ngrams, sv_error *error);

@@ -25,7 +25,7 @@ static bool is_sound(const float *row, size_t dim, float scale)
     return !unsound;
 }
 
-/* ---- Rows and vectors as the model is to have them. parent.h says how far old words move. ---- */
+/* ---- From rows in training to rows in the model. parent.h says how far old words move. ---- */
 
 static void keep_share_of_change(float *values, const sv_rows *old, size_t word, float share)
 {
@@ -34,7 +34,10 @@ static void keep_share_of_change(float *values, const sv_rows *old, size_t word,
         values[d] = before[d] + share * (values[d] - before[d]);
 }
 
-/* For a vector that the parent's `old` ones are comparable with. */
+/*
+ * Moves an old word's `vector` back towards its row in `old`, so that it keeps only its share of
+ * the change. Both must be plain, or both refined.
+ */
 static void limit_change(const sv_trainer *trainer, const sv_rows *old, size_t word, float *vector)
 {
     const sv_parent *parent = &trainer->parent;
@@ -62,7 +65,10 @@ static void export_vector(const sv_trainer *trainer, size_t word, float *vector)
     limit_change(trainer, &parent->vectors, word, vector);
 }
 
-/* A word's own row takes up the difference between its vector and what training gave it. */
+/*
+ * An exported vector differs from the trained one by the offset and by limit_change. With subwords,
+ * the n-grams' rows are shared and cannot make up that difference, so the word's own row does.
+ */
 static void export_own_row(const sv_trainer *trainer, size_t word, float *row)
 {
     const size_t dim = trainer->input.shape.dim;
@@ -98,8 +104,9 @@ static void read_row(const sv_trainer *trainer, size_t id, size_t row, float *va
 /* ---- The words' vectors ---- */
 
 /*
- * Refining depends on more than a word's vector, so a refined parent's words can be held back only
- * after it. It must then be given what training made, or they would be held back twice.
+ * Whether limit_change comes after refining. A refined vector depends on the output rows and on all
+ * other words, so it can be compared with a refined parent's only once it is refined. Refining is
+ * then given the rows as they were trained, or the change would be limited twice.
  */
 static bool limits_after_refining(const sv_trainer *trainer)
 {
@@ -111,7 +118,10 @@ typedef struct composer {
     const sv_rows *words; /* zero if they are just the input rows */
 } composer;
 
-/* Every input row that training can change is in some word's bag, so the words vouch for those. */
+/*
+ * Composes the words' vectors, and checks that none has diverged. That covers the input rows too,
+ * because every one that training can change is in some word's bag.
+ */
 static sv_status compose_some(void *context, size_t first, size_t end, uint32_t, sv_error *error)
 {
     const composer *self = context;
@@ -233,7 +243,10 @@ sv_status sv_trainer_snapshot(const sv_trainer *trainer, sv_model **model, sv_er
     return sv_model_keep_if_whole(copy_model(trainer, *model, error), model);
 }
 
-/* Only a run that goes on from a model has anything to do here. No word reads another's own row. */
+/*
+ * Exports the rows where they lie, which changes them only if there is a parent. The order does not
+ * matter, because no word's vector depends on another word's own row.
+ */
 static void export_in_place(const sv_trainer *trainer)
 {
     const sv_model *model = trainer->model;

@@ -5,9 +5,12 @@
 #include <math.h>
 
 /*
- * How far a tile's step would move the row that it puts most weight on, over what is safe. The tile
- * has `span` positions, and no example of more than `mass`. The more frequent the top word, the
- * more often it stands several times among them.
+ * Estimates the largest step that a tile could give one row, as a multiple of what is safe. The
+ * tile has `span` positions, and no example's mass is above `mass`.
+ *
+ * A row's step is about the rate times the total weight on it. That is `once` for each time that
+ * its word stands in the tile, and the most frequent word is likely to stand there several times.
+ * The loss has its own estimate, `row_load`, for rows such as negatives and the root of the tree.
  */
 static double find_overshoot(const sv_layers *layers, float rate, size_t span, double mass)
 {

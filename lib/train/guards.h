@@ -1,11 +1,16 @@
-/* What keeps a tile's step stable at a high learning rate. tuning.h has the limits. */
+/*
+ * Safeguards that keep a tile's step stable at a high learning rate.
+ *
+ * All the examples of a tile compute their steps from the same rows, so none sees the others'
+ * corrections. If many of them step one row, the sum can overshoot. tuning.h has the limits.
+ */
 #ifndef SV_TRAIN_GUARDS_H
 #define SV_TRAIN_GUARDS_H
 
 #include "train/quad.h"
 #include "train/worker.h"
 
-/* For one chunk. */
+/* The safeguards that one chunk needs at its learning rate. */
 typedef struct sv_guards {
     size_t most_passes; /* A step too large to take at once is taken as several smaller ones. */
     float most_gain; /* A word like "--------" repeats its n-grams, and so moves far for a step. */
@@ -14,7 +19,7 @@ typedef struct sv_guards {
 
 sv_guards sv_guards_choose(const sv_layers *layers, float rate);
 
-/* A tile of short sentences needs fewer than one whose windows are full. */
+/* How many smaller steps to split this tile's step into. Short sentences need fewer. */
 size_t sv_guards_count_passes(const sv_layers *layers, const sv_example_tile *tile, float rate);
 
 /*

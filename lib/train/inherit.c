@@ -1,6 +1,6 @@
 /*
- * Whatever the parent has is copied. Whatever it lacks, as bare vectors lack n-grams and output
- * rows, is made up from its words' vectors, so that the run starts as if it had trained them
+ * Whatever rows the parent has are copied. A .vec or GloVe file has no n-gram rows or output rows.
+ * Those are estimated from its word vectors, so that the run starts as if it had trained them
  * itself.
  */
 #include "train/inherit.h"
@@ -16,7 +16,7 @@ typedef struct start {
     size_t dim;
 } start;
 
-/* As training has it, but for the offset. */
+/* Reads a word's vector in the parent, at the scale of training but without the offset. */
 static void read_old_vector(const start *start, size_t word, float *vector)
 {
     memcpy(vector, sv_rows_at(&start->parent->vectors, word), start->dim * sizeof *vector);
@@ -41,8 +41,9 @@ sv_status sv_copy_bucket_rows(const sv_model *model, const sv_model *old, sv_err
 }
 
 /*
- * Kaczmarz's method: each step takes one bag all the way to its word's vector. A few passes leave
- * in the n-grams much of what their words have in common, for new and unseen words to go on.
+ * Fits the bags to the parent's vectors by Kaczmarz's method: each step changes one word's bag just
+ * enough to give that word's vector exactly. After a few passes the n-gram rows hold much of what
+ * their words have in common, which gives new and unseen words a useful vector.
  */
 static void fit_ngrams(const start *start)
 {
@@ -76,7 +77,7 @@ static sv_status inherit_ngrams(const start *start, sv_error *error)
 
 /* ---- Words ---- */
 
-/* No other word reads a word's own row, so that can be whatever makes its bag come to `vector`. */
+/* Sets a word's own row so that its bag composes to `vector`. No other word reads that row. */
 static void solve_own_row(const start *start, uint32_t word, const float *vector)
 {
     float *own = sv_rows_at(&start->model->input, word);
@@ -134,7 +135,7 @@ static sv_status inherit_words(void *context, size_t first, size_t end, uint32_t
 
 /* ---- Output rows ---- */
 
-/* A node's row means something only in the very same tree. */
+/* An inner node's output row can be inherited only if the two Huffman trees are identical. */
 static sv_status has_same_tree(const start *start, bool *same, sv_error *error)
 {
     const sv_tree *ours = nullptr;

@@ -5,8 +5,8 @@
 #include "train/input/input.h"
 
 /*
- * Takes a model whose rows are floats, and have been started afresh. The parent gains a copy of
- * the output rows, and then lets go of its model.
+ * Takes a model whose rows are floats, fresh from sv_start_rows. `parent` keeps a copy of the
+ * output rows where export needs one, and its `model` becomes NULL.
  */
 sv_status sv_inherit_rows(const sv_model *model, const sv_input *input, sv_parent *parent,
                           uint32_t threads, sv_error *error);

@@ -58,6 +58,10 @@ typedef enum sv_parameters_id {
     SV_PARAMETERS_COUNT
 } sv_parameters_id;
 
+/*
+ * Whether any kind of row has passed `share` of its range. Scores always have the lower limit,
+ * SV_CRAMPED_PEAK, because they wrap around where rows would saturate.
+ */
 static inline bool sv_peaks_exceed(const sv_peaks *peaks, float share)
 {
     bool exceed = peaks->score > SV_CRAMPED_PEAK;
@@ -66,6 +70,7 @@ static inline bool sv_peaks_exceed(const sv_peaks *peaks, float share)
     return exceed;
 }
 
+/* Which end of a table has its most used rows, of which Hogwild threads keep copies. */
 typedef enum sv_hot_end {
     SV_HOT_NOWHERE, /* Tiles do not use these rows often enough to be worth a copy. */
     SV_HOT_FIRST,
@@ -111,6 +116,7 @@ static inline void sv_tile_prefetch(sv_tile *tile, sv_row *row)
     tile->upcoming_count += tile->upcoming_count < SV_MOST_UPCOMING * (tile->height / SV_QUAD);
 }
 
+/* Rounds `value` down to an integer from `lowest` to `highest`. NaN gives `lowest`. */
 static inline size_t sv_clamp(double value, size_t lowest, size_t highest)
 {
     return value >= (double)highest ? highest : value > (double)lowest ? (size_t)value : lowest;

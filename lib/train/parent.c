@@ -104,7 +104,10 @@ sv_status sv_parent_init(sv_parent *parent, const sv_model *child, const uint64_
     SV_TRY(sv_model_has_trained_output(model, &parent->has_outputs, error));
     SV_TRY(sv_model_find_mean(model, SV_MATRIX_WORDS, parent->mean, &length, error));
     choose_scale(parent, length);
-    /* A tree's turns are about even, and need no bias. */
+    /*
+     * Under the hierarchical softmax, left and right are about equally likely, so no bias is
+     * needed.
+     */
     return child->options.loss == SV_LOSS_TREE ? SV_OK : choose_offset(parent, length, error);
 }
 

@@ -28,7 +28,7 @@ static inline float sv_plasticity(sv_evidence evidence)
     return evidence.old > 0 ? evidence.new / (evidence.old + evidence.new) : 1;
 }
 
-/* Zero, with a scale of 1, stands for training from nothing. */
+/* A run without a parent has one of these that is all zero, but for a scale of 1. */
 typedef struct sv_parent {
     const sv_model *model; /* with plain vectors; only while the trainer is being set up */
     uint64_t checksum;     /* of its words' stored rows */
@@ -56,7 +56,10 @@ static inline bool sv_parent_has(const sv_parent *parent, size_t word)
     return parent->old_ids && parent->old_ids[word] != SV_NO_WORD;
 }
 
-/* For a word's input rows, which a frozen word holds still whatever the new text says. */
+/*
+ * The evidence for a word's input rows. A frozen word's old evidence is infinite, so it cannot
+ * move.
+ */
 static inline sv_evidence sv_parent_input_evidence(const sv_parent *parent, size_t word)
 {
     return parent->is_frozen && sv_parent_has(parent, word) ? (sv_evidence){.old = INFINITY}
@@ -70,13 +73,16 @@ static inline float sv_parent_input_share(const sv_parent *parent, size_t word)
 }
 
 /*
- * Takes a parent whose `model` is set, and the run's own with its words' counts in the new text.
- * Release the parent even if this fails.
+ * `parent->model` must be set. `child` is the model to be trained, and `new_counts` has its words'
+ * counts in the new text. Release the parent even if this fails.
  */
 sv_status sv_parent_init(sv_parent *parent, const sv_model *child, const uint64_t *new_counts,
                          sv_error *error);
 
-/* For a run that refines: keeps what `served`, of which the parent is a plain view, has besides. */
+/*
+ * For a run that refines. `served` is the model as it was given, of which `parent->model` is the
+ * unrefined view. Keeps its refined vectors and its refinement, if it has them.
+ */
 sv_status sv_parent_keep_refined(sv_parent *parent, const sv_model *served, sv_error *error);
 void sv_parent_release(sv_parent *parent);
 

@@ -54,6 +54,7 @@ static sv_status make_loss(sv_trainer *trainer, sv_row_shape shape, sv_error *er
     return SV_OK;
 }
 
+/* The cost of a word is estimated as one multiplication for each value of the rows it meets. */
 static sv_status make_plan(sv_trainer *trainer, sv_error *error)
 {
     const sv_options *options = &trainer->model->options;

@@ -45,10 +45,13 @@ sv_row_shape sv_first_shape(const sv_trainer *trainer)
 }
 
 /*
- * The single schedule is the oracle for the tiled one, and should be as exact as it can. The
- * textbook rule sums bags, which can then be larger than any row that is watched. Frozen rows must
- * not be rounded when a unit is doubled. A classifier's step is shared among so many rows that it
- * would be lost in the rounding.
+ * Fixed point is used unless floats are asked for, the kernels lack it, or one of these holds:
+ *
+ *   - The schedule is single. It is the reference for the tiled one, and should be exact.
+ *   - The rule is the textbook's. Its sums of bags can outgrow the rows whose peaks are tracked.
+ *   - Old words are frozen. Doubling a unit would round their rows.
+ *   - The model is a classifier. Its step is shared among so many rows that rounding would lose it.
+ *   - The loss scores every output row, which it does by products of float matrices.
  */
 sv_status sv_precision_choose(sv_trainer *trainer, sv_error *error)
 {
@@ -97,8 +100,10 @@ static sv_status convert_rows(void *context, size_t first, size_t end, uint32_t,
 }
 
 /*
- * No row may be written over one that is yet to be read. Rows that shrink are taken in order. Rows
- * that grow are taken in waves from the end: all those that will lie past what is still unread.
+ * Converts a table in place, so no row may be written over one that is yet to be read. If rows
+ * shrink, one thread takes them from first to last. If they grow, they are taken from the end in
+ * waves. A wave is the rows whose new places lie past all that is still unread, so threads can
+ * share it.
  */
 static void convert_table(conversion self, size_t count, uint32_t threads)
 {
@@ -108,7 +113,10 @@ static void convert_table(conversion self, size_t count, uint32_t threads)
         if (grows)
             self.first_row = sv_min(sv_divide_up(end * self.from.stride, self.to.stride), end - 1);
         const size_t wave = end - self.first_row;
-        /* A table cannot be left half converted, so this does without threads that do not start. */
+        /*
+         * A table must not be left half converted, so if threads fail to start, this one does the
+         * work.
+         */
         if (shrinks || sv_parallel_for(threads, wave, sv_rows_per_task(self.to), convert_rows,
                                        &self, nullptr) != SV_OK)
             (void)convert_rows(&self, 0, wave, 0, nullptr);
@@ -149,7 +157,10 @@ static bool fit_unit(const sv_trainer *trainer, size_t id, float *unit)
     return true;
 }
 
-/* A new word's own row is only a guess, so it may be rounded. */
+/*
+ * Whether fixed point would hold a table of floats exactly. A new word's own row is exempt before
+ * training starts, since it is only a guess.
+ */
 static bool holds_whole_units(const sv_trainer *trainer, size_t id, float unit)
 {
     const sv_row_shape shape = trainer->input.shape;

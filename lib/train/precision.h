@@ -13,7 +13,7 @@
 
 sv_row_shape sv_float_shape(const sv_trainer *trainer);
 
-/* What a run starts in, unless that would round a parent. */
+/* The shape that a run starts in, unless it cannot hold a parent's rows exactly. */
 sv_row_shape sv_first_shape(const sv_trainer *trainer);
 
 /* Sets `allows_fixed`, on which all ranks agree, and `dither`. The loss must have been made. */
@@ -33,7 +33,7 @@ void sv_precision_convert(sv_trainer *trainer, sv_row_shape shape);
  */
 void sv_precision_narrow_if_exact(sv_trainer *trainer, sv_units finest);
 
-/* At a pause, gives the rows more range if any worker of any rank has found them cramped. */
+/* At a pause, gives the rows more range if a worker of any rank has passed SV_CRAMPED_PEAK. */
 sv_status sv_precision_make_room(sv_trainer *trainer, sv_error *error);
 
 #endif

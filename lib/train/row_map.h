@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* Copy-on-use: a worker's own copies of just those rows that it has used since their last merge. */
+/* A worker's private copies of just those rows that it has used since they were last merged. */
 typedef struct sv_sparse_copy {
     uint32_t *slot_of_row; /* 0 for a row that it does not hold */
     sv_row *slots;         /* one more than the rows, of which only the lowest are ever touched */

@@ -1,6 +1,4 @@
-/*
- * Running the epochs: handing chunks to the workers, reporting progress, and judging the outcome.
- */
+/* Running the epochs: handing out chunks, reporting progress, and checking for divergence. */
 #include "base/error.h"
 #include "base/system.h"
 #include "train/precision.h"
@@ -139,8 +137,9 @@ sv_status sv_trainer_sample_loss(const sv_trainer *trainer, double *loss, sv_err
 }
 
 /*
- * Vectors can be ruined without overflowing, but not without predicting worse than no model would.
- * A parent can do that too, on text that is foreign to it, so such a run must also have got worse.
+ * Detects divergence that did not overflow: the last epoch's loss is well above an untrained
+ * model's. A parent can predict that badly on text unlike its own, so a run that has one fails only
+ * if it has also got worse than the parent.
  */
 static sv_status check_outcome(sv_trainer *trainer, sv_error *error)
 {

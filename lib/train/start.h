@@ -8,7 +8,10 @@
 sv_status sv_start_rows(sv_model *model, size_t input_count, const sv_input *input,
                         uint32_t threads, sv_error *error);
 
-/* Rows for a task of sv_parallel_for: a huge page of them, so that one thread faults each in. */
+/*
+ * The rows in one task of sv_parallel_for: a huge page of them, so that two threads seldom fault in
+ * the same page.
+ */
 static inline size_t sv_rows_per_task(sv_row_shape shape)
 {
     return (2 << 20) / shape.stride;

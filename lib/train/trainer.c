@@ -32,7 +32,10 @@ static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_
     SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));
     sv_options_adopt(options, options, SV_ROLE_STORED);
 
-    /* A model records what has been done to its vectors, and a checkpoint is not refined. */
+    /*
+     * Option refine says what has been done to a model's vectors. The trainer's own model is saved
+     * as a checkpoint without being refined, so the wish to refine is kept in `refines`.
+     */
     const bool has_plain = parent && sv_model_keeps_plain_vectors(parent);
     const bool starts_refined = parent && parent->options.refine == SV_REFINE_FULL && !has_plain;
     trainer->refines = options->refine == SV_REFINE_FULL && !starts_refined &&
@@ -97,7 +100,10 @@ static sv_status prepare_for_words(sv_trainer *trainer, origins origins, sv_erro
     return origins.parent ? sv_parent_pass_on_counts(parent, trainer->model->vocab, error) : SV_OK;
 }
 
-/* A classifier's rows move freely from where its parent had them, so it has no sv_parent. */
+/*
+ * A classifier only starts from its parent's rows, and is not held near them, so it needs no
+ * sv_parent.
+ */
 static sv_status prepare_for_labels(sv_trainer *trainer, origins origins, sv_error *error)
 {
     sv_model *model = trainer->model;

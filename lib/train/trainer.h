@@ -1,6 +1,21 @@
 /*
  * sv_trainer: a model in training, and the four parts that train it. Only the files beside this one
  * see it. The parts, in the folders below, are handed what they need.
+ *
+ * These terms are used throughout the trainer:
+ *
+ *     code      one entry of the encoded corpus: a word or a line end
+ *     chunk     the codes that one thread takes at a time, up to a few thousand
+ *     example   one hidden layer, with the targets that it should predict
+ *     tile      a small mini-batch of neighbouring examples; its height is their number
+ *     mass      the total weight of an example's targets
+ *     uses      how often a word or row occurs in an epoch, after subsampling
+ *     bag       the input rows that make up a word's vector: its own, and its n-grams'
+ *     gain      how far a word's vector moves when each row of its bag moves by 1
+ *     parent    the model that a run continues from, if it does not start from nothing
+ *     rule      the update equations: the textbook's, or fastText's
+ *     schedule  single (one example at a time) or tiled
+ *     unit      the real number that 1 stands for in a fixed-point row
  */
 #ifndef SV_TRAIN_TRAINER_H
 #define SV_TRAIN_TRAINER_H
@@ -14,7 +29,8 @@ struct sv_trainer {
     sv_parent parent;
     sv_comm *comm; /* only in a cluster */
     uint64_t text_checksum;
-    bool chose_rate; /* These two were left to the library, so a checkpoint's come first. */
+    /* These say that the library chose the option, so a checkpoint may override it. */
+    bool chose_rate;
     bool chose_negative_power;
     bool refines;
     float dither[SV_DITHER_STARTS + SV_MOST_DIM];
@@ -50,7 +66,7 @@ sv_status sv_trainer_restart(sv_trainer *trainer, sv_error *error);
 /* Composes the cached words from the input rows. */
 sv_status sv_trainer_fill_cache(sv_trainer *trainer, sv_error *error);
 
-/* Gives back all that the trainer holds, and leaves it spent. */
+/* Frees all that the trainer holds. After that it can only be destroyed. */
 void sv_trainer_release(sv_trainer *trainer);
 
 static inline bool sv_trainer_has_labels(const sv_trainer *trainer)
@@ -74,7 +90,10 @@ static inline sv_layers sv_trainer_layers(const sv_trainer *trainer)
                        .loss = &trainer->loss};
 }
 
-/* A tree leaves the model's last output row unused, but it has the form of the others. */
+/*
+ * The rows to convert, save or copy. Under the hierarchical softmax, that includes the last output
+ * row, which training never uses.
+ */
 static inline size_t sv_trainer_row_count(const sv_trainer *trainer, size_t id)
 {
     return id == SV_OUTPUT_ROWS ? trainer->model->output.count : trainer->tables[id].count;

@@ -46,25 +46,29 @@ constexpr double SV_CLASSIFIER_NEGATIVE_POWER = 0.5;
 constexpr sv_mode_values SV_NEGATIVE_POWERS = {
     .skipgram_subwords = 0.55, .skipgram_words = 0.625, .cbow_subwords = 0.625, .cbow_words = 0.75};
 
-/* Over the root of `dim`. Rows that start much smaller are slow to get away from zero. */
+/* Initial values are uniform within this over sqrt(dim). Much smaller ones are slow to grow. */
 constexpr float SV_INITIAL_SPREAD = 0.5F;
 
 /* In a tiny corpus, option t would otherwise thin out every word. */
 constexpr double SV_LEAST_SUBSAMPLING_TOKENS = 2.0;
 
-/* A loss this far above an untrained model's is ruin, and not the noise of a short run. */
+/* A loss this many times an untrained model's means divergence, not the noise of a short run. */
 constexpr double SV_DIVERGED_RATIO = 1.25;
 
 /* ---- Training on ---- */
 
 /*
- * Bare vectors are trained at about this length, and their output rows start at the other. Longer
- * vectors make the output rows jump about, and new words are then slow to find their places.
+ * Vectors that come without output rows are scaled to about the first length, and their guessed
+ * output rows have the second. Longer vectors make the output rows jump about, and new words are
+ * then slow to find their places.
  */
 constexpr float SV_BARE_VECTOR_LENGTH = 2.7F;
 constexpr float SV_GUESSED_OUTPUT_LENGTH = 2.4F;
 
-/* Over the words' mean length: a mean below the first gains an offset as long as the second. */
+/*
+ * Both are multiples of the words' mean length. If the length of their mean is below the first, the
+ * vectors have been centred, and they are given an offset as long as the second.
+ */
 constexpr float SV_CENTRED_MEAN = 0.1F;
 constexpr float SV_OFFSET_LENGTH = 0.4F;
 
@@ -89,8 +93,9 @@ constexpr sv_units SV_COARSEST_UNITS = {
 constexpr int SV_NGRAM_RANGE = 8000;
 
 /*
- * As shares of the range. Past the first, the unit is doubled at the next pause. Past the second, a
- * worker breaks off its chunk, which is trained again after that pause.
+ * Shares of the fixed-point range. Rows past the first are cramped: training pauses, and their unit
+ * is doubled. Rows past the second are critical: the worker abandons its chunk, which is trained
+ * again after that pause.
  */
 constexpr float SV_CRAMPED_PEAK = 0.5F;
 constexpr float SV_CRITICAL_PEAK = 0.75F;
@@ -106,7 +111,10 @@ constexpr double SV_NEGATIVES_SLOPE = 0.85;
 constexpr int SV_FEWEST_FRESH_NEGATIVES = 3;
 constexpr int SV_MOST_FRESH_NEGATIVES = 64;
 
-/* With a baseline, this share of them gives the same scores. At 0.65 they fall a little. */
+/*
+ * With the baseline of loss/sampled.c, this share of them does as well. At 0.65, quality falls a
+ * little.
+ */
 constexpr double SV_NEGATIVES_WITH_BASELINE = 0.75;
 
 /* Among fewer words, every row moves in every tile, and a running mean of them lags too far. */
@@ -126,14 +134,18 @@ constexpr int SV_TILES_BETWEEN_USES = 8;
 /* ---- Skip-gram's targets ---- */
 
 /*
- * A target that weighs less than this share of a word's predictions is left to chance. The first
- * saves a quarter of the targets, and adds about 5% to the variance of the steps. A tree's target
- * is a dozen rows, so it pays to take half, which is about as noisy as drawing a reach.
+ * A target that weighs less than this share of a word's predictions is sampled, as
+ * examples/windows.c explains. Under negative sampling, that saves a quarter of the targets and
+ * adds about 5% to the variance of the steps. Under the hierarchical softmax a target costs a dozen
+ * rows, so it pays to drop half, which is about as noisy as drawing each window's size at random.
  */
 constexpr double SV_SAMPLED_THINNING = 0.27;
 constexpr double SV_TREE_THINNING = 0.65;
 
-/* A target's weight is at most 4 however wide the window, so the share is of at most this many. */
+/*
+ * A target's weight is at most 4 however wide the window, so a word's predictions are capped at
+ * this many before the share above is taken.
+ */
 constexpr int SV_MOST_THINNED_PREDICTIONS = 6;
 
 /* ---- Guards on a tile's step ---- */
@@ -148,11 +160,17 @@ constexpr double SV_TREE_LOAD = 2.0;
 /* The gain of a word that repeats its n-grams is limited, but never to less than a plain word's. */
 constexpr double SV_LEAST_GAIN_LIMIT = 1.0;
 
-/* Healthy steps are shorter. Measuring them costs time, so that starts at rate * sqrt(neg). */
+/*
+ * The first is the longest step allowed to a CBOW hidden layer; healthy ones are shorter. Measuring
+ * steps costs time, so it is done only while rate * sqrt(neg) is above the second.
+ */
 constexpr float SV_LONGEST_CBOW_STEP = 0.3F;
 constexpr double SV_LIMIT_STEPS_ABOVE = 0.12;
 
-/* The same kind of bound for the softmax. A classifier's hidden layers are shorter than CBOW's. */
+/*
+ * These bound the rate times a tile's weight on one softmax row, and so set the tile's height. A
+ * classifier can take more, because its hidden layers are shorter than CBOW's.
+ */
 constexpr double SV_LARGEST_SOFTMAX_STEP = 0.25;
 constexpr double SV_LARGEST_LABEL_STEP = 1;
 
@@ -217,11 +235,17 @@ constexpr int SV_MOST_DENSE_COPY_BYTES = 4 << 20;
 constexpr int SV_WANTED_ROUNDS = 256;
 constexpr int SV_LONGEST_ROUND = 131072;
 
-/* Below the first, too many windows are cut. Above the second, waiting costs nothing any more. */
+/*
+ * Chunks shorter than the first cut too many windows. With the second many chunks in a round, the
+ * wait at its end is already negligible.
+ */
 constexpr int SV_SHORTEST_LOCAL_CHUNK = 128;
 constexpr int SV_MOST_CHUNKS_IN_A_ROUND = 4;
 
-/* For two copies, and shared out among more. A rare word's first uses move it furthest. */
+/*
+ * The uses of a row between its merges, for two copies. With more, it is divided by the number of
+ * other copies. It is low because a rare word's first uses move it furthest.
+ */
 constexpr int SV_USES_BETWEEN_MERGES = 64;
 
 /* Copying a row at its first use costs a fifth of the speed, which pays only for more copies. */

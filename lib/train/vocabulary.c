@@ -2,7 +2,10 @@
 
 #include "base/error.h"
 
-/* Old words that the new text could never spell would be stranded beside their new forms. */
+/*
+ * Refuses a corpus that is tokenised so that some of the parent's words could never occur in it.
+ * Those would keep their old vectors, while their new spellings were trained as new words.
+ */
 static sv_status check_text_rules(const sv_corpus *corpus, const sv_vocab *old, sv_error *error)
 {
     bool has_listed = false;

@@ -36,7 +36,10 @@ struct sv_worker {
 
 /* ---- The step ---- */
 
-/* Later passes have seen the answers, so only the first says how well the model predicts. */
+/*
+ * Has the loss step the output rows and fill in the gradient. Only the first pass counts towards
+ * the reported loss, because later ones have already been trained on these examples.
+ */
 static void predict(sv_worker *worker, size_t pass)
 {
     const sv_example_tile *examples = &worker->examples.tile;
@@ -80,6 +83,7 @@ static void weigh_inputs(sv_worker *worker)
     const sv_quad ones = {1, 1, 1, 1};
     for (size_t i = 0; i < height; i += SV_QUAD) {
         const sv_quad total = *(const sv_quad *)(examples->input_totals + i);
+        /* 1 / total, or 0 for an example with no inputs, without dividing by zero. */
         const sv_quad has_inputs = sv_quad_where(total > 0, ones);
         const sv_quad scale = has_inputs / (total + (ones - has_inputs));
         const sv_quad share = is_textbook ? scale : ones;
@@ -93,6 +97,7 @@ static void weigh_inputs(sv_worker *worker)
     }
 }
 
+/* Back-propagates the gradient to the input rows: row_j += sum over i of scattering[j][i] * g_i. */
 static void scatter_steps(const sv_worker *worker, sv_panel inputs)
 {
     const sv_row_kernels *kernels = worker->layers.input->shape.rows;

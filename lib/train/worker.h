@@ -20,7 +20,9 @@ typedef struct sv_layers {
 
 typedef struct sv_worker sv_worker;
 
-/* Keeps what the layers point to, and the peaks that the maps do. Returns NULL if memory runs out.
+/*
+ * The worker keeps pointers to `peaks` and to all that `layers` and `maps` point to. Returns NULL
+ * if memory runs out.
  */
 sv_worker *sv_worker_create(sv_layers layers, const sv_row_map maps[SV_PARAMETERS_COUNT],
                             sv_peaks *peaks, size_t chunk_length);
@@ -34,7 +36,9 @@ typedef struct sv_task {
     float rate_fall; /* by its end */
 } sv_task;
 
-/* Adds to `loss`. Breaks off if the peaks become critical. */
+/*
+ * Trains one chunk and adds to `loss`. Stops early if a row passes SV_CRITICAL_PEAK of its range.
+ */
 sv_status sv_worker_train(sv_worker *worker, sv_task task, sv_loss_total *loss, sv_error *error);
 
 #endif

@@ -6,7 +6,10 @@ enum {
     CODES_AT_ONCE = 1 << 16
 };
 
-/* One step of Fisher and Yates: if the `before` words are shuffled, they then are with this one. */
+/*
+ * One step of the Fisher-Yates shuffle, in place: swaps `word` with itself or with one of the
+ * `before` words that precede it, which are already shuffled.
+ */
 static void shuffle_in(uint32_t *word, uint32_t before, sv_random *random)
 {
     uint32_t *other = word - sv_random_below(random, before + 1);

@@ -10,7 +10,10 @@ static sv_chunk make_chunk(sv_arena *memory, size_t capacity)
                       .after = sv_arena_take_unset(memory, capacity, sizeof(int32_t))};
 }
 
-/* How many of the words on one side a window takes in, on average. */
+/*
+ * How many of the `words` on one side a window takes in, on average. A reach drawn from 1 to ws
+ * takes in distance d with probability (ws + 1 - d) / ws, and this is the sum of those.
+ */
 static double expected_context(int32_t words, const sv_example_shape *shape)
 {
     const double near = (double)sv_min((size_t)words, shape->reach);

@@ -22,7 +22,7 @@ typedef struct sv_example_source {
 typedef struct sv_example_shape {
     bool averages_inputs;   /* Otherwise example i's hidden layer is the tile's input i. */
     size_t reach;           /* how far a window extends on each side */
-    bool draws_reach;       /* Then that is only the furthest. */
+    bool draws_reach;       /* If so, each reach is drawn from 1 to `reach`. */
     float most_predictions; /* that a word of the text can make */
     float predictions;      /* that it makes in this corpus, whose lines may cut windows short */
     float lightest_target;  /* A tile takes lighter ones only by chance. 0 takes all. */
@@ -33,7 +33,7 @@ typedef struct sv_example_shape {
     size_t most_targets;
 } sv_example_shape;
 
-/* Reads a sample of the corpus. */
+/* Works out the shape. For skip-gram, that means reading a sample of the corpus. */
 sv_status sv_example_shape_find(const sv_options *options, sv_example_source source,
                                 sv_example_shape *shape, sv_error *error);
 

@@ -94,7 +94,10 @@ static bool has_row(const sv_buckets *buckets, uint32_t bucket)
     return buckets && buckets->groups && sv_buckets_place(buckets, bucket) != SV_NO_ROW;
 }
 
-/* So far each bucket has counted its uses at a row of its own. Those that keep one close up. */
+/*
+ * Gives rows only to the buckets that need one. Until now every bucket has had an entry in
+ * `row_uses`, so that array is compacted to match.
+ */
 static sv_status choose_buckets(sv_labelled *self, sv_model *model, const sv_buckets *inherited,
                                 sv_error *error)
 {

@@ -37,8 +37,8 @@ typedef struct sv_labelled {
     size_t row_count; /* of the model's input */
     float *row_uses;  /* in an epoch */
     uint64_t *label_counts;
-    float *label_uses;
-    double top_share; /* of the most frequent label, among the lines */
+    float *label_uses; /* the same counts as floats, which is what the loss and the merging take */
+    double top_share;  /* of the most frequent label, among the lines */
 } sv_labelled;
 
 /*

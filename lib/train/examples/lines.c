@@ -19,7 +19,8 @@ typedef struct listing {
     size_t order_capacity;
     sv_numbers codes;
     sv_line_features features; /* of all the chunk's lines, end to end */
-    line_end *ends;            /* zeros, and then each line's in those */
+    /* Entry i + 1 is where line i ends in `features`. Entry 0 is zero. */
+    line_end *ends;
     size_t end_capacity;
 
     sv_span batch; /* of lines */

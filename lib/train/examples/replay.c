@@ -36,6 +36,10 @@ static uint64_t match_words(sv_replay *replay, const sv_vocab *vocab, uint32_t *
     return total;
 }
 
+/*
+ * Works out the subsampling. With option t, a word whose share of the tokens is f is kept with
+ * probability sqrt(t / f) + t / f, as in word2vec.
+ */
 static sv_status fill_entries(sv_replay *replay, const sv_vocab *vocab, double subsampling,
                               uint32_t *codes, sv_error *error)
 {
@@ -99,14 +103,21 @@ void sv_replay_release(sv_replay *replay)
     *replay = (sv_replay){};
 }
 
-/* One multiplication a draw. Only its high bits are good. */
+/*
+ * A linear congruential generator, which costs one multiplication. Only its high bits are random
+ * enough.
+ */
 static uint32_t quick_draw(uint64_t *state)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (uint32_t)(*state >> 32);
 }
 
-/* Whether a word is kept cannot be predicted, so nothing here branches on it. */
+/*
+ * Appends the words that survive subsampling to the chunk. Which do cannot be predicted, so there
+ * is no branch: every word is written, and `count` moves past only those that are kept. `run`
+ * counts the words kept so far in the sentence, and a mask resets it at a line end.
+ */
 static void subsample(const entry *by_code, const uint32_t *codes, size_t length, size_t readable,
                       uint64_t state, sv_chunk *chunk)
 {
@@ -138,6 +149,7 @@ static sv_status read_codes(const sv_replay *replay, uint64_t first, size_t coun
 sv_status sv_replay_read(const sv_replay *replay, sv_passages passages, sv_random *random,
                          sv_chunk *chunk, sv_error *error)
 {
+    /* `after` is not filled until the end, so until then it holds the raw codes. */
     uint32_t *codes = (uint32_t *)chunk->after;
     size_t total = 0;
     for (uint64_t i = 0, first = passages.first_code; i < passages.count && first < replay->length;

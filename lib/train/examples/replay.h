@@ -1,7 +1,4 @@
-/*
- * Replaying a corpus as the vocabulary's ids, a chunk at a time, with frequent words thinned
- * out.
- */
+/* Reading a corpus as the vocabulary's ids, a chunk at a time, with frequent words subsampled. */
 #ifndef SV_TRAIN_EXAMPLES_REPLAY_H
 #define SV_TRAIN_EXAMPLES_REPLAY_H
 

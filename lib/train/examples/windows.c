@@ -85,7 +85,12 @@ static void weigh_skipgram(sv_examples *self, sv_span centres, sv_span contexts)
     tile->target_count = contexts.end - contexts.first;
 }
 
-/* Whether a target is taken cannot be predicted, so nothing here branches on it. */
+/*
+ * Drops light targets by systematic sampling. Each has a chance p = min(weight / lightest_target,
+ * 1), and the chances are added up in a 32-bit fraction. A target is taken whenever the sum wraps,
+ * and its weights are then divided by p. Which are taken cannot be predicted, so there is no
+ * branch: each is written, and `count` moves on by the carry.
+ */
 static void thin_targets(sv_examples *self)
 {
     cursor *cursor = self->state;
@@ -147,9 +152,7 @@ static size_t back(size_t position, size_t distance)
     return position - sv_min(position, distance);
 }
 
-/*
- * The positions that a later tile will be the first to use, if it looks `reach` past its centres.
- */
+/* The positions that a later tile will use first, if it looks `reach` past its centres. */
 static sv_span span_ahead(const sv_examples *self, size_t centre, size_t reach)
 {
     const size_t first = sv_min(centre + SV_TILES_AHEAD * self->height + reach, self->chunk.count);
@@ -185,9 +188,7 @@ static bool next_tile(sv_examples *self, const float *sizes)
     tile->targets_ahead = self->chunk.words + targets_ahead.first;
     tile->targets_ahead_count = targets_ahead.end - targets_ahead.first;
 
-    /*
-     * Taking the reaches in turn, and not at random, leaves the processor's branches predictable.
-     */
+    /* The reaches are taken in turn, since random ones would cause branch mispredictions. */
     if (cbow && self->shape.draws_reach)
         cursor->reach = cursor->reach == 1 ? self->shape.reach : cursor->reach - 1;
     const sv_span contexts = span_of_windows(&self->chunk, centres, cursor->reach);

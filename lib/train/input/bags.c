@@ -1,6 +1,13 @@
 /*
- * Building the bags. Each word has a random 64-bit mark, and a bucket's signature is the sum of the
- * marks of the words that it occurs in. Buckets with one signature get one row.
+ * Building the bags. Buckets that occur in exactly the same words share a row, and they are found
+ * by hashing those sets of words:
+ *
+ *   1. Each word gets a random 64-bit mark.
+ *   2. A bucket's signature is the sum of the marks of the words that it occurs in, so equal
+ *      sets have equal signatures, and other sets almost surely do not.
+ *   3. Each distinct signature gets one row. A word's own row has the word's mark as its
+ *      signature, so a bucket that occurs only there, once, joins that row.
+ *   4. Each word's rows are listed as its bag, with weights that count the buckets in each.
  */
 #include "train/input/bags.h"
 

@@ -37,9 +37,9 @@ sv_status sv_bags_init(sv_bags *bags, sv_model *model, const sv_parent *parent, 
 void sv_bags_release(sv_bags *bags);
 
 /*
- * Lowers each word's gain as parent.h says, and shares its steps among its rows by their
- * plasticity. A row's is that of all its words together, so a new word hardly moves what old words
- * rely on.
+ * For a run with a parent. Lowers each word's gain as parent.h says, and shares its steps among its
+ * rows in proportion to their plasticity. A row's plasticity comes from the uses of all the words
+ * that share it, so a new word hardly moves the n-grams that old words rely on.
  */
 sv_status sv_bags_apply_plasticity(sv_bags *bags, const sv_parent *parent, size_t word_count,
                                    sv_error *error);

@@ -16,7 +16,10 @@ void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const
     if (memory->failed)
         return;
     for (uint32_t word = 0; word < word_count; word++) {
-        /* Each cache hides its uses of a word from the others, so they share out one period. */
+        /*
+         * A word's period is its uses between syncs. No cache sees another's changes until then, so
+         * the period is divided among the caches.
+         */
         const double whole_period =
             fmin((double)uses[word] / SV_SYNCS_PER_EPOCH, SV_LONGEST_SYNC_PERIOD);
         const double period = caches > 0 ? whole_period / (double)caches : 0;
@@ -53,7 +56,9 @@ void sv_composed_push(sv_composed vector, const sv_bags *bags,
     sv_bag_push(bags, &maps[SV_INPUT_ROWS], bag, 1, change, random);
 }
 
-/* The cached row is a copy of the bag, which other words move through the n-grams that they share.
+/*
+ * The cached row is a copy of the bag's vector, which other words move meanwhile through the
+ * n-grams that they share. So its change is merged into the bag by the rule of merge.h.
  */
 void sv_cache_sync(sv_cache_entry entry, const sv_bags *bags,
                    const sv_row_map maps[SV_PARAMETERS_COUNT], const sv_bag *bag,

@@ -31,7 +31,7 @@ typedef struct sv_composed {
 
 /*
  * Chooses the words, by their uses in an epoch. `caches` is how many will be in use at once; with
- * 0, no word is cached. The arena tells of a failure.
+ * 0, no word is cached. Check `memory->failed` afterwards.
  */
 void sv_cache_init(sv_cache *cache, sv_arena *memory, uint32_t word_count, const float *uses,
                    size_t caches);

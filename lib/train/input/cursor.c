@@ -46,7 +46,12 @@ static sv_composed ring_row(const sv_input_cursor *cursor, size_t position)
     return (sv_composed){.now = now, .base = sv_row_at(now, 1, stride)};
 }
 
-/* Returns the end of the bag uses. Which uses sync is chance, so nothing here branches on it. */
+/*
+ * Finds the row for each position, and lists in `bag_uses` the positions at which a bag must be
+ * read: every use of an uncached word, and a random few of a cached word's. Those cannot be
+ * predicted, so there is no branch: each entry is written, and `use` moves past the wanted ones.
+ * Returns the end of the list.
+ */
 static sv_bag_use *plan_bags(sv_input_cursor *cursor, const uint32_t *words, size_t count,
                              sv_random random, float most_gain)
 {

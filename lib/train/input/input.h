@@ -61,7 +61,7 @@ typedef struct sv_bag_use {
     uint32_t position;
     uint32_t random;
     sv_cache_entry entry; /* with no row for a word that is composed just for this position */
-    sv_bag bag;           /* a copy, because by then the word's own will have left the cache */
+    sv_bag bag;           /* a copy, because the original will have left the CPU's cache by then */
 } sv_bag_use;
 
 /* One worker's rows for a batch of words. */
@@ -99,7 +99,11 @@ void sv_input_cursor_release(sv_input_cursor *cursor);
 void sv_input_begin(sv_input_cursor *cursor, const uint32_t *words, size_t count, sv_random *random,
                     float most_gain, float saturation_per_use);
 
-/* Each of these takes the positions before `end`, which must never fall within a batch. */
+/*
+ * These three work through the batch up to position `end`, which must not decrease from one call to
+ * the next. Prefetching asks for the rows, acquiring composes them from their bags, and returning
+ * sends their changes back.
+ */
 void sv_input_prefetch(sv_input_cursor *cursor, size_t first, size_t end, sv_tile *tile);
 void sv_input_acquire(sv_input_cursor *cursor, size_t end);
 void sv_input_return(sv_input_cursor *cursor, size_t end);

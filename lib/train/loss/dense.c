@@ -33,7 +33,7 @@ static void use_every_row(sv_loss *loss, const sv_loss_setup *setup)
 {
     const sv_options *options = &setup->model->options;
     const size_t count = loss->table.count;
-    /* A row is pushed on in earnest only where its word is likely, so its uses are its word's. */
+    /* Every row is stepped, but far only when its word is likely, so it counts its word's uses. */
     loss->table = (sv_parameters){.count = count, .uses = setup->word_uses, .is_dense = true};
     loss->rows_per_word = count;
     /* A classifier's few rows would pass between the processors' caches at every step. */
@@ -41,7 +41,10 @@ static void use_every_row(sv_loss *loss, const sv_loss_setup *setup)
         loss->table.hot_end = SV_HOT_FIRST;
 }
 
-/* Every example in a tile pushes on every output row, and none sees the others' pushes. */
+/*
+ * Every example in a tile steps every output row without seeing the others' steps. So a tile is
+ * only as tall as keeps their sum safe for the most frequent target's row.
+ */
 static void choose_height(sv_loss *loss, const sv_loss_setup *setup)
 {
     const sv_options *options = &setup->model->options;

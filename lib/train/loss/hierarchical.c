@@ -18,8 +18,7 @@ enum {
     LEVELS_IN_CACHE = 8 /* those nearest to the root, which need no prefetching */
 };
 
-/* Every word's path, written out, because climbing the tree would wait on one miss after another.
- */
+/* Every word's path, stored in full, since climbing the tree would be a chain of cache misses. */
 typedef struct paths {
     size_t *starts;  /* by word, and the end of the last */
     uint32_t *turns; /* from the word up: twice the node, plus 1 on its right */

@@ -34,7 +34,7 @@ typedef struct sv_loss {
     size_t extra_rows;    /* the most that a step hands to a kernel beside its targets' */
     size_t rows_per_word; /* beside its targets', for judging what a word costs */
     double row_load;  /* the most weight on a row that is no target, if each example has mass 1 */
-    double thinning;  /* the share of a word's predictions below which a target is left to chance */
+    double thinning;  /* Targets lighter than this share of a word's predictions are sampled. */
     double negatives; /* for each prediction */
     double untrained_loss; /* of a prediction, while the output rows are zero */
 } sv_loss;
@@ -59,7 +59,8 @@ typedef struct sv_targets {
 } sv_targets;
 
 /*
- * Memory comes from the arenas, whose callers check them. All but `prepare` and `step` may be NULL.
+ * The functions of one loss. All but `prepare` and `step` may be NULL. They take memory from the
+ * arenas, and their callers check for failure.
  */
 typedef struct sv_loss_kind {
     sv_status (*prepare)(sv_loss *loss, const sv_loss_setup *setup, sv_error *error);
@@ -79,7 +80,9 @@ typedef struct sv_loss_kind {
 #define SV_DECLARE_LOSS(id, name) extern const sv_loss_kind sv_loss_##name;
 SV_LOSSES(SV_DECLARE_LOSS)
 
-/* Keeps the arrays of the setup. Release each even if it fails. */
+/*
+ * The loss keeps pointers to the setup's arrays. Release a loss or a worker even if its init fails.
+ */
 sv_status sv_loss_init(sv_loss *loss, const sv_loss_setup *setup, sv_error *error);
 void sv_loss_release(sv_loss *loss);
 bool sv_loss_worker_init(sv_loss_worker *worker, const sv_loss *loss, sv_row_map rows,

@@ -38,8 +38,8 @@ typedef struct sampling {
     size_t queue_span; /* from a tile's oldest group to the end of the group that it prefetches */
     float weight;
     bool has_baseline;
-    bool ignores_own_labels; /* A label is too likely to be drawn against itself for that to be let
-                            pass. */
+    /* There are few labels, so one would often be drawn as its own negative. */
+    bool ignores_own_labels;
 } sampling;
 
 typedef struct queue {
@@ -50,7 +50,10 @@ typedef struct queue {
     sv_random *random;
 } queue;
 
-/* It is of the present batch alone, so that a chunk can be repeated. */
+/*
+ * The control variate: b and mean(v) above. It starts afresh in each batch, so that a chunk's
+ * result does not depend on which chunks the thread trained before.
+ */
 typedef struct baseline {
     float level;
     float *mean;
@@ -166,7 +169,10 @@ static void prefetch(sv_loss_worker *worker, const uint32_t *words, size_t count
         sv_tile_prefetch(tile, sv_row_map_peek(&map, words[j]));
 }
 
-/* Takes the negatives before their step. Just after it, they would all have been pushed one way. */
+/*
+ * Updates the running mean of the negatives, and the level b. It must see the negatives before
+ * their step, which pushes them all the same way and would bias the mean.
+ */
 static void update_baseline(baseline *baseline, const sv_loss *loss, sv_row *const *negatives,
                             size_t count)
 {

@@ -5,7 +5,10 @@
 
 #include <math.h>
 
-/* Tops up each slot that is under its share of 1 from one that is over it. */
+/*
+ * Builds the alias table from `shares`, whose mean is 1. `queue` holds the words below 1 and then
+ * the rest. Each word below 1 has its slot filled up by the first of the rest, the donor.
+ */
 static void pair_slots(sv_sampler *sampler, double *shares, uint32_t *queue)
 {
     uint32_t under_end = 0;
@@ -14,7 +17,7 @@ static void pair_slots(sv_sampler *sampler, double *shares, uint32_t *queue)
         sampler->slots[word] = (sv_alias){.threshold = UINT32_MAX, .other = word};
         queue[shares[word] < 1 ? under_end++ : --over_start] = word;
     }
-    /* A donor that falls under its share joins the others just by the boundary moving past it. */
+    /* A donor that falls below 1 joins the first group when `over_start` moves past it. */
     for (uint32_t next = 0; next < over_start && over_start < sampler->count; next++) {
         const uint32_t word = queue[next];
         const uint32_t donor = queue[over_start];

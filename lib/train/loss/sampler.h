@@ -1,4 +1,8 @@
-/* Drawing words by a power of their counts in constant time, from an alias table. */
+/*
+ * Drawing words in proportion to a power of their counts, in constant time, by Walker's alias
+ * method. The table has an equally likely slot for each word, which it shares with at most one
+ * other. A draw picks a slot, and then one of its two words by a threshold.
+ */
 #ifndef SV_TRAIN_LOSS_SAMPLER_H
 #define SV_TRAIN_LOSS_SAMPLER_H
 
@@ -13,7 +17,7 @@ typedef struct sv_alias {
 typedef struct sv_sampler {
     sv_alias *slots;
     uint32_t count;
-    double variety; /* how many equally likely words would repeat as often as these do */
+    double variety; /* the effective number of words: 1 / (sum of squared probabilities) */
 } sv_sampler;
 
 /* A word with a count of 0 is never drawn. */

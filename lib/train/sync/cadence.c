@@ -17,7 +17,8 @@ static int level_of(const sv_plan *plan, const sv_parameters *table, size_t row)
 }
 
 /*
- * Merging a row costs as much as training on a few words, so a cycle has many words for each row.
+ * The rounds in a cycle. Merging a row costs as much as training on a few words, so a cycle is long
+ * enough to train many words for each row.
  */
 static uint64_t count_cycle_rounds(const sv_sync_setup *setup, size_t row_count)
 {

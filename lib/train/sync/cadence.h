@@ -25,7 +25,7 @@ typedef struct sv_cadence {
     uint64_t cycle_rounds;
 } sv_cadence;
 
-/* The arena tells of a failure. */
+/* Check `memory->failed` afterwards. */
 void sv_cadence_init(sv_cadence *cadence, const sv_sync_setup *setup, sv_arena *memory);
 
 /* How many rows are due after so many rounds of a cycle. With 0, all of them. */

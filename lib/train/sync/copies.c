@@ -27,7 +27,7 @@ static sv_row_map make_sparse_copy(sv_copies *copies, const sv_parameters *table
 static sv_row_map make_copy(sv_copies *copies, const sv_parameters *table, uint32_t number)
 {
     const sv_row_shape shape = copies->setup->shape;
-    /* The trainer's own cache would otherwise lie idle. */
+    /* An empty table needs no copy, and the first copy can use the trainer's own cache. */
     if (table->count == 0 || (table->is_cache && number == 0))
         return sv_row_map_direct(table->rows, shape);
     /* A rank's one copy must be whole: its threads could not copy rows without locks. */

@@ -21,7 +21,10 @@ typedef struct hogwild {
     bool is_cancelled;
 } hogwild;
 
-/* A thread that lost its processor would come back with stale rows, unless the others waited. */
+/*
+ * Waits while another thread is far behind. A thread that the system has descheduled would
+ * otherwise come back with stale hot rows and too high a learning rate.
+ */
 static void wait_for_stragglers(const sv_sync *sync, uint64_t chunk)
 {
     const struct timespec pause = {.tv_nsec = 200000};

@@ -8,7 +8,7 @@
 #include "base/arena.h"
 #include "train/row_map.h"
 
-/* Chooses the rows, if any, and gives the map room for them. The arena tells of a failure. */
+/* Chooses the rows, if any, and gives the map room for them. Check `memory->failed` afterwards. */
 void sv_hot_rows_add(sv_row_map *map, const sv_parameters *table, float chunk_share,
                      sv_arena *memory);
 

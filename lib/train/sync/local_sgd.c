@@ -15,7 +15,7 @@ typedef struct cycle {
     const sv_sync_job *job;
     sv_position *position;
     uint64_t first_round;
-    uint64_t first_broken_off; /* a round */
+    uint64_t first_broken_off; /* the first round in which a worker abandoned a chunk */
     pthread_barrier_t barrier;
     sv_error *error;
 
@@ -24,7 +24,7 @@ typedef struct cycle {
     atomic_bool is_cramped;
     atomic_bool is_critical;
     sv_status merge_status;
-    uint64_t rounds; /* which cramped peaks, or a request to stop soon, cut short */
+    uint64_t rounds; /* in this cycle; fewer if rows need more range, or on SV_STOP_SOON */
     sv_stop stop;
 } cycle;
 

@@ -39,7 +39,10 @@ static void plan_threads(sv_plan *plan, const sv_options *options, uint64_t corp
     plan->threads = (uint32_t)sv_min(asked, sv_max(1, sv_min(useful, plan->chunk_count)));
 }
 
-/* The more copies there are that cannot see each other, the shorter is their round together. */
+/*
+ * Sets the length of a round of local SGD. The more copies train without seeing each other, the
+ * shorter it must be.
+ */
 static void plan_rounds(sv_plan *plan, uint64_t corpus_length, double all_codes)
 {
     const double round =
@@ -86,7 +89,10 @@ sv_status sv_plan_make(sv_plan *plan, const sv_options *options, const sv_corpus
     return SV_OK;
 }
 
-/* An epoch visits its chunks in long strides, from a start of its own. */
+/*
+ * An epoch visits its chunks in long strides from a random start. The stride is coprime to their
+ * number, so each is visited once.
+ */
 uint64_t sv_plan_chunk_start(const sv_plan *plan, uint64_t chunk)
 {
     const uint64_t count = plan->chunk_count;

@@ -36,7 +36,7 @@ sv_peaks *sv_sync_peaks(const sv_sync *sync, uint32_t worker);
 typedef struct sv_position {
     uint64_t steps_done;
     sv_loss_total epoch_loss;
-    sv_status failure; /* what ruined the model, if anything has */
+    sv_status failure; /* the error that left the model unusable, if any */
 } sv_position;
 
 typedef enum sv_stop {
@@ -51,7 +51,7 @@ typedef struct sv_sync_job {
     sv_status (*train)(void *context, uint32_t worker, uint64_t chunk, sv_loss_total *loss,
                        sv_error *error);
     /*
-     * A copy's cache is filled when it starts from the model, and flushed before it is all merged.
+     * A copy's subword cache is filled at the start of a cycle, and flushed before its last merge.
      */
     void (*fill_cache)(void *context, uint32_t worker);
     void (*flush_cache)(void *context, uint32_t worker, uint64_t round);
@@ -60,10 +60,10 @@ typedef struct sv_sync_job {
 } sv_sync_job;
 
 /*
- * Trains on, at most to the end of the epoch. It pauses soon after it is asked to stop, which is
- * SV_ERROR_CANCELLED, or after any worker's peaks are cramped. If they were critical, the position
- * goes back to the first step that a worker broke off. Whenever it returns with no `failure`, the
- * tables hold the whole state of the run.
+ * Trains on, at most to the end of the epoch. It pauses soon after `poll` asks it to, and then
+ * returns SV_ERROR_CANCELLED. It also pauses when a worker's rows pass SV_CRAMPED_PEAK. If they
+ * passed SV_CRITICAL_PEAK, the position goes back to the first step that a worker abandoned.
+ * Whenever it returns with no `failure`, the tables hold the whole state of the run.
  */
 sv_status sv_sync_run(sv_sync *sync, const sv_sync_job *job, sv_position *position,
                       sv_error *error);
