@@ -53,9 +53,7 @@ INLINE uint64_t finish_scores(float *scores, size_t first, ints sums, const sv_c
 /* Hardware prefetching stops at the end of a page, and cannot guess which block comes next. */
 INLINE void prefetch_upcoming(sv_code_query query, size_t offset, size_t length)
 {
-    if (!query.upcoming)
-        return;
-    for (size_t at = 0; at < length; at += SV_CACHE_LINE)
+    for (size_t at = 0; query.upcoming && at < length; at += SV_CACHE_LINE)
         __builtin_prefetch((const char *)query.upcoming + offset + at);
 }
 
