@@ -8,11 +8,12 @@
 #include <math.h>
 
 /*
- * 2 to a power, to three parts in a million. It goes no further than 2^60 either way, because
- * denormal numbers are slow and the floating-point mode is the host's.
+ * 2 to a power, to three parts in a million. The power is split into the nearest integer n and a
+ * remainder f in [-0.5, 0.5]. A polynomial gives 2^f, and n is added to the bits of its exponent.
+ * The polynomial is evaluated in two independent halves, because latency limits the speed here.
  *
- * The time of these functions is mostly spent waiting on their own earlier operations, so the
- * polynomial is evaluated in two halves.
+ * The power is clamped to [-60, 60], because denormal numbers are slow and the library may not
+ * change the host's floating-point mode.
  */
 INLINE floats two_to_the(floats power)
 {
@@ -29,29 +30,32 @@ INLINE floats two_to_the(floats power)
 #define LOG2_E 1.44269504F
 
 /* e to the power -x */
-INLINE floats decay(floats x)
+INLINE floats exp_of_minus(floats x)
 {
     return two_to_the(x * -LOG2_E);
 }
 
 /* -log(1 - x) on [0, 0.5], to within 1e-5. Only the reported loss depends on it. */
-INLINE floats minus_log_of_rest(floats x)
+INLINE floats minus_log_of_one_minus(floats x)
 {
     return x * (1.00078676F +
                 x * (0.479661222F + x * (0.500494856F + x * (-0.320139343F + x * 0.968830431F))));
 }
 
 /*
- * The steps of a vector of scores, which count `unit`, at a rate of 1. Adds their weighted losses
- * to `loss`. With m the score times its weight's sign, the chance of the wrong choice is
- * p = 1 / (1 + e^m). The loss is -log(1 - p), which for m < 0 is taken as -log(p) - m.
+ * The logistic loss's steps for a vector of scores, at a learning rate of 1. The true score is
+ * `score` times `unit`. Adds the weighted losses to `loss`.
+ *
+ * With m the true score times its weight's sign, the chance of the wrong choice is p = 1 / (1 +
+ * e^m), and the step is weight * p. The loss is -log(1 - p). For m < 0 that is taken as -log(p) -
+ * m, so that the polynomial's argument stays within [0, 0.5].
  */
 INLINE floats logistic_step(floats score, float unit, floats weight, floats *loss)
 {
     const floats margin = (floats)((bits)score ^ sign_of(weight));
     const floats wrong = 1 / (1 + two_to_the(margin * (unit * LOG2_E)));
     *loss += magnitude(weight) *
-             (minus_log_of_rest(lesser(wrong, 1 - wrong)) - unit * lesser(splat(0), margin));
+             (minus_log_of_one_minus(lesser(wrong, 1 - wrong)) - unit * lesser(splat(0), margin));
     return weight * wrong;
 }
 
@@ -65,10 +69,10 @@ static inline float exponentiate(float *scores, size_t count, float *highest)
         lowest_negated = lesser(lowest_negated, -load(scores + at));
     const float top = -least_across(lowest_negated);
 
-    floats total = decay(top - rest);
+    floats total = exp_of_minus(top - rest);
     memcpy(scores + whole, &total, (count - whole) * sizeof(float));
     for (size_t at = 0; at < whole; at += LANES) {
-        const floats value = decay(top - load(scores + at));
+        const floats value = exp_of_minus(top - load(scores + at));
         store(scores + at, value);
         total += value;
     }
@@ -85,7 +89,7 @@ static inline void softmax_columns(float *scores, size_t count, const float *sca
             highest = greater(highest, load(scores + at));
         floats total = {};
         for (size_t at = i; at < end; at += SV_MOST_LANES) {
-            const floats value = decay(highest - load(scores + at));
+            const floats value = exp_of_minus(highest - load(scores + at));
             store(scores + at, value);
             total += value;
         }

@@ -87,7 +87,10 @@ INLINE floats load_bytes(const void *address)
 #endif
 }
 
-/* Moves the bits into a float's places, and then corrects the exponent's bias. */
+/*
+ * Widens half floats by moving their bits into a float's places, and then correcting the exponent's
+ * bias. Denormal halves become zero.
+ */
 INLINE floats load_halves(const void *address)
 {
     uint16_t __attribute__((vector_size(LANES * sizeof(uint16_t)))) halves;
@@ -168,15 +171,17 @@ INLINE uint64_t mark_greater(floats a, floats b)
 /* The sum of a vector's quads, in each of them. */
 INLINE floats sum_quads(floats value)
 {
-    UNROLLED for (size_t distance = 4; distance < LANES; distance *= 2) value +=
-        swap_lanes(value, distance);
+    UNROLLED
+    for (size_t distance = 4; distance < LANES; distance *= 2)
+        value += swap_lanes(value, distance);
     return value;
 }
 
 INLINE float least_across(floats value)
 {
-    UNROLLED for (size_t distance = 1; distance < LANES; distance *= 2) value =
-        lesser(value, swap_lanes(value, distance));
+    UNROLLED
+    for (size_t distance = 1; distance < LANES; distance *= 2)
+        value = lesser(value, swap_lanes(value, distance));
     return value[0];
 }
 

@@ -19,28 +19,28 @@ INLINE void store_values(sv_row *row, size_t d, values stored)
 /* ---- Prefetching ---- */
 
 /* Fetches upcoming rows a few at a time. All at once, they would fill the queue and stall. */
-typedef struct fetcher {
+typedef struct prefetcher {
     sv_row *const *next;
     sv_row *const *end;
     size_t rows_per_turn;
     size_t row_size;
-} fetcher;
+} prefetcher;
 
-INLINE fetcher start_fetching(const sv_tile *tile, size_t turns)
+INLINE prefetcher start_prefetching(const sv_tile *tile, size_t turns)
 {
-    return (fetcher){.next = tile->upcoming,
-                     .end = tile->upcoming + tile->upcoming_count,
-                     .rows_per_turn = sv_divide_up(tile->upcoming_count, turns),
-                     .row_size = tile->width * sizeof(value)};
+    return (prefetcher){.next = tile->upcoming,
+                        .end = tile->upcoming + tile->upcoming_count,
+                        .rows_per_turn = sv_divide_up(tile->upcoming_count, turns),
+                        .row_size = tile->width * sizeof(value)};
 }
 
-INLINE void fetch_some(fetcher *fetcher)
+INLINE void prefetch_some(prefetcher *prefetcher)
 {
-    if (!fetcher)
+    if (!prefetcher)
         return;
-    for (size_t n = fetcher->rows_per_turn; n > 0 && fetcher->next < fetcher->end; n--) {
-        const char *row = *fetcher->next++;
-        for (size_t at = 0; at < fetcher->row_size; at += SV_CACHE_LINE)
+    for (size_t n = prefetcher->rows_per_turn; n > 0 && prefetcher->next < prefetcher->end; n--) {
+        const char *row = *prefetcher->next++;
+        for (size_t at = 0; at < prefetcher->row_size; at += SV_CACHE_LINE)
             __builtin_prefetch(row + at, 1, 3);
     }
 }
@@ -48,16 +48,21 @@ INLINE void fetch_some(fetcher *fetcher)
 /* ---- Panels ---- */
 
 /*
- * A panel as the products take it. Own rows have one weight each, so four of them share a quad.
- * Those come first, made up to whole vectors with zeros, and then a quad for each shared row. The
- * scores, the steps and the factors are all laid out in this way.
+ * A panel, split into its two kinds of row. An own row has a weight for one example only (see
+ * own_count in sv_panel), and a shared row has one for every example. The weights are packed as
+ *
+ *     [ one for each own row | zeros ][ `height` for each shared row | zeros ]
+ *     0                               shared_at                              length
+ *
+ * where the zeros fill up a whole vector. The scores, the steps and the factors have the same
+ * layout.
  */
 typedef struct split {
     sv_row *const *own;
     size_t own_count;
     sv_row *const *shared;
     size_t shared_count;
-    const sv_row *stand_in; /* Its steps are a vector of their own, after all the others. */
+    const sv_row *mean_negative; /* Its steps are a vector of their own, after all the others. */
     size_t height;
     size_t shared_at; /* where the shared rows' weights start */
     size_t length;    /* of all the weights, made up to whole vectors */
@@ -65,11 +70,13 @@ typedef struct split {
     float *room; /* for four such arrays; the last holds `weights` if they had to be packed */
 } split;
 
+/* One of the four scratch arrays. Each has a spare vector at its end, for the mean negative. */
 INLINE float *room_in(const split *split, size_t index)
 {
     return split->room + index * (split->length + LANES);
 }
 
+/* Zeroes the last vector of each part, so that the padding is zero once the array is filled. */
 INLINE void clear_gaps(const split *split, float *array)
 {
     if (split->own_count % LANES != 0)
@@ -86,7 +93,7 @@ INLINE split split_panel(const sv_tile *tile, const sv_panel *panel)
                    .own_count = own_count,
                    .shared = panel->rows + own_count,
                    .shared_count = panel->count - own_count,
-                   .stand_in = panel->stand_in,
+                   .mean_negative = panel->mean_negative,
                    .height = height,
                    .shared_at = sv_round_up(own_count, LANES),
                    .weights = panel->weights,
@@ -99,6 +106,7 @@ INLINE split split_panel(const sv_tile *tile, const sv_panel *panel)
     float *packed = room_in(&split, 3);
     const float *weights = panel->weights;
     store(packed + split.shared_at - LANES, splat(0));
+    /* Four own rows have a diagonal matrix of weights, so adding up its rows gives the diagonal. */
     for (size_t j = 0; j < own_count; j += SV_QUAD, weights += SV_QUAD * SV_QUAD) {
         quad four[SV_QUAD];
         memcpy(four, weights, sizeof four);

@@ -55,9 +55,7 @@ static sv_status add_line(sv_labelled *self, scan *scan, sv_labelled_line line, 
     if (!sv_reserve(&self->lines, &self->line_capacity, self->line_count + 1, sizeof line))
         return sv_fail_memory(error, "the list of lines");
     const size_t place = sv_random_next(&scan->random) % (self->line_count + 1);
-    self->lines[self->line_count] = line;
-    self->lines[self->line_count++] = self->lines[place];
-    self->lines[place] = line;
+    sv_shuffle_in_line(self->lines, self->line_count++, place, line);
     return SV_OK;
 }
 
@@ -96,7 +94,10 @@ static bool has_row(const sv_buckets *buckets, uint32_t bucket)
     return buckets && buckets->groups && sv_buckets_place(buckets, bucket) != SV_NO_ROW;
 }
 
-/* So far each bucket has counted its uses at a row of its own. Those that keep one close up. */
+/*
+ * Gives rows only to the buckets that need one. Until now every bucket has had an entry in
+ * `row_uses`, so that array is compacted to match.
+ */
 static sv_status choose_buckets(sv_labelled *self, sv_model *model, const sv_buckets *inherited,
                                 sv_error *error)
 {

@@ -11,6 +11,18 @@ typedef struct sv_labelled_line {
     size_t length;
 } sv_labelled_line;
 
+/*
+ * One step of the inside-out Fisher-Yates shuffle. Adds `line` to `count` shuffled lines at
+ * `place`, which the caller draws from 0 to `count`, and moves the line that was there to the end.
+ */
+static inline void sv_shuffle_in_line(sv_labelled_line *lines, size_t count, size_t place,
+                                      sv_labelled_line line)
+{
+    if (place < count)
+        lines[count] = lines[place];
+    lines[place] = line;
+}
+
 /* Zero is empty. */
 typedef struct sv_labelled {
     const sv_corpus *corpus;
@@ -25,8 +37,8 @@ typedef struct sv_labelled {
     size_t row_count; /* of the model's input */
     float *row_uses;  /* in an epoch */
     uint64_t *label_counts;
-    float *label_uses;
-    double top_share; /* of the most frequent label, among the lines */
+    float *label_uses; /* the same counts as floats, which is what the loss and the merging take */
+    double top_share;  /* of the most frequent label, among the lines */
 } sv_labelled;
 
 /*

@@ -15,7 +15,7 @@ typedef struct cycle {
     const sv_sync_job *job;
     sv_position *position;
     uint64_t first_round;
-    uint64_t first_broken_off; /* a round */
+    uint64_t first_broken_off; /* the first round in which a worker abandoned a chunk */
     pthread_barrier_t barrier;
     sv_error *error;
 
@@ -24,7 +24,7 @@ typedef struct cycle {
     atomic_bool is_cramped;
     atomic_bool is_critical;
     sv_status merge_status;
-    uint64_t rounds; /* which cramped peaks, or a request to stop soon, cut short */
+    uint64_t rounds; /* in this cycle; fewer if rows need more range, or on SV_STOP_SOON */
     sv_stop stop;
 } cycle;
 
@@ -57,17 +57,29 @@ static void train_round(cycle *cycle, uint32_t worker, uint64_t round)
 /* Gives every rank the same loss, and the same reasons to stop. */
 static sv_status reduce_across_ranks(cycle *cycle, sv_loss_total *loss)
 {
-    double sums[] = {loss->loss,
-                     loss->predictions,
-                     cycle->stop != SV_CONTINUE,
-                     cycle->stop == SV_STOP_SOON,
-                     atomic_load(&cycle->is_cramped),
-                     atomic_load(&cycle->is_critical)};
+    enum {
+        LOSS,
+        PREDICTIONS,
+        STOP,
+        STOP_SOON,
+        CRAMPED,
+        CRITICAL
+    };
+    double sums[] = {
+        [LOSS] = loss->loss,
+        [PREDICTIONS] = loss->predictions,
+        [STOP] = cycle->stop != SV_CONTINUE,
+        [STOP_SOON] = cycle->stop == SV_STOP_SOON,
+        [CRAMPED] = atomic_load(&cycle->is_cramped),
+        [CRITICAL] = atomic_load(&cycle->is_critical),
+    };
     SV_TRY(sv_comm_sum(cycle->sync->setup.comm, sums, SV_COUNT_OF(sums), cycle->error));
-    *loss = (sv_loss_total){.loss = sums[0], .predictions = sums[1]};
-    cycle->stop = sums[3] > 0 ? SV_STOP_SOON : sums[2] > 0 ? SV_STOP_REPEATABLY : SV_CONTINUE;
-    atomic_store(&cycle->is_cramped, sums[4] > 0);
-    atomic_store(&cycle->is_critical, sums[5] > 0);
+    *loss = (sv_loss_total){.loss = sums[LOSS], .predictions = sums[PREDICTIONS]};
+    cycle->stop = sums[STOP_SOON] > 0 ? SV_STOP_SOON
+                  : sums[STOP] > 0    ? SV_STOP_REPEATABLY
+                                      : SV_CONTINUE;
+    atomic_store(&cycle->is_cramped, sums[CRAMPED] > 0);
+    atomic_store(&cycle->is_critical, sums[CRITICAL] > 0);
     return SV_OK;
 }
 
