@@ -44,6 +44,10 @@ class TrainingBench(Bench):
         for flags in MODES.values():
             self.compare(flags)
 
+    def plain(self) -> None:
+        for flags in MODES.values():
+            self.compare(flags, "-refine none")
+
     def kernels(self) -> None:
         for provider in ("avx2", "openblas"):
             for flags in MODES.values():
@@ -121,7 +125,7 @@ class TrainingBench(Bench):
 
 
 def main() -> None:
-    suites = "modes kernels shapes hierarchical softmax exact sizes million threads"
+    suites = "modes plain kernels shapes hierarchical softmax exact sizes million threads"
     suites += " deterministic ranks workers wide short_lines"
     parser = make_parser(__doc__)
     parser.add_argument("--suites", nargs="+", choices=suites.split(), default=["modes"])
