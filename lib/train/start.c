@@ -11,7 +11,10 @@ typedef struct start {
     const sv_input *input;
 } start;
 
-/* The n-grams' rows start at zero, so that an unseen word gets no noise from them. */
+/*
+ * The rows that n-grams have to themselves start at zero, so that an unseen word gets no noise from
+ * them. A bucket that only one word uses has no such row, and shares that word's random one.
+ */
 static sv_status start_afresh(void *context, size_t first, size_t end, uint32_t, sv_error *)
 {
     const start *self = context;

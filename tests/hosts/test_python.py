@@ -127,6 +127,7 @@ class Package(HostTest):
         self.assertEqual((ranking[0][0], len(ranking)), (expected[0], len(TOPICS)))
         self.assertAlmostEqual(sum(chance for _, chance in ranking), 1, 3)
         self.assertEqual(model.classify(TOPICS[0][2], threshold=1.5), [])
+        self.assertRaisesRegex(TypeError, "classify_texts", model.classify, ["a b", "c d"])
         with self.assertRaisesRegex(subvec.UnsupportedError, "not a classifier"):
             self.opened.classify("swan")
 

@@ -3,6 +3,7 @@
 import copy
 import gc
 import multiprocessing
+import os
 import pickle
 import unittest
 
@@ -65,6 +66,10 @@ class Habits(HostTest):
         self.assertEqual(keys_of(model.most_similar([ROWS[2], "north"], topn=1)), ["west"])
         self.assertEqual(keys_of(model.most_similar("east", restrict_vocab=3)), ["north", "west"])
         self.assertEqual(keys_of(model.most_similar("east", topn=1, exclude=["north east"])), ["7"])
+        self.assertEqual(model.most_similar({"east": 3, "north": 4}, topn=1), [(key, cosine)])
+        self.assertRaisesRegex(
+            AttributeError, "use sentence_vector", getattr, model, "get_mean_vector"
+        )
         self.assertRaisesRegex(KeyError, "'south'", model.most_similar, ["east", "south"])
         self.assertEqual(model.doesnt_match(["south", "east", "west", "north east", 7]), "west")
 
@@ -76,8 +81,17 @@ class Habits(HostTest):
     def test_integer_ids_are_words(self):
         baskets = np.array([[100, 101], [200, 201]] * 50)
         self.assertCountEqual(subvec.train(baskets, dim=4), ["100", "101", "200", "201"])
-        with self.assertRaisesRegex(subvec.FileError, "absent.txt"):
-            subvec.train([str(self.corpus), "absent.txt"])
+        spelt = subvec.train(baskets, dim=4, maxn=6, spelling="tolerant")
+        for ask in spelt.__getitem__, spelt.most_similar, spelt.neighbours, spelt.word_vector:
+            self.assertRaisesRegex(KeyError, "no id 1001", ask, 1001)
+
+    def test_lists_of_names_are_files_and_other_lists_are_not(self):
+        for names in [str(self.corpus), "absent.txt"], ["absent.txt"]:
+            self.assertRaisesRegex(subvec.FileError, "absent.txt", subvec.train, names)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir("/")
+        for texts in ["tmp"], ["tmp", "swan.com"], ["swan.com"]:
+            self.assertEqual(len(subvec.Model.open(self.model).embed(texts)), len(texts))
 
     def test_documents(self):
         words = subvec.Model.open(self.model)

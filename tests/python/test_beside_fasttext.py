@@ -159,7 +159,9 @@ class Beside(HostTest):
 
     def test_functions(self):
         self.compare(ours, theirs, [("tokenize", text) for text in ("a\n\nb\rc\0d\xa0e \n", "")])
-        self.assertRaises(ValueError, ours.load_model, "absent.bin")
+        for module in ours, theirs:
+            for function in module.load_model, module.train_supervised:
+                self.assertRaises(ValueError, function, "absent.bin")
         self.assertRaises(TypeError, ours.train_supervised, self.labelled, 0.1, lr=0.1)
 
 

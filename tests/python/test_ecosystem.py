@@ -49,6 +49,8 @@ class Ecosystem(HostTest):
         joblib.dump(search.best_estimator_, self.folder / "pipeline")
         self.assertEqual(joblib.load(self.folder / "pipeline").predict(["swan heron"]), ["falcon"])
         self.assertRaises(NotFittedError, SentenceVectorizer().transform, ["swan"])
+        once = iter(self.table.text)
+        self.assertEqual(len(SentenceVectorizer(options={"dim": 4}).fit_transform(once)), 600)
         framed = SentenceVectorizer(self.model).set_output(transform="pandas")
         self.assertEqual(framed.fit_transform(self.table.text).shape, (600, 100))
 

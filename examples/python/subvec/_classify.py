@@ -87,9 +87,11 @@ class Classifying(Lookup):
 
     def classify(self, text: Sentence, k: int = 1, *, threshold: float = 0) -> Ranking:
         """The likeliest labels, with their probabilities."""
-        labels, line = self.labels, encode(as_sentence(text))
-        k = max(len(labels), 1) if k == -1 or k > len(labels) else k
-        labelling, out = _labelling(k, threshold, 1), (ctypes.c_uint64 * k)()
+        if not isinstance(text, str) and " " in (text := as_sentence(text)):
+            raise TypeError("a list here is one text's tokens; classify_texts() takes several")
+        labels, line, labelling = self.labels, encode(text), self._ask_for(k, threshold, 1)
+        k = labelling.k
+        out = (ctypes.c_uint64 * k)()
         call(
             "sv_model_classify",
             self.handle,
@@ -153,7 +155,8 @@ class Classifying(Lookup):
         return dict(zip(self.labels, map(Tally._make, tallies.tolist()), strict=True))
 
     def _ask_for(self, k: int, threshold: float, threads: int) -> sv_labelling:
-        return _labelling(max(len(self.labels), 1) if k == -1 else k, threshold, threads)
+        most = len(self.labels) or 1
+        return _labelling(most if k == -1 or k > most else k, threshold, threads)
 
     def _tally(
         self, path: Path, labelling: sv_labelling, options: dict[str, Value]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -26,11 +27,40 @@ def _weigh(terms: Term | Iterable[Term] | None, sign: float) -> list[tuple[Any, 
     if terms is None:
         return []
     is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
-    several: Any = [terms] if is_vector or isinstance(terms, str | int | np.integer) else terms
-    return [(term[0], term[1]) if isinstance(term, tuple) else (term, sign) for term in several]
+    if is_vector or isinstance(terms, str | int | np.integer):
+        return [(terms, sign)]
+    if isinstance(terms, Mapping):
+        return list(terms.items())
+    check_several(terms, "words or vectors")
+    return [
+        (term[0], term[1]) if isinstance(term, tuple | list) else (term, sign) for term in terms
+    ]
+
+
+# gensim's methods that a model lacks, and what to write here instead.
+_INSTEAD = {
+    "save_word2vec_format": 'save("NAME.vec") or save("NAME.w2v")',
+    "get_mean_vector": "sentence_vector(tokens)",
+    "n_similarity": "the cosine of two sentence_vector(tokens)",
+    "get_normed_vectors": "vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True)",
+    "most_similar_cosmul": 'analogy(a, b, c, method="mul")',
+    "evaluate_word_pairs": "evaluate(path)",
+    "evaluate_word_analogies": "evaluate(path)",
+    "predict_output_word": "predict(context)",
+    "add_vectors": "Model.from_vectors(keys, vectors)",
+    "build_vocab": "subvec.train(text, parent=model)",
+    "train": "subvec.train(text, parent=model)",
+    "vocab": "key_to_index",
+}
 
 
 class GensimHabits(Searching):
+    if not TYPE_CHECKING:  # To a type checker, this would make every name valid.
+
+        def __getattr__(self, name: str) -> None:
+            advice = f", which is gensim's; use {_INSTEAD[name]}" if name in _INSTEAD else ""
+            raise AttributeError(f"a model has no attribute {name!r}{advice}", name=name, obj=self)
+
     @property
     def wv(self: Self) -> Self:
         """The model itself, which has no separate object for its vectors."""
@@ -40,9 +70,9 @@ class GensimHabits(Searching):
     def vector_size(self) -> int:
         return self.dim
 
-    @property
-    def index_to_key(self) -> tuple[str, ...]:
-        return self.words
+    @cached_property
+    def index_to_key(self) -> list[str]:
+        return list(self.words)
 
     def has_index_for(self, key: Key) -> bool:
         return key in self
@@ -75,8 +105,10 @@ class GensimHabits(Searching):
         terms = _weigh(positive, 1) + _weigh(negative, -1)
         if not terms:
             raise ValueError("most_similar needs a positive or a negative term")
-        if topn is None:
-            raise TypeError("topn must be a number; use len(model) for all the words")
+        if topn is None or "k" in settings:
+            raise TypeError("topn must give the number of words; len(model) asks for all")
+        if topn < 1:
+            return []
         words = [term for term in terms if not isinstance(term[0], np.ndarray)]
         vectors = [weight * term for term, weight in terms if isinstance(term, np.ndarray)]
         if restrict_vocab:
@@ -102,7 +134,7 @@ class GensimHabits(Searching):
     def doesnt_match(self, words: Iterable[Key]) -> Key:
         """The word that is least like the others. Those with nothing to go on are passed over."""
         check_several(words, "a list of words")
-        words = list(words)
+        words = [word for word in words if isinstance(word, str) or word in self]
         origins = zip(words, self.origins(words), strict=True)
         usable = [word for word, origin in origins if origin != Origin.NOTHING]
         if not usable:

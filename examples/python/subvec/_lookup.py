@@ -1,4 +1,4 @@
-"""The first layer of a model: its words, and the vectors of words and sentences."""
+"""The base class of Model: its words, and the vectors of words and sentences."""
 
 import ctypes
 import enum
@@ -33,7 +33,7 @@ MatrixName = Literal["words", "input", "output", "sum", "buckets", "labels"]
 _MATRICES = {"words": 0, "input": 1, "output": 2, "sum": 3, "buckets": 4, "labels": 5}
 
 # model[word] is ten times as fast through key_to_index and vectors as through a call. But those
-# take time to make, so a large model makes them only once it has been asked about one word in 100.
+# take time to make, so a large model first answers one call for each 100 words past this many.
 _FEW_WORDS = 200_000
 _MOST_COPIED_BYTES = 256 << 20
 
@@ -180,7 +180,7 @@ class Lookup:
         return self._word_vector(word, None)
 
     def word_vectors(self, words: Words, *, out: Floats | None = None) -> Floats:
-        words = pack_words(words)
+        words = pack_words(words, self._as_word)
         out = self._room_for(len(words), out)
         call("sv_model_word_vectors", self.handle, *words.arguments(), out.ctypes, out.size, None)
         return out
@@ -222,23 +222,31 @@ class Lookup:
         return out
 
     def similarity(self, a: Key, b: Key) -> float:
-        x, y, cosine = encode(as_word(a)), encode(as_word(b)), ctypes.c_float()
+        x, y, cosine = encode(self._as_word(a)), encode(self._as_word(b)), ctypes.c_float()
         call("sv_model_similarity", self.handle, x, len(x), y, len(y), byref(cosine))
         return cosine.value
 
     def similarities(self, words: Words) -> Floats:
         """The cosine of each two words in turn, or 0 where there is nothing to go on."""
-        pairs = pack_words(words).arguments(2)
+        pairs = pack_words(words, self._as_word).arguments(2)
         out = np.empty(pairs[-1], np.float32)
         call("sv_model_similarities", self.handle, *pairs, out.ctypes, out.size, None)
         return out
 
     def project(self, words: Words) -> Floats:
         """An x and a y for each word, along the first two principal axes of these words."""
-        words = pack_words(words)
+        words = pack_words(words, self._as_word)
         out = np.empty((len(words), 2), np.float32)
         call("sv_model_project", self.handle, *words.arguments(), out.ctypes, out.size)
         return out
+
+    def _as_word(self, key: object) -> str:
+        """An id has nothing in common with the ids that are spelt like it, so it must be known."""
+        if isinstance(key, str):
+            return key
+        if (word := as_word(key)) not in self:
+            raise failure(NOT_FOUND, f"the model has no id {word}")
+        return word
 
     def _view_vectors(self) -> Floats | None:
         handle, first, stride = self.handle, ctypes.c_void_p(), ctypes.c_size_t()
@@ -250,7 +258,7 @@ class Lookup:
         return floats.reshape(len(self), stride.value)[:, : self.dim]
 
     def _word_vector(self, word: Key, origin: object) -> Floats:
-        text, out = encode(as_word(word)), self._vector_type()
+        text, out = encode(self._as_word(word)), self._vector_type()
         call("sv_model_word_vector", self.handle, text, len(text), out, self.dim, origin)
         return np.frombuffer(out, np.float32)
 
@@ -269,7 +277,7 @@ class Lookup:
         return vector
 
     def _look_up(self, words: Words) -> tuple[Floats, NDArray[np.int32]]:
-        words = pack_words(words)
+        words = pack_words(words, self._as_word)
         out, origins = self._room_for(len(words), None), np.empty(len(words), np.int32)
         call(
             "sv_model_word_vectors",
@@ -291,6 +299,5 @@ class Lookup:
 
 
 def _check_origin(word: Key, origin: int) -> None:
-    """An id that is spelt like another id has nothing in common with it."""
-    if origin == Origin.NOTHING or (origin == Origin.COMPOSED and not isinstance(word, str)):
+    if origin == Origin.NOTHING:
         raise failure(NOT_FOUND, f"the model has nothing to go on for {word!r}")

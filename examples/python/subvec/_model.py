@@ -135,7 +135,7 @@ class Model(GensimHabits, Classifying):
         **options: Value,
     ) -> "Model":
         """Make a model of documents, from files or texts. By default they are numbered from 1."""
-        if (paths := as_paths(documents)) is not None:
+        if (paths := as_paths(documents, must_exist=True)) is not None:
             if keys is not None:
                 raise TypeError("documents in files take their keys from keyField")
             given = sv_documents(len(paths), (ctypes.c_char_p * len(paths))(*map(c_string, paths)))
@@ -162,9 +162,12 @@ class Model(GensimHabits, Classifying):
         return Model(embedded)
 
     def build_index(self, *, progress: Watcher | None = None, **options: Value) -> None:
-        """Give the model an index, for approximate=True. No other thread may use it meanwhile."""
+        """Give the model an index, for approximate=True. One that it has already stays.
+
+        Its copies gain the index too. No other thread may use it, or them, meanwhile.
+        """
+        settings = make_options(Scope.INDEX, options)
         if self.info().index_cells == 0:
-            settings = make_options(Scope.INDEX, options)
             with Relay() as relay:
                 call(
                     "sv_model_build_index",

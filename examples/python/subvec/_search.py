@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._callbacks import Relay
-from ._errors import NOT_FOUND, failure
+from ._errors import NOT_FOUND, UNSUPPORTED, failure
 from ._library import call, library, sv_pairing, sv_pairs_fn, sv_search, sv_sums, unsigned
 from ._lookup import Floats, Lookup
 from ._progress import Watcher, progress_callback
@@ -87,6 +87,8 @@ class Searching(Lookup):
 
     def predict(self, context: Sentence, k: int = 10, **settings: Unpack[Settings]) -> Ranking:
         """The most probable words in a context, with their probabilities."""
+        if self._is_classifier:
+            raise failure(UNSUPPORTED, "predict() is for words; classify() gives a text's labels")
         return self._ranking(self.search_contexts([context], k, **settings), context)
 
     def search(
@@ -98,13 +100,18 @@ class Searching(Lookup):
     def odd_one_out(self, words: Iterable[Key]) -> int:
         """The place in the list of the word that is least like the others."""
         odd = ctypes.c_size_t()
-        call("sv_model_odd_one_out", self.handle, *pack_words(words).arguments(), byref(odd))
+        call(
+            "sv_model_odd_one_out",
+            self.handle,
+            *pack_words(words, self._as_word).arguments(),
+            byref(odd),
+        )
         return odd.value
 
     # ---- Batches, answered as arrays of ids and scores ----
 
     def search_words(self, words: Words, k: int = 10, **settings: Unpack[Settings]) -> Matches:
-        words = pack_words(words)
+        words = pack_words(words, self._as_word)
         return self._search("sv_model_search_words", words.arguments(), len(words), k, **settings)
 
     def search_vectors(
@@ -120,7 +127,7 @@ class Searching(Lookup):
         self, words: Words, k: int = 10, *, method: Analogy = "add", **settings: Unpack[Settings]
     ) -> Matches:
         """Answer analogy() for each three words in turn."""
-        triples = pack_words(words).arguments(3)
+        triples = pack_words(words, self._as_word).arguments(3)
         return self._search(
             "sv_model_search_analogies", triples, triples[-1], k, method, **settings
         )
@@ -136,7 +143,7 @@ class Searching(Lookup):
         """Each sum gives words their weights. It is added to its row of any `vectors`."""
         lists = [list(terms.items()) if isinstance(terms, Mapping) else terms for terms in sums]
         starts = np.array([0, *itertools.accumulate(map(len, lists))], np.intp)
-        words = Strings([word for terms in lists for word, _ in terms])
+        words = Strings([word for terms in lists for word, _ in terms], self._as_word)
         weights = np.array([weight for terms in lists for _, weight in terms], np.float32)
         given = sv_sums(
             len(lists),
@@ -211,7 +218,13 @@ class Searching(Lookup):
         approximate: bool = False,
         recall: float = 0,
         threads: int = 1,
+        **unknown: object,
     ) -> Matches:
+        if unknown:
+            known = ", ".join(Settings.__annotations__)
+            raise TypeError(f"a search takes k and {known}, but not {', '.join(unknown)}")
+        if method not in _ANALOGIES:
+            raise ValueError(f"method must be 'add' or 'mul', not {method!r}")
         if recall and not approximate:
             raise ValueError("recall needs approximate=True")
         check_several(exclude, "a list of words to exclude")

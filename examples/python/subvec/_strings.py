@@ -59,23 +59,25 @@ def as_sentence(sentence: object) -> str:
     return sentence if isinstance(sentence, str) else "\t".join(as_tokens(sentence))
 
 
-def as_paths(source: object) -> list[str | os.PathLike[str]] | None:
+def as_paths(source: object, *, must_exist: bool) -> list[str | os.PathLike[str]] | None:
     """The files that `source` names, or None if it is text.
 
-    A list of strings names files if one of them exists, and the rest exist or end as files do.
+    The strings of a list are names if each has an extension or a slash, and one of them exists.
+    Where lone words would be useless as text, it is enough that none has a space.
     """
     if isinstance(source, str | os.PathLike):
         return [source]
-    if not isinstance(source, list | tuple):
+    if not isinstance(source, list | tuple) or not all(map(_could_be_path, source)):
         return None
-    if not all(isinstance(item, os.PathLike) or _could_be_path(item) for item in source):
-        return None
-    named = (isinstance(item, os.PathLike) or os.path.exists(item) for item in source)
-    return list(source) if any(named) else None
+    is_named = any(isinstance(item, os.PathLike) or os.path.exists(item) for item in source)
+    is_useless = not must_exist and source and not any(" " in str(item) for item in source)
+    return list(source) if is_named or is_useless else None
 
 
 def _could_be_path(item: object) -> bool:
-    return isinstance(item, str) and bool(re.search(r"\.\w{1,6}\Z", item) or os.path.exists(item))
+    if isinstance(item, str):
+        return bool(re.search(r"/|\.\w{1,6}\Z", item))
+    return isinstance(item, os.PathLike)
 
 
 class Strings:
@@ -133,8 +135,8 @@ Words = Strings | Iterable[Key]
 Sentences = Strings | Iterable[Sentence]
 
 
-def pack_words(words: Words) -> Strings:
-    return words if isinstance(words, Strings) else Strings(words)
+def pack_words(words: Words, convert: Callable[[Any], str] = as_word) -> Strings:
+    return words if isinstance(words, Strings) else Strings(words, convert)
 
 
 def pack_sentences(sentences: Sentences) -> Strings:

@@ -91,7 +91,7 @@ def _read(text: Text, settings: Handle, source: Handle | None, phrases: Phrases 
         call("sv_corpus_add_phrase_file", corpus, c_string(phrases))
     elif phrases is not None:
         call("sv_corpus_add_phrases", corpus, *Strings(phrases).arguments())
-    if (paths := as_paths(text)) is not None:
+    if (paths := as_paths(text, must_exist=False)) is not None:
         _add_files(corpus, iter(paths))
     else:
         check_several(text, "a path, or sentences")

@@ -1,6 +1,6 @@
 """A scikit-learn transformer from texts to their sentence vectors."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,10 @@ class SentenceVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             check_several(X, "several texts")
             self.model_ = train(iter(X), **{"inputFormat": "text", **options})
         return self
+
+    def fit_transform(self, X: Iterable[Sentence], y: object = None) -> Floats:
+        texts = list(X) if isinstance(X, Iterator) else X  # Training would use up a generator.
+        return self.fit(texts).transform(texts)
 
     def transform(self, X: Iterable[Sentence]) -> Floats:
         check_is_fitted(self)

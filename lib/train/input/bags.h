@@ -2,7 +2,8 @@
  * Each word's bag of input rows, as training uses it.
  *
  * Buckets that occur in exactly the same words get exactly the same updates, so they share one row;
- * those of a single word share that word's own. This is exact, and halves the rows in a bag.
+ * those of a single word share that word's own. A known word's updates are the same as they would
+ * be with separate rows, and its bag has half as many.
  */
 #ifndef SV_TRAIN_INPUT_BAGS_H
 #define SV_TRAIN_INPUT_BAGS_H

@@ -4,7 +4,7 @@ from typing import Any
 
 from .._model import Model
 from .._train import autotune, train
-from ._model import FastText, load_model
+from .FastText import _FastText, as_value_errors, load_model
 
 # The arguments, in the order in which they may be given without their names.
 _COMMON = (
@@ -59,12 +59,12 @@ _AS_FASTTEXT = {
 }
 
 
-def train_unsupervised(*arguments: Any, **keywords: Any) -> FastText:
+def train_unsupervised(*arguments: Any, **keywords: Any) -> _FastText:
     """Takes fastText's arguments, and any of the library's options."""
     return _train(_name(("input", "model", *_COMMON), arguments, keywords))
 
 
-def train_supervised(*arguments: Any, **keywords: Any) -> FastText:
+def train_supervised(*arguments: Any, **keywords: Any) -> _FastText:
     """Takes fastText's arguments, and any of the library's options."""
     return _train(
         _name(("input", *_COMMON, *_TUNING), arguments, keywords) | {"model": "supervised"}
@@ -88,7 +88,8 @@ def _name(
     }
 
 
-def _train(options: dict[str, Any]) -> FastText:
+@as_value_errors()
+def _train(options: dict[str, Any]) -> _FastText:
     source = options.pop("input")
     options.pop("verbose", None)
     validation = options.pop("autotuneValidationFile", None)
@@ -96,5 +97,5 @@ def _train(options: dict[str, Any]) -> FastText:
     parent: Model | None = load_model(vectors).subvec_model if vectors else None
     options = _AS_FASTTEXT | options
     if validation:
-        return FastText(autotune(source, validation, parent=parent, **options))
-    return FastText(train(source, parent=parent, **options))
+        return _FastText(autotune(source, validation, parent=parent, **options))
+    return _FastText(train(source, parent=parent, **options))

@@ -1,8 +1,12 @@
-"""fastText's model object, with its methods' arguments and the shapes of their results."""
+"""fastText's model object, with its methods' arguments and the shapes of their results.
 
+The module and the class have fastText's names, because scripts use them to annotate types.
+"""
+
+import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -41,8 +45,13 @@ _OTHERS = {"lr": float, "t": float, "loss": str, "model": str, "label": str}
 _ONE_LINE = "each text must be one line; remove its '\\n'"
 
 
-class LoadError(FileError, ValueError):
-    """Scripts catch ValueError for a model that is missing."""
+@contextlib.contextmanager
+def as_value_errors() -> Iterator[None]:
+    """Scripts catch ValueError for a missing file, or for the wrong kind of model."""
+    try:
+        yield
+    except (FileError, UnsupportedError) as cause:
+        raise ValueError(str(cause)) from cause
 
 
 def tokenize(text: str) -> list[str]:
@@ -50,11 +59,9 @@ def tokenize(text: str) -> list[str]:
     return [EOS if token == "\n" else token for token in re.findall(r"\n|[^ \t-\r\0]+", text)]
 
 
-def load_model(path: Path, **options: Value) -> "FastText":
-    try:
-        return FastText(Model.open(path, **options))
-    except FileError as cause:
-        raise LoadError(str(cause)) from None
+def load_model(path: Path, **options: Value) -> "_FastText":
+    with as_value_errors():
+        return _FastText(Model.open(path, **options))
 
 
 def _check_line(text: str) -> str:
@@ -73,7 +80,7 @@ def _decode(words: Iterable[str], on_unicode_error: str) -> list[str]:
     ]
 
 
-class FastText:
+class _FastText:
     """`subvec_model` is the Model behind it, which can answer much more."""
 
     def __init__(self, model: Model) -> None:
@@ -203,8 +210,8 @@ class FastText:
         threshold: float = 0.0,
         on_unicode_error: str = "strict",
     ) -> Any:
-        """A tuple of labels and an array of probabilities, or for a list of texts a list of each."""
-        try:
+        """A tuple of labels and an array of probabilities. A list gives a list of each."""
+        try:  # as_value_errors would be slow beside a short text.
             if not isinstance(text, str):
                 return self._predict_each(text, k, threshold, on_unicode_error)
             ranking = self.subvec_model.classify(_check_line(text), k, threshold=threshold)
@@ -220,15 +227,16 @@ class FastText:
         lines = Strings(texts, as_sentence)
         if b"\n" in lines.text:
             raise ValueError(_ONE_LINE)
-        k = -1 if k > len(names) else k
         ids, scores = self.subvec_model.classify_texts(lines, k, threshold=threshold)
         labels = [[names[index] for index in row if index != NO_WORD] for row in ids.tolist()]
         rows = zip(np.ascontiguousarray(scores), labels, strict=True)
         return labels, [row[: len(found)] for row, found in rows]
 
+    @as_value_errors()
     def test(self, path: Path, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         return self.subvec_model.test(path, k, threshold=threshold, inputFormat="text")[:]
 
+    @as_value_errors()
     def test_label(
         self, path: Path, k: int = 1, threshold: float = 0.0
     ) -> dict[str, dict[str, float]]:
@@ -238,16 +246,19 @@ class FastText:
             for label, tally in tallies.items()
         }
 
+    @as_value_errors()
     def get_meter(self, path: Path, k: int = -1) -> Meter:
         return Meter(self.subvec_model.classify_file(path, k, inputFormat="text"))
 
     # ---- Storing ----
 
+    @as_value_errors()
     def save_model(self, path: Path) -> None:
         """Writes fastText's format under any name, but for one that ends in .sv."""
         theirs = "ftz" if self.is_quantized() else "bin"
         self.subvec_model.save(path, format="sv" if os.fspath(path).endswith(".sv") else theirs)
 
+    @as_value_errors()
     def quantize(
         self,
         input: Path | None = None,
