@@ -1,11 +1,19 @@
 /* Files of bare vectors: their heading, collecting their rows, and writing rows in parallel. */
 #include "base/error.h"
 #include "base/number.h"
-#include "base/pipeline.h"
 #include "formats/formats.h"
+#include "formats/row_writer.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+
+sv_status sv_bare_check_finite(sv_word word, const float *vector, size_t dim, sv_error *error)
+{
+    if (sv_floats_are_finite(vector, dim))
+        return SV_OK;
+    return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
+                   sv_quote(word.bytes, word.length).text);
+}
 
 /* ---- Reading ---- */
 
@@ -89,68 +97,32 @@ sv_status sv_bare_finish(sv_bare *bare, sv_error *error)
 
 /* ---- Writing ---- */
 
-typedef struct writer {
+typedef struct formatter {
     const sv_model *model;
     sv_matrix matrix;
     int digits;
     sv_row_fn append_row;
-    sv_output *output;
-    uint32_t next_id;
-} writer;
+} formatter;
 
-typedef struct job {
-    uint32_t first;
-    uint32_t end;
-    sv_buffer text;
-} job;
-
-static sv_status choose_rows(void *context, void *argument, bool *ended, sv_error *)
+static sv_status format_rows(const void *context, size_t first, size_t end, sv_buffer *text,
+                             sv_error *error)
 {
-    enum {
-        NUMBERS_PER_JOB = 1 << 16
-    };
-    writer *writer = context;
-    job *job = argument;
-    job->first = writer->next_id;
-    job->end = writer->next_id =
-        (uint32_t)sv_min(job->first + NUMBERS_PER_JOB / sv_model_dim(writer->model),
-                         sv_vocab_size(writer->model->vocab));
-    *ended = job->first == job->end;
-    return SV_OK;
-}
-
-static sv_status format_rows(const void *context, void *argument, sv_error *error)
-{
-    const writer *writer = context;
-    const sv_model *model = writer->model;
-    job *job = argument;
-    job->text.length = 0;
-    for (uint32_t id = job->first; id < job->end; id++) {
+    const formatter *self = context;
+    const sv_model *model = self->model;
+    const size_t dim = sv_model_dim(model);
+    for (size_t id = first; id < end; id++) {
         float row[SV_MOST_DIM];
         sv_word word;
-        SV_TRY(sv_vocab_at(model->vocab, id, &word, error));
-        SV_TRY(sv_model_read(model, writer->matrix, id, 1, row, error));
-        if (!sv_floats_are_finite(row, sv_model_dim(model)))
-            return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
-                           sv_quote(word.bytes, word.length).text);
-        if (sv_is_one_token(word) &&
-            !writer->append_row(&job->text, word, row, sv_model_dim(model), writer->digits))
+        SV_TRY(sv_vocab_at(model->vocab, (uint32_t)id, &word, error));
+        SV_TRY(sv_model_read(model, self->matrix, id, 1, row, error));
+        SV_TRY(sv_bare_check_finite(word, row, dim, error));
+        if (sv_is_one_token(word) && !self->append_row(text, word, row, dim, self->digits))
             return sv_fail_memory(error, "writing vectors");
     }
     return SV_OK;
 }
 
-static sv_status write_rows(void *context, void *argument, sv_error *error)
-{
-    const job *job = argument;
-    return sv_output_write(((writer *)context)->output, job->text.bytes, job->text.length, error);
-}
-
-static void release_job(void *argument)
-{
-    free(((job *)argument)->text.bytes);
-}
-
+/* These formats end a word at white space, so they cannot hold a word that contains any. */
 static sv_status count_rows(const sv_vocab *vocab, bool lossy, uint32_t *count, sv_error *error)
 {
     for (uint32_t id = 0; id < sv_vocab_size(vocab); id++) {
@@ -173,30 +145,39 @@ sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_err
     return count_rows(model->vocab, options->lossy, &(uint32_t){0}, error);
 }
 
+/*
+ * Trained vectors get five significant digits by default, as in fastText. Imported ones are left at
+ * SV_AUTO, which writes them exactly. They are recognised by their count of tokens, which is either
+ * 0 or, after a trip through a .bin file, the number of words.
+ */
+static int choose_digits(const sv_model *model, const sv_options *options)
+{
+    constexpr int FASTTEXT_DIGITS = 5;
+    const bool is_trained = model->tokens > sv_vocab_size(model->vocab);
+    return options->digits == SV_AUTO && is_trained ? FASTTEXT_DIGITS : (int)options->digits;
+}
+
 sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row_fn append_row,
                         sv_output *output, sv_error *error)
 {
-    enum {
-        FASTTEXTS_DIGITS = 5
-    };
-    static const sv_pipeline pipeline = {.job_size = sizeof(job),
-                                         .begin = choose_rows,
-                                         .work = format_rows,
-                                         .end = write_rows,
-                                         .release = release_job};
-    writer writer = {.model = model,
-                     .matrix = (sv_matrix)options->vectors,
-                     .digits = (int)options->digits,
-                     .append_row = append_row,
-                     .output = output};
-    if (writer.digits == SV_AUTO &&
-        model->tokens > sv_vocab_size(model->vocab)) /* which bare vectors never have */
-        writer.digits = FASTTEXTS_DIGITS;
     uint32_t count = 0;
     SV_TRY(count_rows(model->vocab, options->lossy, &count, error));
     char heading[32];
     const int length = snprintf(heading, sizeof heading, "%u %u\n", count, sv_model_dim(model));
     if (options->format != SV_FORMAT_GLOVE)
         SV_TRY(sv_output_write(output, heading, (size_t)length, error));
-    return sv_pipeline_run(&pipeline, sv_options_threads(options), &writer, error);
+
+    const formatter self = {
+        .model = model,
+        .matrix = (sv_matrix)options->vectors,
+        .digits = choose_digits(model, options),
+        .append_row = append_row,
+    };
+    const sv_row_writer writer = {
+        .row_count = sv_vocab_size(model->vocab),
+        .dim = sv_model_dim(model),
+        .encode = format_rows,
+        .context = &self,
+    };
+    return sv_row_writer_run(&writer, sv_options_threads(options), output, error);
 }

@@ -1,8 +1,8 @@
 /* fastText's .bin and .ftz, versions 11 and 12. Dense matrices are used where they lie. */
 #include "base/error.h"
 #include "base/number.h"
-#include "base/pipeline.h"
 #include "formats/formats.h"
+#include "formats/row_writer.h"
 
 #include <inttypes.h>
 
@@ -397,73 +397,37 @@ static sv_status write_shape(size_t count, size_t dim, sv_output *output, sv_err
     return sv_output_write(output, shape, sizeof shape, error);
 }
 
-typedef struct matrix_writer {
+typedef struct dense_matrix {
     const sv_model *model;
-    sv_output *output;
-    uint32_t threads;
     sv_matrix matrix;
-    size_t next_row;
-    size_t row_count;
-} matrix_writer;
-
-typedef struct block {
-    size_t first_row;
-    size_t row_count;
-    float *values;
-} block;
-
-static sv_status begin_block(void *context, void *job, bool *ended, sv_error *error)
-{
-    enum {
-        BLOCK_FLOATS = 1 << 16
-    };
-    matrix_writer *writer = context;
-    block *block = job;
-    block->first_row = writer->next_row;
-    block->row_count =
-        sv_min(BLOCK_FLOATS / sv_model_dim(writer->model), writer->row_count - writer->next_row);
-    writer->next_row += block->row_count;
-    *ended = block->row_count == 0;
-    if (!block->values)
-        block->values = sv_allocate(BLOCK_FLOATS, sizeof *block->values);
-    return sv_check_memory(block->values, "writing vectors", error);
-}
+} dense_matrix;
 
 /* A model that has no output vectors gets zeros, as at the start of training. */
-static sv_status fill_block(const void *context, void *job, sv_error *error)
+static sv_status encode_floats(const void *context, size_t first, size_t end, sv_buffer *bytes,
+                               sv_error *error)
 {
-    const matrix_writer *writer = context;
-    const block *block = job;
-    if (writer->matrix == SV_MATRIX_OUTPUT && !writer->model->output.bytes)
+    const dense_matrix *self = context;
+    const size_t size = (end - first) * sv_model_dim(self->model) * sizeof(float);
+    SV_TRY(sv_check_memory(sv_buffer_reserve(bytes, size), "writing vectors", error));
+    bytes->length = size;
+    if (self->matrix == SV_MATRIX_OUTPUT && !self->model->output.bytes) {
+        memset(bytes->bytes, 0, size);
         return SV_OK;
-    return sv_model_read(writer->model, writer->matrix, block->first_row, block->row_count,
-                         block->values, error);
+    }
+    return sv_model_read(self->model, self->matrix, first, end - first, (float *)bytes->bytes,
+                         error);
 }
 
-static sv_status write_block(void *context, void *job, sv_error *error)
+/* This uses threads because a refined model's rows have to be computed, and not just copied. */
+static sv_status write_rows(const sv_model *model, sv_matrix matrix, size_t count, uint32_t threads,
+                            sv_output *output, sv_error *error)
 {
-    const matrix_writer *writer = context;
-    const block *block = job;
-    return sv_output_write(writer->output, block->values,
-                           block->row_count * sv_model_dim(writer->model) * sizeof(float), error);
-}
-
-static void release_block(void *job)
-{
-    free(((block *)job)->values);
-}
-
-/* A refined model's rows have to be worked out, which is why this takes threads. */
-static sv_status write_rows(matrix_writer writer, sv_matrix matrix, size_t count, sv_error *error)
-{
-    static const sv_pipeline pipeline = {.job_size = sizeof(block),
-                                         .begin = begin_block,
-                                         .work = fill_block,
-                                         .end = write_block,
-                                         .release = release_block};
-    writer.matrix = matrix;
-    writer.row_count = count;
-    return sv_pipeline_run(&pipeline, writer.threads, &writer, error);
+    const dense_matrix source = {.model = model, .matrix = matrix};
+    const sv_row_writer writer = {.row_count = count,
+                                  .dim = sv_model_dim(model),
+                                  .encode = encode_floats,
+                                  .context = &source};
+    return sv_row_writer_run(&writer, threads, output, error);
 }
 
 static header header_of(const sv_model *model)
@@ -531,8 +495,7 @@ static sv_status write_quantised_input(const sv_model *model, sv_output *output,
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error)
 {
-    const matrix_writer writer = {
-        .model = model, .output = output, .threads = sv_options_threads(options)};
+    const uint32_t threads = sv_options_threads(options);
     const bool is_quantised = options->format == SV_FORMAT_QUANTISED;
     header head = header_of(model);
     if (is_quantised && model->skips_missing)
@@ -548,11 +511,11 @@ sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv
         SV_TRY(write_quantised_input(model, output, error));
     } else {
         SV_TRY(write_shape(words + buckets, sv_model_dim(model), output, error));
-        SV_TRY(write_rows(writer, SV_MATRIX_INPUT, words, error));
-        SV_TRY(write_rows(writer, SV_MATRIX_BUCKETS, buckets, error));
+        SV_TRY(write_rows(model, SV_MATRIX_INPUT, words, threads, output, error));
+        SV_TRY(write_rows(model, SV_MATRIX_BUCKETS, buckets, threads, output, error));
     }
     if (is_quantised && model->output.storage == SV_STORAGE_PRODUCT)
         return sv_fasttext_write_quantised(&model->output, nullptr, outputs, output, error);
     SV_TRY(write_shape(outputs, sv_model_dim(model), output, error));
-    return write_rows(writer, SV_MATRIX_OUTPUT, outputs, error);
+    return write_rows(model, SV_MATRIX_OUTPUT, outputs, threads, output, error);
 }

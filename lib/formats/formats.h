@@ -68,6 +68,9 @@ sv_status sv_bare_finish(sv_bare *bare, sv_error *error);
 /* matrix.c: as sv_bare_add, but it refuses what that would drop. */
 sv_status sv_bare_add_keyed(sv_bare *bare, sv_word key, const float *vector, sv_error *error);
 
+sv_status sv_bare_check_finite(sv_word word, const float *vector, size_t dim, sv_error *error);
+
+/* Fails if the model cannot be written as bare vectors under these options. */
 sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_error *error);
 
 /* Appends one word and its vector. */

@@ -6,9 +6,7 @@ sv_status sv_bare_add_keyed(sv_bare *bare, sv_word key, const float *vector, sv_
 {
     if (key.length == 0)
         return sv_fail(error, SV_ERROR_DATA, "the key is empty");
-    if (!sv_floats_are_finite(vector, bare->heading.dim))
-        return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
-                       sv_quote(key.bytes, key.length).text);
+    SV_TRY(sv_bare_check_finite(key, vector, bare->heading.dim, error));
     SV_TRY(sv_bare_add(bare, key, vector, error));
     if (bare->model->dropped_rows > 0)
         return sv_fail(error, SV_ERROR_DATA, "the key %s has come before, and keys must differ",

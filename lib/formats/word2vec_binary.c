@@ -70,9 +70,7 @@ static sv_status read_row(reader *reader, sv_bare *bare, sv_word rest, sv_error 
                        bare->rows + 1, bare->heading.rows);
     float vector[SV_MOST_DIM];
     memcpy(vector, word.bytes + word.length + 1, size);
-    if (!sv_floats_are_finite(vector, bare->heading.dim))
-        return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
-                       sv_quote(word.bytes, word.length).text);
+    SV_TRY(sv_bare_check_finite(word, vector, bare->heading.dim, error));
     SV_TRY(sv_bare_add(bare, word, vector, error));
     reader->next += word.length + 1 + size;
     return SV_OK;
