@@ -34,10 +34,6 @@ sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv
 sv_status sv_fasttext_write(const sv_model *model, const sv_options *options, sv_output *output,
                             sv_error *error);
 
-/* fasttext_quantised.c: writes the rows that `order` lists, or with NULL the first ones. */
-sv_status sv_fasttext_write_quantised(const sv_rows *rows, const uint32_t *order, size_t count,
-                                      sv_output *output, sv_error *error);
-
 /* Fails if fastText would answer differently from a model with these options. */
 sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error);
 

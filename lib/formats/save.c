@@ -1,62 +1,7 @@
 /* Saving: choosing a writer by the file's name, and putting finished files in place together. */
 #include "base/error.h"
+#include "formats/file_name.h"
 #include "formats/formats.h"
-#include "text/normalise.h"
-
-/* ---- Names ---- */
-
-typedef struct extension {
-    const char *name;
-    int64_t meaning;
-} extension;
-
-static const extension COMPRESSIONS[] = {
-    {".gz", SV_PACKING_GZIP},  {".bz2", SV_PACKING_BZIP2}, {".xz", SV_PACKING_XZ},
-    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {nullptr, SV_PACKING_NONE},
-};
-
-static const extension FORMAT_EXTENSIONS[] = {
-    {".sv", SV_FORMAT_NATIVE},
-    {".bin", SV_FORMAT_FASTTEXT},
-    {".ftz", SV_FORMAT_QUANTISED},
-    {".vec", SV_FORMAT_TEXT},
-    {".txt", SV_FORMAT_TEXT},
-    {".w2v", SV_FORMAT_BINARY},
-    {".glove", SV_FORMAT_GLOVE},
-    /* These plainly name a file and not a prefix, though they cannot be written. */
-    {".zip", SV_AUTO},
-    {".tar", SV_AUTO},
-    {".tgz", SV_AUTO},
-    {nullptr, SV_AUTO},
-};
-
-/* Takes off the extension that the name ends in, and gives its meaning, or else the last one. */
-static int64_t take_extension(sv_word *name, const extension *known)
-{
-    while (known->name && !sv_ends_in_any_case(*name, known->name))
-        known++;
-    name->length -= known->name ? strlen(known->name) : 0;
-    return known->meaning;
-}
-
-typedef struct file_name {
-    sv_word stem;
-    int64_t format;
-    sv_packing compression;
-} file_name;
-
-static file_name parse_name(const char *path)
-{
-    file_name name = {.stem = {path, strlen(path)}};
-    name.compression = (sv_packing)take_extension(&name.stem, COMPRESSIONS);
-    name.format = take_extension(&name.stem, FORMAT_EXTENSIONS);
-    return name;
-}
-
-size_t sv_path_stem_length(const char *path)
-{
-    return path ? parse_name(path).stem.length : 0;
-}
 
 /* ---- Formats ---- */
 
@@ -75,7 +20,7 @@ static const struct {
 static sv_status choose_format(sv_options *options, const char *path, sv_error *error)
 {
     if (options->format == SV_AUTO)
-        options->format = parse_name(path).format;
+        options->format = sv_file_name_parse(path).format;
     if (options->format == SV_AUTO)
         return sv_fail(
             error, SV_ERROR_OPTION,
@@ -178,7 +123,7 @@ static sv_status add(sv_transaction *transaction, const char *path, contents con
                     sizeof *transaction->outputs))
         return sv_fail_memory(error, "saving");
     sv_output *output = &transaction->outputs[transaction->count];
-    sv_status status = sv_output_open(output, path, parse_name(path).compression, error);
+    sv_status status = sv_output_open(output, path, sv_file_name_parse(path).compression, error);
     if (status == SV_OK)
         status = write_contents(contents, output, error);
     if (status == SV_OK)

@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_CHARACTERS_H
 #define SV_TEXT_CHARACTERS_H
 
-#include "text/word_table.h"
+#include "text/word.h"
 
 #include <utf8proc.h>
 

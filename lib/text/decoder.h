@@ -3,7 +3,7 @@
 #define SV_TEXT_DECODER_H
 
 #include "io/source.h"
-#include "text/word_table.h"
+#include "text/word.h"
 
 typedef struct sv_decoder {
     sv_source *text; /* what to read from */

@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_LINES_H
 #define SV_TEXT_LINES_H
 
-#include "text/word_table.h"
+#include "text/word.h"
 
 static inline bool sv_is_line_end(char byte)
 {

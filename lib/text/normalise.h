@@ -16,63 +16,6 @@ typedef struct sv_text_rules {
 
 sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error);
 
-/*
- * fastText's separators: NUL, tab, line feed, vertical tab, form feed, carriage return and
- * space.
- */
-static inline bool sv_is_separator(char byte)
-{
-    return byte == ' ' || byte == '\0' || (byte >= '\t' && byte <= '\r');
-}
-
-/* Takes the next run of other bytes off the front of `text`. It is empty at the end. */
-static inline sv_word sv_take_token(sv_word *text)
-{
-    size_t start = 0;
-    while (start < text->length && sv_is_separator(text->bytes[start]))
-        start++;
-    size_t end = start;
-    while (end < text->length && !sv_is_separator(text->bytes[end]))
-        end++;
-    const sv_word token = {text->bytes + start, end - start};
-    *text = (sv_word){text->bytes + end, text->length - end};
-    return token;
-}
-
-/* For ASCII letters only. strncasecmp would depend on the locale. */
-static inline bool sv_equals_in_any_case(sv_word a, sv_word b)
-{
-    for (size_t i = 0; a.length == b.length && i < a.length; i++) {
-        const int lower = a.bytes[i] | ' ';
-        if (a.bytes[i] != b.bytes[i] &&
-            !(lower >= 'a' && lower <= 'z' && lower == (b.bytes[i] | ' ')))
-            return false;
-    }
-    return a.length == b.length;
-}
-
-static inline bool sv_ends_in_any_case(sv_word word, const char *ending)
-{
-    const sv_word end = sv_word_of(ending);
-    return end.length <= word.length &&
-           sv_equals_in_any_case(sv_word_after(word, word.length - end.length), end);
-}
-
-static inline bool sv_is_one_token(sv_word word)
-{
-    sv_word rest = word;
-    return word.length > 0 && sv_take_token(&rest).length == word.length;
-}
-
-static inline sv_word sv_trim(sv_word text)
-{
-    while (text.length > 0 && sv_is_separator(text.bytes[0]))
-        text = (sv_word){text.bytes + 1, text.length - 1};
-    while (text.length > 0 && sv_is_separator(text.bytes[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 /* A quick test that a token is one word as it stands. It may say no needlessly. */
 bool sv_text_is_plain(sv_text_rules rules, sv_word token);
 

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "text/lines.h"
-#include "text/normalise.h"
 
 #include <csv.h>
 

@@ -2,7 +2,7 @@
 #ifndef SV_TEXT_TABLE_H
 #define SV_TEXT_TABLE_H
 
-#include "text/word_table.h"
+#include "text/word.h"
 
 typedef struct sv_table_row {
     sv_word line; /* the first, if a quoted cell has several; it points into the parsed text */

@@ -2,52 +2,7 @@
 #ifndef SV_TEXT_WORD_TABLE_H
 #define SV_TEXT_WORD_TABLE_H
 
-#include "base/memory.h"
-#include "subvec.h"
-
-#include <string.h>
-
-typedef struct sv_word {
-    const char *bytes;
-    size_t length;
-} sv_word;
-
-static inline bool sv_word_equals(sv_word a, sv_word b)
-{
-    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
-}
-
-static inline sv_word sv_word_of(const char *string)
-{
-    return (sv_word){string, strlen(string)};
-}
-
-/* So that a table can hold sequences of numbers. */
-static inline sv_word sv_key_of_numbers(const uint32_t *numbers, size_t count)
-{
-    return (sv_word){(const char *)numbers, count * sizeof *numbers};
-}
-
-static inline sv_word sv_word_after(sv_word word, size_t skipped)
-{
-    return (sv_word){word.bytes + skipped, word.length - skipped};
-}
-
-static inline bool sv_word_starts_with(sv_word word, const char *start)
-{
-    return word.length >= strlen(start) && memcmp(word.bytes, start, strlen(start)) == 0;
-}
-
-static inline bool sv_word_ends_with(sv_word word, const char *end)
-{
-    return word.length >= strlen(end) &&
-           sv_word_starts_with(sv_word_after(word, word.length - strlen(end)), end);
-}
-
-static inline sv_word sv_buffer_word(const sv_buffer *buffer)
-{
-    return (sv_word){buffer->bytes ? buffer->bytes : "", buffer->length};
-}
+#include "text/word.h"
 
 typedef struct sv_slot {
     uint32_t hash;
@@ -100,16 +55,5 @@ static inline uint32_t sv_word_table_guess(const sv_word_table *table, uint32_t 
     const uint32_t number = slots[(hash + (slots[hash & mask].hash != hash)) & mask].number;
     return number - (number > 0);
 }
-
-/* String `index` of a packed list. */
-static inline sv_word sv_packed_at(const char *text, const size_t *offsets, size_t index)
-{
-    return (sv_word){text + offsets[index], offsets[index + 1] - offsets[index]};
-}
-
-/* Checks a caller's packed list: that it is there, and that its offsets never fall. */
-sv_status sv_packed_check(const char *text, const size_t *offsets, size_t count, sv_error *error);
-sv_status sv_packed_check_groups(const char *text, const size_t *offsets, size_t count, size_t each,
-                                 sv_error *error);
 
 #endif

@@ -3,7 +3,6 @@
  * line. A field is one of the columns, and its values are tokens.
  */
 #include "base/error.h"
-#include "text/normalise.h"
 #include "text/records/format.h"
 
 /* The second is FORM. Under the usual name for a field, it is the one that is read by default. */

@@ -1,6 +1,5 @@
 /* CSV and TSV records: a row is a record, and a field is a column, by its heading or its number. */
 #include "base/error.h"
-#include "text/normalise.h"
 #include "text/records/survey.h"
 
 #include <inttypes.h>

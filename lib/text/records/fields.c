@@ -1,7 +1,6 @@
 #include "text/records/fields.h"
 
 #include "base/error.h"
-#include "text/normalise.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define SV_TEXT_RECORDS_FIELDS_H
 
 #include "options/options.h"
-#include "text/word_table.h"
+#include "text/word.h"
 
 constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM; /* Two options each hold half as many. */
 constexpr size_t SV_NOT_A_POSITION = SIZE_MAX;

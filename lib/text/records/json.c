@@ -3,7 +3,6 @@
  * one array. json_fields.c takes the fields out of each.
  */
 #include "base/error.h"
-#include "text/normalise.h"
 #include "text/records/json_fields.h"
 
 #include <errno.h>

@@ -5,7 +5,6 @@
 #include "text/records/json_fields.h"
 
 #include "base/error.h"
-#include "text/normalise.h"
 
 #include <math.h>
 #include <stdio.h>

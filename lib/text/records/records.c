@@ -1,6 +1,5 @@
 /* Recognising a file's format, and cutting it into blocks. */
 #include "base/error.h"
-#include "text/normalise.h"
 #include "text/records/format.h"
 
 #include <inttypes.h>

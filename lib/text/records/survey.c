@@ -7,7 +7,6 @@
 #include "text/records/survey.h"
 
 #include "base/error.h"
-#include "text/normalise.h"
 
 enum {
     MOST_ROWS = 32,

@@ -6,7 +6,6 @@
  *     </doc>
  */
 #include "base/error.h"
-#include "text/normalise.h"
 #include "text/records/format.h"
 
 static const char OPENING[] = "<doc ";
