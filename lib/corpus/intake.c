@@ -59,9 +59,7 @@ static bool end_example(sv_tokens *tokens, size_t first)
         if (code == SV_CODE_LINE_END)
             continue;
         tokens->codes[end++] = code;
-        has_label = has_label ||
-                    sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
-                                        tokens->label_prefix);
+        has_label = has_label || sv_tokens_is_label(tokens, code);
     }
     tokens->count = has_label ? end : first;
     if (has_label)

@@ -76,11 +76,6 @@ sv_status sv_corpus_add_phrases(sv_corpus *corpus, const char *text, const size_
     return finish_listing(&self, status);
 }
 
-static size_t find_cut(const void *, const sv_buffer *block, size_t)
-{
-    return sv_last_line_start(sv_buffer_word(block));
-}
-
 /* A count may follow a tab. Chinese dictionaries put theirs after a space, which no phrase has. */
 static sv_word phrase_of_line(sv_word line, sv_text_rules rules)
 {
@@ -115,8 +110,9 @@ static sv_status add_contents(void *context, sv_source *bytes, const char *, sv_
     lister *self = context;
     sv_decoder decoder;
     sv_status status = sv_decoder_open(&decoder, bytes, self->corpus->options.encoding, error);
-    self->cutter = (sv_cutter){
-        .source = decoder.text, .find_cut = find_cut, .longest_unit = SV_MOST_WORD_BYTES};
+    self->cutter = (sv_cutter){.source = decoder.text,
+                               .find_cut = sv_cut_after_last_line,
+                               .longest_unit = SV_MOST_WORD_BYTES};
     if (status == SV_OK)
         status = sv_decoder_check_text(&decoder, error);
     if (status == SV_OK)

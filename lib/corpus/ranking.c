@@ -40,11 +40,6 @@ static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
     return status;
 }
 
-static bool is_label(const sv_options *options, sv_word word)
-{
-    return options->label_prefix[0] && sv_word_starts_with(word, options->label_prefix);
-}
-
 static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
                              const sv_vocab *parent, candidate *candidates, sv_vocab **vocab,
                              sv_error *error)
@@ -56,7 +51,7 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
         const candidate next = {.count = tally->entries[i].count,
                                 .seniority = 0,
                                 .word = sv_word_table_at(&tally->words, i)};
-        if (is_label(options, next.word))
+        if (sv_is_label(next.word, options->label_prefix))
             continue;
         highest = sv_max(highest, next.count);
         uint32_t old_id = SV_NO_WORD;
@@ -101,7 +96,7 @@ sv_status sv_corpus_rank_labels(const sv_corpus *corpus, const sv_options *optio
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const candidate next = {.count = tally->entries[i].count,
                                 .word = sv_word_table_at(&tally->words, i)};
-        if (is_label(options, next.word) &&
+        if (sv_is_label(next.word, options->label_prefix) &&
             next.count >= sv_max((size_t)options->min_label_count, 1))
             candidates[count++] = next;
     }

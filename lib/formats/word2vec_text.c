@@ -4,13 +4,16 @@
 #include "base/pipeline.h"
 #include "formats/formats.h"
 #include "text/cutter.h"
+#include "text/lines.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    LONGEST_LINE = 2 * SV_MOST_WORD_BYTES
-};
+/*
+ * This leaves room for the longest word and its numbers. It is less than the cutter's longest unit,
+ * so that a line which the cutter has had to break is always refused.
+ */
+constexpr int LONGEST_LINE = SV_MOST_WORD_BYTES / 2 * 3;
 
 /* ---- Reading ---- */
 
@@ -22,11 +25,6 @@ typedef struct layout {
 static bool is_blank(char byte)
 {
     return byte == ' ' || byte == '\t';
-}
-
-static bool is_line_end(char byte)
-{
-    return byte == '\n' || byte == '\r';
 }
 
 /* Returns the end of `dim` numbers and of the blanks after them, or NULL. */
@@ -131,32 +129,24 @@ static sv_status parse_odd_row(sv_word line, layout layout, sv_word *word, float
     return has_more ? fail_count(layout.dim, SIZE_MAX, error) : SV_OK;
 }
 
-static sv_word first_line(const char *text, const char *end)
-{
-    sv_word line = {text};
-    while (text + line.length < end && !is_line_end(text[line.length]))
-        line.length++;
-    return line;
-}
-
 /* Takes the row whose line starts at `*text`, up to its line end. */
 static sv_status parse_row(const char **text, const char *end, layout layout, sv_word *word,
                            float *vector, sv_error *error)
 {
     const char *next = *text;
-    while (next < end && !is_blank(*next) && !is_line_end(*next))
+    while (next < end && !is_blank(*next) && !sv_is_line_end(*next))
         next++;
     *word = (sv_word){*text, (size_t)(next - *text)};
     const bool is_whole_word = !layout.tab_ends_word || (next < end && *next == '\t');
     next = is_whole_word ? parse_numbers(next, end, layout.dim, vector) : nullptr;
-    if (!next || (next < end && !is_line_end(*next))) {
-        const sv_word line = first_line(*text, end);
+    if (!next || (next < end && !sv_is_line_end(*next))) {
+        sv_word rest = {*text, (size_t)(end - *text)};
+        const sv_word line = sv_take_line(&rest);
         SV_TRY(parse_odd_row(line, layout, word, vector, error));
         next = line.bytes + line.length;
     }
-    if (next - *text > LONGEST_LINE / 4 * 3)
-        return sv_fail(error, SV_ERROR_LIMIT, "the line is longer than %d bytes",
-                       LONGEST_LINE / 4 * 3);
+    if (next - *text > LONGEST_LINE)
+        return sv_fail(error, SV_ERROR_LIMIT, "the line is longer than %d bytes", LONGEST_LINE);
     *text = next;
     return sv_floats_are_finite(vector, layout.dim)
                ? SV_OK
@@ -166,7 +156,7 @@ static sv_status parse_row(const char **text, const char *end, layout layout, sv
 bool sv_text_is_row(sv_word text, size_t dim)
 {
     float vector[SV_MOST_DIM];
-    const sv_word line = first_line(text.bytes, text.bytes + text.length);
+    const sv_word line = sv_take_line(&text);
     return parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){}, vector,
                          nullptr) == SV_OK ||
            parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){}, vector,
@@ -196,15 +186,6 @@ typedef struct job {
     sv_error fault; /* after the rows, and no matter if those were the last ones wanted */
 } job;
 
-static size_t find_cut(const void *, const sv_buffer *block, size_t from)
-{
-    /* Never between a carriage return and its line feed. */
-    for (size_t end = block->length; end > from; end--)
-        if (block->bytes[end - 1] == '\n' || (block->bytes[end - 1] == '\r' && end < block->length))
-            return end;
-    return 0;
-}
-
 static sv_status read_block(void *context, void *argument, bool *ended, sv_error *error)
 {
     reader *reader = context;
@@ -227,7 +208,7 @@ static sv_status parse_block(const void *context, void *argument, sv_error *erro
         const char *first = text + strspn(text, " \t");
         if (first == end)
             break;
-        if (is_line_end(*first)) {
+        if (sv_is_line_end(*first)) {
             job->lines += *first == '\n' || first[1] != '\n';
             text = first + 1;
             continue;
@@ -275,12 +256,10 @@ static void release_job(void *argument)
 }
 
 /* Takes the next line that is not blank. It is empty at the end. */
-static sv_word take_line(sv_word *text)
+static sv_word take_filled_line(sv_word *text)
 {
-    for (sv_word line; text->length > 0;) {
-        line = first_line(text->bytes, text->bytes + text->length);
-        const size_t taken = sv_min(line.length + 1, text->length);
-        *text = (sv_word){text->bytes + taken, text->length - taken};
+    while (text->length > 0) {
+        const sv_word line = sv_take_line(text);
         if (trim(line).length > 0)
             return line;
     }
@@ -298,8 +277,8 @@ static size_t count_last_numbers(sv_word *text)
 /* The first row that surely has a word. One that is a blank and then numbers might not. */
 static sv_word first_row_of(sv_word rows)
 {
-    const sv_word first = take_line(&rows);
-    for (sv_word line = first; line.length > 0; line = take_line(&rows)) {
+    const sv_word first = take_filled_line(&rows);
+    for (sv_word line = first; line.length > 0; line = take_filled_line(&rows)) {
         sv_word word = line;
         if (!is_blank(line.bytes[0]) || (count_last_numbers(&word) > 0 && word.length > 0))
             return trim(line);
@@ -317,7 +296,7 @@ static bool has_numbers_before_tabs(sv_word rows)
     bool has_fraction_before = false;
     bool has_fraction_after = false;
     sv_word previous = {"", 0};
-    for (sv_word line; (line = take_line(&rows)).length > 0;) {
+    for (sv_word line; (line = take_filled_line(&rows)).length > 0;) {
         sv_word word;
         sv_word numbers;
         if (is_blank(line.bytes[0]) || !split_at_tab(trim(line), &word, &numbers))
@@ -368,7 +347,12 @@ sv_status sv_text_read(sv_bare *bare, sv_peek_source *source, sv_error *error)
                                          .end = collect_block,
                                          .release = release_job};
     bare->model->format = bare->heading.length > 0 ? "vec" : "glove";
-    reader reader = {.bare = bare, .cutter = {&source->source, find_cut, nullptr, LONGEST_LINE}};
+    reader reader = {
+        .bare = bare,
+        .cutter = {.source = &source->source,
+                   .find_cut = sv_cut_after_last_line,
+                   .longest_unit = 2 * SV_MOST_WORD_BYTES},
+    };
     const size_t heading_length = bare->heading.length;
     const sv_word rows = {source->head + heading_length, source->length - heading_length};
     SV_TRY(find_layout(rows, &bare->heading.dim, &reader.layout.tab_ends_word, error));

@@ -47,3 +47,8 @@ size_t sv_last_line_start(sv_word text)
         start--;
     return start;
 }
+
+size_t sv_cut_after_last_line(const void *, const sv_buffer *block, size_t)
+{
+    return sv_last_line_start(sv_buffer_word(block));
+}

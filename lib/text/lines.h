@@ -27,4 +27,7 @@ uint64_t sv_count_line_ends(sv_word text);
  */
 size_t sv_last_line_start(sv_word text);
 
+/* The same, as the `find_cut` of an sv_cutter whose units are lines. */
+size_t sv_cut_after_last_line(const void *context, const sv_buffer *block, size_t from);
+
 #endif

@@ -115,7 +115,7 @@ static bool add_word(sv_tokens *tokens, sv_word word, bool split)
 
 static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 {
-    const bool is_label = tokens->label_prefix && sv_word_starts_with(token, tokens->label_prefix);
+    const bool is_label = sv_is_label(token, tokens->label_prefix);
     const sv_text_rules rules =
         is_label ? (sv_text_rules){.unicode = tokens->rules.unicode} : tokens->rules;
     if (!sv_normalise(&tokens->normaliser, rules, token, split))

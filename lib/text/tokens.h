@@ -54,6 +54,14 @@ void sv_tokens_release(sv_tokens *tokens);
 /* Forgets the words too. To keep them for more text, just set `count` to 0. */
 void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_prefix);
 
+static inline bool sv_tokens_is_label(const sv_tokens *tokens, uint32_t code)
+{
+    return code >= SV_FIRST_WORD_CODE &&
+           sv_is_label(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
+                       tokens->label_prefix);
+}
+
+/* Adds to the count of an oddity, and records the line if this is its first occurrence. */
 void sv_tokens_note(sv_tokens *tokens, sv_oddity oddity, uint64_t count);
 
 /* Takes account of a later part of an overlong token. */

@@ -3,8 +3,7 @@
 /* fastText's formats cannot hold a label with a space. */
 static bool add_label(sv_tokens *tokens, sv_word value)
 {
-    const char *prefix =
-        sv_word_starts_with(value, tokens->label_prefix) ? "" : tokens->label_prefix;
+    const char *prefix = sv_is_label(value, tokens->label_prefix) ? "" : tokens->label_prefix;
     sv_buffer *label = &tokens->scratch;
     label->length = 0;
     if (!sv_buffer_append(label, prefix, strlen(prefix)) ||
@@ -21,9 +20,7 @@ static void drop_labels_from(sv_tokens *tokens, size_t first)
     size_t kept = first;
     for (size_t i = first; i < tokens->count; i++) {
         const uint32_t code = tokens->codes[i];
-        if (code < SV_FIRST_WORD_CODE ||
-            !sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
-                                 tokens->label_prefix))
+        if (!sv_tokens_is_label(tokens, code))
             tokens->codes[kept++] = code;
     }
     tokens->count = kept;
