@@ -49,8 +49,10 @@ static sv_status find_stripe(const sv_file_source *file, uint64_t size, uint64_t
                              uint64_t stripes, uint64_t *start, sv_error *error)
 {
     char window[16 << 10];
-    for (*start = stripe == stripes ? size : size / stripes * stripe;
-         *start > 0 && *start < size;) {
+    *start = stripe == stripes ? size : size / stripes * stripe;
+    if (*start == 0)
+        return SV_OK;
+    while (*start < size) {
         const size_t length = sv_min(sizeof window, size - *start);
         if (!sv_file_read_at(file->file, window, length, *start))
             return sv_fail_system(error, "read", file->path);

@@ -28,9 +28,11 @@ sv_status sv_vocab_estimate_counts(const sv_vocab *vocab, float **counts, bool *
     }
     if (are_estimates)
         *are_estimates = !has_counts;
+    if (has_counts)
+        return SV_OK;
     /* Most tools end their vocabulary at a count of 5, and published vectors at far more. */
     const double last_count = 10;
-    for (uint32_t id = 0; !has_counts && id < size; id++)
+    for (uint32_t id = 0; id < size; id++)
         (*counts)[id] = (float)(last_count * relative_frequency(id) / relative_frequency(size - 1));
     return SV_OK;
 }

@@ -221,8 +221,8 @@ static sv_status split_records(const void *context, void *argument, sv_error *er
     clear_tokens(tokens, intake->corpus);
     splitter splitter = {.tokens = tokens, .fields = &intake->records->fields};
     SV_TRY(sv_records_parse(intake->records, &job->input, split_record, &splitter, error));
-    tokens->lines =
-        0; /* The oddities have the file's own lines, which are not those of the text. */
+    /* split_record has numbered the oddities by the file's lines, so no offset is to be added. */
+    tokens->lines = 0;
     return sv_block_prepare(&job->block, error);
 }
 

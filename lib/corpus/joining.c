@@ -4,12 +4,12 @@
 static size_t length_of_listed(const sv_joiner *joiner, const uint32_t *tokens)
 {
     size_t longest = 1;
-    uint64_t marks = SV_PHRASE_STARTS_LISTED;
-    for (size_t count = 2; count <= SV_MOST_PHRASE_WORDS && marks & SV_PHRASE_STARTS_LISTED;
-         count++) {
-        marks = joiner->marks(joiner->context, tokens, count);
+    for (size_t count = 2; count <= SV_MOST_PHRASE_WORDS; count++) {
+        const uint64_t marks = joiner->marks(joiner->context, tokens, count);
         if (marks & SV_PHRASE_IS_LISTED)
             longest = count;
+        if (!(marks & SV_PHRASE_STARTS_LISTED))
+            break;
     }
     return longest;
 }
@@ -30,9 +30,14 @@ static int strength_of_pair(const sv_joiner *joiner, const uint32_t *tokens)
 static size_t length_of_learnt(const sv_joiner *joiner, const uint32_t *tokens)
 {
     size_t rising = 0;
-    for (int last = -1, next; (next = strength_of_pair(joiner, tokens + rising)) > last;
-         last = next)
+    int last = -1;
+    for (;;) {
+        const int next = strength_of_pair(joiner, tokens + rising);
+        if (next <= last)
+            break;
+        last = next;
         rising++;
+    }
     return 1 + rising % 2;
 }
 

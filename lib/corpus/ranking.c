@@ -49,7 +49,7 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
     uint64_t highest = 0;
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const candidate next = {.count = tally->entries[i].count,
-                                .seniority = 0,
+
                                 .word = sv_word_table_at(&tally->words, i)};
         if (sv_is_label(next.word, options->label_prefix))
             continue;

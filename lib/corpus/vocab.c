@@ -159,8 +159,9 @@ sv_status sv_vocab_view(const sv_vocab *vocab, const char **text, const uint64_t
     SV_REQUIRE(offsets, error);
     SV_REQUIRE(counts, error);
     const sv_word_table *table = &vocab->words;
-    for (uint32_t id = 0; vocab->image && id < table->count; id++)
-        SV_TRY(sv_vocab_at(vocab, id, &(sv_word){}, error));
+    if (vocab->image) /* The caller will read the arrays unchecked, so verify them all now. */
+        for (uint32_t id = 0; id < table->count; id++)
+            SV_TRY(sv_vocab_at(vocab, id, &(sv_word){}, error));
     if (vocab->counts)
         SV_TRY(sv_image_check(vocab->image, vocab->counts, table->count * sizeof **counts, error));
     *text = table->text.bytes;

@@ -39,9 +39,8 @@ sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error);
 
 /* bare.c: what the formats that hold nothing but words and their vectors have in common. */
 
-enum {
-    SV_HEAD_BYTES = 256 << 10
-}; /* enough of a file's start to hold its first row */
+/* How much of a file's start is examined to find its format. It holds at least the first row. */
+constexpr size_t SV_HEAD_BYTES = 256 << 10;
 
 typedef struct sv_heading {
     size_t length; /* of the line, with its end; 0 if the file has none */

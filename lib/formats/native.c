@@ -100,7 +100,9 @@ static void add_search_aids(sv_layout *layout, const sv_model *model)
         sv_layout_add(layout, SV_SECTION_WITNESS_VECTOR, witness->vector, sv_model_dim(model),
                       sizeof(float), nullptr);
     }
-    for (sv_index_part part = 0; part < SV_INDEX_PARTS && sv_index_exists(index); part++)
+    if (!sv_index_exists(index))
+        return;
+    for (sv_index_part part = 0; part < SV_INDEX_PARTS; part++)
         sv_layout_add(layout, SV_SECTION_INDEX + part, index->parts[part].items,
                       index->parts[part].count, sv_index_item_size(index, part), index->image);
 }
@@ -233,9 +235,11 @@ static sv_status read_facts(sv_model *model, sv_error *error)
 
 static sv_status find_ngrams(sv_model *model, sv_error *error)
 {
-    const sv_image *image = model->buckets.image = model->fingerprints.image = &model->image;
+    const sv_image *image = &model->image;
     sv_buckets *buckets = &model->buckets;
     sv_fingerprints *seen = &model->fingerprints;
+    buckets->image = image;
+    seen->image = image;
     SV_TRY(sv_sections_find(image, SV_SECTION_GROUPS, sizeof *buckets->groups, &buckets->groups,
                             &buckets->group_count, error));
     SV_TRY(sv_sections_find(image, SV_SECTION_BUCKET_ROWS, sizeof *buckets->rows, &buckets->rows,

@@ -52,13 +52,19 @@ static sv_status read_bare(sv_model *model, sv_peek_source *source, sv_error *er
     return sv_model_decode_words(model, error);
 }
 
+/* From protocol 2 to 5, a pickle starts with the opcode PROTO and the protocol's number. */
+static bool is_pickle(sv_word head)
+{
+    return head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5;
+}
+
 static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *error)
 {
     const sv_word head = {source->head, source->length};
     if (head.length == 0)
         return SV_OK;
     const image_reader read_image = find_image_reader(head);
-    if (head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5)
+    if (is_pickle(head))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "this is a Python pickle; export it from gensim with save_facebook_model or "
                        "save_word2vec_format");

@@ -9,7 +9,7 @@ static const struct {
     sv_status (*check)(const sv_model *, const sv_options *, sv_error *); /* NULL holds anything */
     sv_status (*write)(const sv_model *, const sv_options *, sv_output *, sv_error *);
 } FORMATS[] = {
-    [SV_FORMAT_NATIVE] = {nullptr, sv_native_write},
+    [SV_FORMAT_NATIVE] = {.write = sv_native_write},
     [SV_FORMAT_FASTTEXT] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
     [SV_FORMAT_QUANTISED] = {.check = sv_fasttext_check, .write = sv_fasttext_write},
     [SV_FORMAT_TEXT] = {.check = sv_bare_check, .write = sv_text_write},

@@ -32,7 +32,7 @@ sv_part *sv_layout_add(sv_layout *layout, uint32_t type, const void *items, size
                        size_t item_size, const sv_image *image)
 {
     sv_part *part = &layout->parts[layout->count++];
-    *part = (sv_part){.section = {type, .count = count, .item_size = item_size},
+    *part = (sv_part){.section = {.type = type, .count = count, .item_size = item_size},
                       .bytes = items,
                       .stride = item_size,
                       .image = image};

@@ -42,10 +42,13 @@ static sv_status slide(reader *reader, sv_word *rest, sv_error *error)
         WINDOW = 8 * LONGEST_ROW
     };
     sv_buffer *window = &reader->window;
-    if (!window->bytes ||
-        (window->length == WINDOW && window->length - reader->next < LONGEST_ROW)) {
-        window->bytes = window->bytes ? window->bytes : sv_allocate(WINDOW, 1);
+    const bool is_first_read = !window->bytes;
+    if (is_first_read) {
+        window->bytes = sv_allocate(WINDOW, 1);
         SV_TRY(sv_check_memory(window->bytes, "the vectors", error));
+    }
+    const bool file_may_go_on = window->length == WINDOW;
+    if (is_first_read || (file_may_go_on && window->length - reader->next < LONGEST_ROW)) {
         const size_t kept = window->length - reader->next;
         memmove(window->bytes, window->bytes + reader->next, kept);
         reader->offset += reader->next;

@@ -27,17 +27,25 @@ static bool is_blank(char byte)
     return byte == ' ' || byte == '\t';
 }
 
+static const char *skip_blanks(const char *text, const char *end)
+{
+    while (text < end && is_blank(*text))
+        text++;
+    return text;
+}
+
 /* Returns the end of `dim` numbers and of the blanks after them, or NULL. */
 static const char *parse_numbers(const char *text, const char *end, size_t dim, float *vector)
 {
-    for (size_t d = 0; text && d <= dim; d++) {
-        const char *start = text;
-        while (text < end && is_blank(*text))
-            text++;
-        if (d < dim)
-            text = text > start ? sv_parse_float(text, end, &vector[d]) : nullptr;
+    for (size_t d = 0; d < dim; d++) {
+        const char *number = skip_blanks(text, end);
+        if (number == text)
+            return nullptr;
+        text = sv_parse_float(number, end, &vector[d]);
+        if (!text)
+            return nullptr;
     }
-    return text;
+    return skip_blanks(text, end);
 }
 
 static bool is_number(sv_word token)

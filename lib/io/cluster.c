@@ -22,10 +22,11 @@ sv_status sv_comm_init(sv_comm *comm, const sv_cluster *cluster, sv_error *error
 
 void sv_comm_release(sv_comm *comm)
 {
-    for (uint32_t rank = 0; comm->outgoing && comm->incoming && rank < comm->cluster.ranks;
-         rank++) {
-        free(comm->outgoing[rank].bytes);
-        free(comm->incoming[rank].bytes);
+    if (comm->outgoing && comm->incoming) {
+        for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
+            free(comm->outgoing[rank].bytes);
+            free(comm->incoming[rank].bytes);
+        }
     }
     free(comm->outgoing);
     free(comm->incoming);

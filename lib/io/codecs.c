@@ -32,24 +32,35 @@ typedef struct gzip_writer {
     alignas(uint64_t) uint8_t scratch[ISAL_DEF_LVL1_DEFAULT];
 } gzip_writer;
 
+static gzip_writer *create_gzip_writer(void)
+{
+    gzip_writer *writer = sv_allocate(1, sizeof *writer);
+    if (!writer)
+        return nullptr;
+    isal_deflate_init(&writer->stream);
+    writer->stream.gzip_flag = IGZIP_GZIP;
+    writer->stream.level = 1;
+    writer->stream.level_buf = writer->scratch;
+    writer->stream.level_buf_size = sizeof writer->scratch;
+    return writer;
+}
+
+static gzip_reader *create_gzip_reader(void)
+{
+    gzip_reader *reader = sv_allocate(1, sizeof *reader);
+    if (!reader)
+        return nullptr;
+    isal_inflate_init(&reader->stream);
+    isal_gzip_header_init(&reader->header);
+    reader->stream.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    return reader;
+}
+
 static void *create_gzip(bool compressing)
 {
-    gzip_writer *writer = compressing ? sv_allocate(1, sizeof *writer) : nullptr;
-    if (writer) {
-        isal_deflate_init(&writer->stream);
-        writer->stream.gzip_flag = IGZIP_GZIP;
-        writer->stream.level = 1;
-        writer->stream.level_buf = writer->scratch;
-        writer->stream.level_buf_size = sizeof writer->scratch;
-        return writer;
-    }
-    gzip_reader *reader = compressing ? nullptr : sv_allocate(1, sizeof *reader);
-    if (reader) {
-        isal_inflate_init(&reader->stream);
-        isal_gzip_header_init(&reader->header);
-        reader->stream.crc_flag = ISAL_GZIP_NO_HDR_VER;
-    }
-    return reader;
+    if (compressing)
+        return create_gzip_writer();
+    return create_gzip_reader();
 }
 
 static sv_status deflate_gzip(gzip_writer *writer, sv_codec_buffers *buffers)
@@ -169,13 +180,15 @@ static void destroy_xz(void *state, bool)
 
 static void *create_zstd(bool compressing)
 {
-    ZSTD_CCtx *writer = compressing ? ZSTD_createCCtx() : nullptr;
-    if (writer) {
+    if (compressing) {
+        ZSTD_CCtx *writer = ZSTD_createCCtx();
+        if (!writer)
+            return nullptr;
         (void)ZSTD_CCtx_setParameter(writer, ZSTD_c_compressionLevel, 1);
         (void)ZSTD_CCtx_setParameter(writer, ZSTD_c_checksumFlag, 1);
         return writer;
     }
-    ZSTD_DCtx *reader = compressing ? nullptr : ZSTD_createDCtx();
+    ZSTD_DCtx *reader = ZSTD_createDCtx();
     if (reader) /* Large dumps are made with --long=31. The window's pages are touched as used. */
         (void)ZSTD_DCtx_setParameter(reader, ZSTD_d_windowLogMax,
                                      ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
@@ -205,10 +218,19 @@ static void destroy_zstd(void *state, bool compressing)
 const sv_codec *sv_codec_of(sv_packing packing)
 {
     static const sv_codec CODECS[] = {
-        [SV_PACKING_GZIP] = {"gzip", create_gzip, run_gzip, destroy_gzip},
-        [SV_PACKING_BZIP2] = {"bzip2", create_bzip2, run_bzip2, destroy_bzip2},
-        [SV_PACKING_XZ] = {"xz", create_xz, run_xz, destroy_xz},
-        [SV_PACKING_ZSTD] = {"zstd", create_zstd, run_zstd, destroy_zstd},
+        [SV_PACKING_GZIP] = {.name = "gzip",
+                             .create = create_gzip,
+                             .run = run_gzip,
+                             .destroy = destroy_gzip},
+        [SV_PACKING_BZIP2] = {.name = "bzip2",
+                              .create = create_bzip2,
+                              .run = run_bzip2,
+                              .destroy = destroy_bzip2},
+        [SV_PACKING_XZ] = {.name = "xz", .create = create_xz, .run = run_xz, .destroy = destroy_xz},
+        [SV_PACKING_ZSTD] = {.name = "zstd",
+                             .create = create_zstd,
+                             .run = run_zstd,
+                             .destroy = destroy_zstd},
     };
     return sv_packing_is_compression(packing) ? &CODECS[packing] : nullptr;
 }

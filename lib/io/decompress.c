@@ -106,12 +106,14 @@ static sv_status read_decompressed(sv_source *source, char *buffer, size_t capac
     decompressor *self = (decompressor *)source;
     self->buffers.output = buffer;
     self->buffers.output_left = sv_min(capacity, MOST_AT_ONCE);
-    for (*length = 0; *length == 0; *length = (size_t)(self->buffers.output - buffer)) {
+    *length = 0;
+    while (*length == 0) {
         if (!self->stream)
             SV_TRY(start_stream(self, error));
         if (!self->stream)
             break;
         SV_TRY(run_codec(self, error));
+        *length = (size_t)(self->buffers.output - buffer);
     }
     return SV_OK;
 }

@@ -14,22 +14,31 @@ typedef struct signature {
 } signature;
 
 static const signature SIGNATURES[] = {
-    {SV_PACKING_GZIP, .bytes = "\x1F\x8B\x08", .length = 3, .shortest = 1},
+    {.packing = SV_PACKING_GZIP, .bytes = "\x1F\x8B\x08", .length = 3, .shortest = 1},
     /* The digit is the block size. Then comes the mark of a block, or of the stream's end. */
-    {SV_PACKING_BZIP2, .bytes = "BZh01AY&SY", .length = 10, .shortest = 4,
+    {.packing = SV_PACKING_BZIP2,
+     .bytes = "BZh01AY&SY",
+     .length = 10,
+     .shortest = 4,
      .varying_bits = {[3] = 0x0F}},
-    {SV_PACKING_BZIP2, .bytes = "BZh0\x17rE8P\x90", .length = 10, .shortest = 4,
+    {.packing = SV_PACKING_BZIP2,
+     .bytes = "BZh0\x17rE8P\x90",
+     .length = 10,
+     .shortest = 4,
      .varying_bits = {[3] = 0x0F}},
-    {SV_PACKING_XZ, .bytes = "\xFD\x37zXZ\0", .length = 6, .shortest = 1},
-    {SV_PACKING_ZSTD, .bytes = "\x28\xB5\x2F\xFD", .length = 4, .shortest = 2},
+    {.packing = SV_PACKING_XZ, .bytes = "\xFD\x37zXZ\0", .length = 6, .shortest = 1},
+    {.packing = SV_PACKING_ZSTD, .bytes = "\x28\xB5\x2F\xFD", .length = 4, .shortest = 2},
     /* A skippable frame, with which pzstd starts. Its length follows, and is under 16 MB. */
-    {SV_PACKING_ZSTD, .bytes = "\x50\x2A\x4D\x18\0\0\0\0", .length = 8, .shortest = 4,
+    {.packing = SV_PACKING_ZSTD,
+     .bytes = "\x50\x2A\x4D\x18\0\0\0\0",
+     .length = 8,
+     .shortest = 4,
      .varying_bits = {0x0F, [4] = 0xFF, 0xFF, 0xFF}},
     /* A member; the end of an empty archive; and two marks of an archive that may be split. */
-    {SV_PACKING_ZIP, .bytes = "PK\3\4", .length = 4, .shortest = 3},
-    {SV_PACKING_ZIP, .bytes = "PK\5\6", .length = 4, .shortest = 3},
-    {SV_PACKING_ZIP, .bytes = "PK\7\bPK\3\4", .length = 8, .shortest = 3},
-    {SV_PACKING_ZIP, .bytes = "PK00PK\3\4", .length = 8, .shortest = 7},
+    {.packing = SV_PACKING_ZIP, .bytes = "PK\3\4", .length = 4, .shortest = 3},
+    {.packing = SV_PACKING_ZIP, .bytes = "PK\5\6", .length = 4, .shortest = 3},
+    {.packing = SV_PACKING_ZIP, .bytes = "PK\7\bPK\3\4", .length = 8, .shortest = 3},
+    {.packing = SV_PACKING_ZIP, .bytes = "PK00PK\3\4", .length = 8, .shortest = 7},
 };
 
 /*

@@ -115,9 +115,11 @@ sv_status sv_path_check_apart(const char *output, const char *input, sv_error *e
     if (!sv_path_follow(output, &target, &descriptor) || !describe_or_zero(output, &overlap.file))
         return sv_fail_system(error, "write", output);
     const char *const names[] = {target.text, output};
-    for (size_t i = 0; descriptor < 0 && i < SV_COUNT_OF(names); i++)
-        if (sv_path_name(names[i])[0] != '.' &&
-            !describe_or_zero(sv_path_folder(names[i]).text, &overlap.folders[i]))
+    for (size_t i = 0; i < SV_COUNT_OF(names); i++) {
+        /* A later walk would find neither a descriptor nor a hidden file. */
+        const bool is_visible = descriptor < 0 && sv_path_name(names[i])[0] != '.';
+        if (is_visible && !describe_or_zero(sv_path_folder(names[i]).text, &overlap.folders[i]))
             return sv_fail_system(error, "write", output);
+    }
     return sv_walk_folder(input, refuse_overlap, &overlap, error);
 }

@@ -13,8 +13,13 @@ sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_
                          sv_error *error)
 {
     *length = 0;
-    for (size_t got = 1; got > 0 && *length < capacity; *length += got)
+    while (*length < capacity) {
+        size_t got = 0;
         SV_TRY(source->read(source, buffer + *length, capacity - *length, &got, error));
+        if (got == 0)
+            break;
+        *length += got;
+    }
     return SV_OK;
 }
 
@@ -22,7 +27,8 @@ sv_status sv_source_take_arrived(sv_source *source, char *buffer, size_t capacit
                                  bool *ended, sv_error *error)
 {
     *ended = false;
-    for (*length = 0; *length < capacity && !*ended;) {
+    *length = 0;
+    while (*length < capacity && !*ended) {
         size_t got = 0;
         SV_TRY(source->read(source, buffer + *length, capacity - *length, &got, error));
         *length += got;
@@ -52,7 +58,7 @@ static sv_status read_callback(sv_source *source, char *buffer, size_t capacity,
 
 sv_callback_source sv_callback_source_make(sv_read_fn read, void *user)
 {
-    return (sv_callback_source){.source = {read_callback}, .read = read, .user = user, .offset = 0};
+    return (sv_callback_source){.source.read = read_callback, .read = read, .user = user};
 }
 
 static sv_status read_memory(sv_source *source, char *buffer, size_t capacity, size_t *length,
@@ -70,7 +76,7 @@ static sv_status read_memory(sv_source *source, char *buffer, size_t capacity, s
 
 sv_memory_source sv_memory_source_make(const void *bytes, size_t length)
 {
-    return (sv_memory_source){.source = {read_memory}, .next = bytes, .left = length};
+    return (sv_memory_source){.source.read = read_memory, .next = bytes, .left = length};
 }
 
 static sv_status read_peeked(sv_source *source, char *buffer, size_t capacity, size_t *length,
@@ -94,10 +100,12 @@ static bool peeked_would_wait(const sv_source *source)
 sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t length,
                               sv_error *error)
 {
-    *peek =
-        (sv_peek_source){.source = {read_peeked, source->would_wait ? peeked_would_wait : nullptr},
-                         .rest = source,
-                         .head = sv_allocate(length + 1, 1)};
+    *peek = (sv_peek_source){
+        .source.read = read_peeked,
+        .source.would_wait = source->would_wait ? peeked_would_wait : nullptr,
+        .rest = source,
+        .head = sv_allocate(length + 1, 1),
+    };
     SV_TRY(sv_check_memory(peek->head, "reading", error));
     return sv_source_take_arrived(source, peek->head, length, &peek->length, &peek->is_whole,
                                   error);
@@ -141,12 +149,12 @@ sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error
         return SV_ERROR_IO;
     }
     *source = (sv_file_source){
-        .source = {read_file},
+        .source.read = read_file,
         .path = path,
         .file = file,
         .left = UINT64_MAX,
         .is_regular = S_ISREG(status.st_mode) && lseek(file, 0, SEEK_CUR) == 0,
-        .stamp = {(uint64_t)status.st_size, status.st_mtim},
+        .stamp = {.size = (uint64_t)status.st_size, .modified = status.st_mtim},
     };
     return SV_OK;
 }

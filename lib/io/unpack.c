@@ -58,7 +58,7 @@ static sv_status discard(sv_source *source, uint64_t most, sv_error *error)
  */
 static sv_status unpack_to_end(layer layer, sv_source *source, sv_error *error)
 {
-    watched_source watched = {.source = {read_watched}, .inner = source};
+    watched_source watched = {.source.read = read_watched, .inner = source};
     const sv_status status = unpack(layer, &watched.source, error);
     if (watched.failed || (status != SV_OK && status != SV_ERROR_DATA))
         return status;

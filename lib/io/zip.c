@@ -17,11 +17,29 @@ enum {
     LONGEST_FIELD = UINT16_MAX, /* a name or a comment */
     SCRATCH_BYTES = 2 * (LONGEST_FIELD + 1),
 
+    /* The size of each record's fixed part, and then the offsets of the fields that are used. */
     LOCAL_HEADER_BYTES = 30,
+    LOCAL_NAME_LENGTH = 26,
+
     CENTRAL_HEADER_BYTES = 46,
+    CENTRAL_NAME_LENGTH = 28,
+    CENTRAL_EXTRA_LENGTH = 30,
+    CENTRAL_COMMENT_LENGTH = 32,
+    CENTRAL_MEMBER_OFFSET = 42,
+
     END_BYTES = 22,
+    END_MEMBER_COUNT = 10,
+    END_DIRECTORY_OFFSET = 16,
+    END_COMMENT_LENGTH = 20,
+
     END64_BYTES = 56,
+    END64_REST_LENGTH = 4,
+    END64_REST = 12,
+    END64_MEMBER_COUNT = 32,
+    END64_DIRECTORY_OFFSET = 48,
+
     LOCATOR_BYTES = 20,
+    LOCATOR_END64_OFFSET = 8,
 };
 
 static sv_status fail_damaged(uint64_t offset, const char *cause, sv_error *error)
@@ -60,7 +78,7 @@ static sv_status find_end(const sv_zip *zip, char *tail, uint64_t *end, sv_error
         unpadded--;
     for (size_t after = length; after >= END_BYTES; after--) {
         const char *record = tail + after - END_BYTES;
-        const size_t after_comment = after + little_endian(record + 20, 2);
+        const size_t after_comment = after + little_endian(record + END_COMMENT_LENGTH, 2);
         *end = zip->size - length + after - END_BYTES;
         if (memcmp(record, "PK\5\6", 4) == 0 && after_comment >= unpadded &&
             after_comment <= length)
@@ -79,8 +97,8 @@ static sv_status find_directory(sv_zip *zip, char *scratch, directory *found, sv
     char record[END64_BYTES];
     SV_TRY(find_end(zip, scratch, &found->end, error));
     SV_TRY(sv_zip_read(zip, found->end, record, END_BYTES, error));
-    zip->member_count = little_endian(record + 10, 2);
-    found->start = little_endian(record + 16, 4);
+    zip->member_count = little_endian(record + END_MEMBER_COUNT, 2);
+    found->start = little_endian(record + END_DIRECTORY_OFFSET, 4);
     if (found->end < LOCATOR_BYTES)
         return SV_OK;
 
@@ -89,12 +107,12 @@ static sv_status find_directory(sv_zip *zip, char *scratch, directory *found, sv
     if (memcmp(record, "PK\6\7", 4) != 0)
         return SV_OK;
     const uint64_t locator = found->end - LOCATOR_BYTES;
-    found->end = little_endian(record + 8, 8);
+    found->end = little_endian(record + LOCATOR_END64_OFFSET, 8);
     SV_TRY(sv_zip_read(zip, found->end, record, END64_BYTES, error));
-    if (found->end + 12 + little_endian(record + 4, 8) != locator)
+    if (found->end + END64_REST + little_endian(record + END64_REST_LENGTH, 8) != locator)
         return fail_damaged(locator, "the zip's directory is not where its end says", error);
-    zip->member_count = little_endian(record + 32, 8);
-    found->start = little_endian(record + 48, 8);
+    zip->member_count = little_endian(record + END64_MEMBER_COUNT, 8);
+    found->start = little_endian(record + END64_DIRECTORY_OFFSET, 8);
     return SV_OK;
 }
 
@@ -104,10 +122,10 @@ static sv_status check_entry(const sv_zip *zip, uint64_t *at, char *names, sv_er
     const uint64_t entry = *at;
     char central[CENTRAL_HEADER_BYTES];
     SV_TRY(sv_zip_read(zip, entry, central, sizeof central, error));
-    const size_t name_length = little_endian(central + 28, 2);
-    const uint64_t member = little_endian(central + 42, 4);
-    *at += sizeof central + name_length + little_endian(central + 30, 2) +
-           little_endian(central + 32, 2);
+    const size_t name_length = little_endian(central + CENTRAL_NAME_LENGTH, 2);
+    const uint64_t member = little_endian(central + CENTRAL_MEMBER_OFFSET, 4);
+    *at += sizeof central + name_length + little_endian(central + CENTRAL_EXTRA_LENGTH, 2) +
+           little_endian(central + CENTRAL_COMMENT_LENGTH, 2);
     if (memcmp(central, "PK\1\2", 4) != 0)
         return fail_damaged(entry, "the zip's directory has a bad entry", error);
     if (member == UINT32_MAX) /* It lies past 4 GB, at an offset that only libarchive looks up. */
@@ -117,7 +135,7 @@ static sv_status check_entry(const sv_zip *zip, uint64_t *at, char *names, sv_er
     SV_TRY(sv_zip_read(zip, member, local, sizeof local, error));
     SV_TRY(sv_zip_read(zip, entry + sizeof central, names, name_length, error));
     SV_TRY(sv_zip_read(zip, member + sizeof local, names + name_length, name_length, error));
-    if (little_endian(local + 26, 2) != name_length ||
+    if (little_endian(local + LOCAL_NAME_LENGTH, 2) != name_length ||
         memcmp(names, names + name_length, name_length) != 0)
         return fail_damaged(member, "a member is not the one in the zip's directory", error);
     return SV_OK;

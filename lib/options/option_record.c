@@ -48,8 +48,8 @@ static bool classifier_inherits(const sv_options *parent, size_t index)
     const bool is_of_phrases = index == SV_INDEX_OF_phrase_passes;
     if (parent->model != SV_CLASSIFIER)
         return index == SV_INDEX_OF_dim || (has(parent, index, SV_ROLE_TEXT) && !is_of_phrases);
-    if (index ==
-        SV_INDEX_OF_buckets) /* A classifier with no n-grams records 0, whatever was set. */
+    /* A classifier with no n-grams records 0 buckets, whatever was set. */
+    if (index == SV_INDEX_OF_buckets)
         return parent->buckets > 0;
     return index == SV_INDEX_OF_loss || index == SV_INDEX_OF_word_ngrams ||
            index == SV_INDEX_OF_label_prefix || has(parent, index, SV_ROLE_SHAPE | SV_ROLE_TEXT);

@@ -97,9 +97,11 @@ sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_e
 
 bool sv_text_is_plain(sv_text_rules rules, sv_word token)
 {
+    if (!rules.unicode)
+        return true;
     const unsigned troubles =
         SPACE | LINE_END | UNSTABLE | (rules.lowercase ? UPPER : 0) | standing_alone(rules);
-    while (rules.unicode && token.length > 0) {
+    while (token.length > 0) {
         const int32_t point = sv_take_character(&token);
         if (point < 0 || (class_of(point) & troubles) ||
             (point >= 0x80 && rules.respells_vietnamese))

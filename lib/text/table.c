@@ -61,12 +61,13 @@ static void feed(parser *self, const char *bytes, size_t length)
 
 static void feed_line(parser *self, sv_word line)
 {
-    const char *tab = nullptr;
-    while (self->table->delimiter == ' ' && (tab = memchr(line.bytes, '\t', line.length))) {
-        const size_t length = (size_t)(tab - line.bytes);
-        feed(self, line.bytes, length);
-        feed(self, " ", 1);
-        line = (sv_word){tab + 1, line.length - length - 1};
+    if (self->table->delimiter == ' ') { /* libcsv takes one delimiter, so tabs become spaces. */
+        for (const char *tab; (tab = memchr(line.bytes, '\t', line.length));) {
+            const size_t length = (size_t)(tab - line.bytes);
+            feed(self, line.bytes, length);
+            feed(self, " ", 1);
+            line = sv_word_after(line, length + 1);
+        }
     }
     feed(self, line.bytes, line.length);
     feed(self, "\n", 1);

@@ -120,9 +120,11 @@ static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
         is_label ? (sv_text_rules){.unicode = tokens->rules.unicode} : tokens->rules;
     if (!sv_normalise(&tokens->normaliser, rules, token, split))
         return false;
+    if (!split)
+        return add_word(tokens, sv_buffer_word(&tokens->normaliser.text), false);
     const char *start = tokens->normaliser.text.bytes;
     const char *end = start + tokens->normaliser.text.length;
-    for (const char *next = start; split && next < end; next++) {
+    for (const char *next = start; next < end; next++) {
         if (!sv_is_separator(*next))
             continue;
         if (!add_word(tokens, (sv_word){start, (size_t)(next - start)}, split) ||

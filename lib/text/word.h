@@ -78,13 +78,15 @@ static inline sv_word sv_take_token(sv_word *text)
 /* For ASCII letters only. strncasecmp would depend on the locale. */
 static inline bool sv_equals_in_any_case(sv_word a, sv_word b)
 {
-    for (size_t i = 0; a.length == b.length && i < a.length; i++) {
+    if (a.length != b.length)
+        return false;
+    for (size_t i = 0; i < a.length; i++) {
         const int lower = a.bytes[i] | ' ';
         if (a.bytes[i] != b.bytes[i] &&
             !(lower >= 'a' && lower <= 'z' && lower == (b.bytes[i] | ' ')))
             return false;
     }
-    return a.length == b.length;
+    return true;
 }
 
 static inline bool sv_ends_in_any_case(sv_word word, const char *ending)

@@ -205,13 +205,15 @@ static bool may_have(const sv_clues *clues, sv_dialect dialect)
 static sv_status find_best(const sv_clues *clues, sv_table *cells, reading *best, sv_error *error)
 {
     /* The earlier wins a tie, so those that text is less likely to hold by chance come first. */
-    static const sv_dialect DIALECTS[] = {{NO_DELIMITER, .allows_bare_quotes = true},
-                                          {NO_DELIMITER},
-                                          {'\t', .allows_bare_quotes = true},
-                                          {'\t'},
-                                          {'|'},
-                                          {';'},
-                                          {','}};
+    static const sv_dialect DIALECTS[] = {
+        {.delimiter = NO_DELIMITER, .allows_bare_quotes = true},
+        {.delimiter = NO_DELIMITER},
+        {.delimiter = '\t', .allows_bare_quotes = true},
+        {.delimiter = '\t'},
+        {.delimiter = '|'},
+        {.delimiter = ';'},
+        {.delimiter = ','},
+    };
     for (size_t i = 0; i < SV_COUNT_OF(DIALECTS); i++) {
         row_signs rows[MOST_ROWS];
         size_t count = 0;
