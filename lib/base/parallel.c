@@ -7,15 +7,15 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-typedef struct crew {
+typedef struct team {
     sv_worker_fn work;
     void *context;
-    pthread_mutex_t gate; /* held until it is known whether every thread started */
-    bool complete;
-} crew;
+    pthread_mutex_t start_lock; /* held until it is known whether every thread started */
+    bool all_started;
+} team;
 
 typedef struct member {
-    crew *crew;
+    team *team;
     pthread_t thread;
     uint32_t worker;
 } member;
@@ -23,30 +23,30 @@ typedef struct member {
 static void *run_member(void *argument)
 {
     const member *self = argument;
-    pthread_mutex_lock(&self->crew->gate);
-    pthread_mutex_unlock(&self->crew->gate);
-    if (self->crew->complete)
-        self->crew->work(self->crew->context, self->worker);
+    pthread_mutex_lock(&self->team->start_lock);
+    pthread_mutex_unlock(&self->team->start_lock);
+    if (self->team->all_started)
+        self->team->work(self->team->context, self->worker);
     return nullptr;
 }
 
 /* Returns how many workers there are now, the caller included. */
-static uint32_t start_members(crew *crew, member *members, uint32_t threads)
+static uint32_t start_members(team *team, member *members, uint32_t threads)
 {
     /* New threads inherit this mask, so the host's signals keep going to the host's threads. */
     sigset_t blocked;
-    sigset_t hosts_mask;
+    sigset_t original_mask;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_BLOCK, &blocked, &hosts_mask);
+    pthread_sigmask(SIG_BLOCK, &blocked, &original_mask);
     uint32_t started = 1;
     for (; started < threads; started++) {
-        members[started] = (member){.crew = crew, .worker = started};
+        members[started] = (member){.team = team, .worker = started};
         if (pthread_create(&members[started].thread, nullptr, run_member, &members[started]) != 0)
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
+    pthread_sigmask(SIG_SETMASK, &original_mask, nullptr);
     return started;
 }
 
@@ -60,19 +60,19 @@ sv_status sv_parallel_run(uint32_t threads, sv_worker_fn work, void *context, sv
     if (!members)
         return sv_fail_memory(error, "threads");
 
-    crew crew = {.work = work, .context = context, .gate = PTHREAD_MUTEX_INITIALIZER};
-    pthread_mutex_lock(&crew.gate);
-    const uint32_t started = start_members(&crew, members, threads);
-    crew.complete = started == threads;
-    pthread_mutex_unlock(&crew.gate);
-    if (crew.complete)
+    team team = {.work = work, .context = context, .start_lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_lock(&team.start_lock);
+    const uint32_t started = start_members(&team, members, threads);
+    team.all_started = started == threads;
+    pthread_mutex_unlock(&team.start_lock);
+    if (team.all_started)
         work(context, 0);
     for (uint32_t worker = 1; worker < started; worker++)
         pthread_join(members[worker].thread, nullptr);
-    pthread_mutex_destroy(&crew.gate);
+    pthread_mutex_destroy(&team.start_lock);
     free(members);
 
-    if (!crew.complete)
+    if (!team.all_started)
         return sv_fail(error, SV_ERROR_THREAD, "cannot start thread %u of %u", started + 1,
                        threads);
     return SV_OK;

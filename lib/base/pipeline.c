@@ -81,7 +81,7 @@ static bool can_begin(const flow *flow)
            !(under_way > 0 && pipeline->would_wait && pipeline->would_wait(flow->context));
 }
 
-static void lead(flow *flow)
+static void coordinate(flow *flow)
 {
     while (flow->status == SV_OK && (!flow->exhausted || flow->ended < flow->begun)) {
         if (can_begin(flow))
@@ -95,12 +95,12 @@ static void lead(flow *flow)
     pthread_cond_broadcast(&flow->changed);
 }
 
-static void take_part(void *context, uint32_t worker)
+static void run_worker(void *context, uint32_t worker)
 {
     flow *flow = context;
     pthread_mutex_lock(&flow->lock);
     if (worker == 0)
-        lead(flow);
+        coordinate(flow);
     while (!flow->closed)
         work_or_wait(flow);
     pthread_mutex_unlock(&flow->lock);
@@ -113,7 +113,7 @@ static sv_status start(flow *flow, uint32_t threads)
     while (flow->begun < 2 && can_begin(flow))
         begin_next(flow);
     pthread_mutex_unlock(&flow->lock);
-    return sv_parallel_run(flow->begun < 2 && flow->exhausted ? 1 : threads, take_part, flow,
+    return sv_parallel_run(flow->begun < 2 && flow->exhausted ? 1 : threads, run_worker, flow,
                            flow->error);
 }
 

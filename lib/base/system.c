@@ -49,7 +49,7 @@ static uint32_t quota_of_folder(const char *folder)
     return (uint32_t)sv_min(sv_divide_up((size_t)quota, (size_t)period), UINT32_MAX);
 }
 
-static uint32_t quota_of_lineage(const char *mount, const char *controllers, const char *group)
+static uint32_t quota_with_ancestors(const char *mount, const char *controllers, const char *group)
 {
     char folder[PATH_MAX];
     (void)snprintf(folder, sizeof folder, "%s/%s%s", mount, controllers, group);
@@ -76,7 +76,7 @@ uint32_t sv_cgroup_cpu_quota(const char *membership, const char *mount)
             continue;
         *group++ = '\0';
         if (controllers[0] == '\0' || strstr(controllers, "cpu"))
-            quota = sv_min(quota, quota_of_lineage(mount, controllers, group));
+            quota = sv_min(quota, quota_with_ancestors(mount, controllers, group));
     }
     return (uint32_t)quota;
 }

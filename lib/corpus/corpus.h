@@ -74,7 +74,7 @@ sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *n
 
 /* Appends records. If they are `dealt`, every rank reads them, and takes its turn of the blocks. */
 sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
-                                bool dealt, sv_error *error);
+                                bool takes_turns, sv_error *error);
 
 /* Adds to the corpus's phrases the pairs that are to be joined in a pass, numbered from 0. */
 sv_status sv_corpus_learn_pairs(sv_corpus *corpus, int pass, sv_error *error);

@@ -9,8 +9,8 @@
 enum {
     SAMPLES = 1024,
     PREFIX_LETTERS = 4,
-    BOILERPLATE_ONE_IN = 8,
-    FEWEST_WITH_BOILERPLATE = 32, /* Fewer could be the forms of one word, in a tiny corpus. */
+    SHARED_PREFIX_ONE_IN = 8,
+    FEWEST_WITH_SHARED_PREFIX = 32, /* Fewer could be the forms of one word, in a tiny corpus. */
 };
 
 typedef struct prefix {
@@ -22,7 +22,7 @@ static int compare_prefixes(const void *a, const void *b)
     return memcmp(a, b, sizeof(prefix));
 }
 
-static size_t count_boilerplate(prefix *prefixes, size_t count, size_t least)
+static size_t count_with_shared_prefix(prefix *prefixes, size_t count, size_t least)
 {
     size_t total = 0;
     qsort(prefixes, count, sizeof *prefixes, compare_prefixes);
@@ -51,6 +51,6 @@ bool sv_vocab_holds_ids(const sv_vocab *vocab)
         sampled++;
         id = sv_max(id + 1, (uint64_t)vocab->words.count * sampled * sampled / SAMPLES / SAMPLES);
     }
-    const size_t least = sv_max(sampled / BOILERPLATE_ONE_IN, FEWEST_WITH_BOILERPLATE);
-    return 2 * (codes + count_boilerplate(prefixes, prefix_count, least)) > sampled;
+    const size_t least = sv_max(sampled / SHARED_PREFIX_ONE_IN, FEWEST_WITH_SHARED_PREFIX);
+    return 2 * (codes + count_with_shared_prefix(prefixes, prefix_count, least)) > sampled;
 }

@@ -19,7 +19,7 @@ typedef struct intake {
     size_t unended_bytes; /* of an overlong token that goes on in the next block */
 
     sv_records *records;
-    bool is_dealt;
+    bool takes_turns;
 
     sv_sentence_fn next_sentence; /* NULL once it has ended */
     void *user;
@@ -188,7 +188,7 @@ static sv_status read_records(void *context, void *argument, bool *ended, sv_err
     do {
         SV_TRY(sv_records_next_block(intake->records, &job->input, error));
         *ended = job->input.text.length == 0;
-    } while (!*ended && intake->is_dealt && !sv_corpus_take_turn(intake->corpus));
+    } while (!*ended && intake->takes_turns && !sv_corpus_take_turn(intake->corpus));
     return SV_OK;
 }
 
@@ -227,9 +227,10 @@ static sv_status split_records(const void *context, void *argument, sv_error *er
 }
 
 sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
-                                bool dealt, sv_error *error)
+                                bool takes_turns, sv_error *error)
 {
-    intake intake = {.corpus = corpus, .name = name, .records = records, .is_dealt = dealt};
+    intake intake = {
+        .corpus = corpus, .name = name, .records = records, .takes_turns = takes_turns};
     return run(&intake, (sv_pipeline){.begin = read_records, .work = split_records}, error);
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct candidate {
     uint64_t count;
-    uint32_t seniority; /* Among equal counts, the lower comes first. */
+    uint32_t tie_breaker; /* Among equal counts, the lower comes first. */
     sv_word word;
 } candidate;
 
@@ -16,8 +16,8 @@ static int by_rank(const void *left, const void *right)
     const candidate *b = right;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
-    if (a->seniority != b->seniority)
-        return a->seniority < b->seniority ? -1 : 1;
+    if (a->tie_breaker != b->tie_breaker)
+        return a->tie_breaker < b->tie_breaker ? -1 : 1;
     const int order = memcmp(a->word.bytes, b->word.bytes, sv_min(a->word.length, b->word.length));
     return order ? order : (a->word.length > b->word.length) - (a->word.length < b->word.length);
 }
@@ -121,7 +121,7 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
 {
     size_t count = parent->words.count;
     for (uint32_t id = 0; id < count; id++) {
-        candidates[id].seniority = id;
+        candidates[id].tie_breaker = id;
         SV_TRY(sv_vocab_at(parent, id, &candidates[id].word, error));
         SV_TRY(sv_vocab_count(parent, id, &candidates[id].count, error));
     }
@@ -133,7 +133,7 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
         SV_TRY(sv_vocab_lookup(parent, word, &old_id, error));
         if (old_id == SV_NO_WORD)
             candidates[count++] =
-                (candidate){.count = fresh->counts[id], .seniority = SV_NO_WORD, .word = word};
+                (candidate){.count = fresh->counts[id], .tie_breaker = SV_NO_WORD, .word = word};
         else
             candidates[old_id].count += fresh->counts[id];
     }

@@ -8,25 +8,25 @@ typedef struct record {
     uint64_t length; /* of the word that follows */
 } record;
 
-static bool pack(sv_buffer *box, const sv_tally *tally, uint32_t index)
+static bool pack(sv_buffer *message, const sv_tally *tally, uint32_t index)
 {
     const sv_word word = sv_word_table_at(&tally->words, index);
     const record record = {.count = tally->entries[index].count, .length = word.length};
-    return sv_buffer_append(box, &record, sizeof record) &&
-           sv_buffer_append(box, word.bytes, word.length);
+    return sv_buffer_append(message, &record, sizeof record) &&
+           sv_buffer_append(message, word.bytes, word.length);
 }
 
 static sv_status unpack_all(const sv_comm *comm, sv_tally *tally, sv_error *error)
 {
     for (uint32_t rank = 0; rank < comm->cluster.ranks; rank++) {
-        const sv_buffer *box = &comm->incoming[rank];
-        for (size_t at = 0; at < box->length;) {
+        const sv_buffer *message = &comm->incoming[rank];
+        for (size_t at = 0; at < message->length;) {
             record record = {.count = 0, .length = UINT64_MAX};
-            if (box->length - at >= sizeof record)
-                memcpy(&record, box->bytes + at, sizeof record);
-            if (record.length > box->length - at - sv_min(sizeof record, box->length - at))
+            if (message->length - at >= sizeof record)
+                memcpy(&record, message->bytes + at, sizeof record);
+            if (record.length > message->length - at - sv_min(sizeof record, message->length - at))
                 return sv_comm_fail_out_of_step(rank, error);
-            const sv_word word = {box->bytes + at + sizeof record, record.length};
+            const sv_word word = {message->bytes + at + sizeof record, record.length};
             if (sv_tally_add(tally, word, sv_word_hash(word), record.count, 0) == SV_CODE_FORGOTTEN)
                 return sv_fail_memory(error, "the ranks' words");
             at += sizeof record + word.length;

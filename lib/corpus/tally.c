@@ -52,23 +52,23 @@ static uint64_t bytes_of_words_above(const sv_tally *tally, uint64_t count)
     return bytes;
 }
 
-typedef struct cull {
+typedef struct pruning {
     sv_tally *tally;
     uint64_t highest_forgotten;
     uint32_t kept;
-} cull;
+} pruning;
 
 static bool keep_if_frequent(void *context, uint32_t index)
 {
-    cull *cull = context;
-    sv_tally_entry *entries = cull->tally->entries;
+    pruning *pruning = context;
+    sv_tally_entry *entries = pruning->tally->entries;
     const sv_tally_entry entry = entries[index];
-    if (entry.count <= cull->highest_forgotten) {
-        cull->tally->forgotten_tokens += entry.count;
+    if (entry.count <= pruning->highest_forgotten) {
+        pruning->tally->forgotten_tokens += entry.count;
         return false;
     }
-    entries[index] = entries[cull->kept];
-    entries[cull->kept++] = entry;
+    entries[index] = entries[pruning->kept];
+    entries[pruning->kept++] = entry;
     return true;
 }
 
@@ -76,8 +76,8 @@ void sv_tally_trim(sv_tally *tally)
 {
     if (tally->words.text.length + (uint64_t)BYTES_PER_WORD * tally->words.count <= tally->budget)
         return;
-    cull cull = {.tally = tally, .highest_forgotten = 1};
-    while (bytes_of_words_above(tally, cull.highest_forgotten) > tally->budget / 2)
-        cull.highest_forgotten += 1 + cull.highest_forgotten / 4;
-    sv_word_table_filter(&tally->words, keep_if_frequent, &cull);
+    pruning pruning = {.tally = tally, .highest_forgotten = 1};
+    while (bytes_of_words_above(tally, pruning.highest_forgotten) > tally->budget / 2)
+        pruning.highest_forgotten += 1 + pruning.highest_forgotten / 4;
+    sv_word_table_filter(&tally->words, keep_if_frequent, &pruning);
 }

@@ -76,7 +76,7 @@ static bool adds_up(dictionary dictionary)
 }
 
 /* floret has the same magic and version, and two more numbers among the arguments. */
-static bool is_florets(const sv_image *image, const header *head)
+static bool is_floret_model(const sv_image *image, const header *head)
 {
     const size_t shifted = offsetof(header, dictionary) + 2 * sizeof(int32_t);
     dictionary later = {};
@@ -128,7 +128,7 @@ static sv_status read_header(sv_cursor *cursor, sv_model *model, header *head, s
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "byte 4 gives fastText version %d; only %d and %d are read", head->version,
                        OLDEST_VERSION, VERSION);
-    if (is_florets(cursor->image, head))
+    if (is_floret_model(cursor->image, head))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "this is a floret model, whose hashing is not fastText's; use its .vec");
     arguments given = head->arguments;

@@ -156,7 +156,7 @@ static sv_status write_or_measure(const sv_model *model, bool query_only, sv_out
     sv_layout layout = {};
     sv_selection selection = {};
     sv_status status = lay_out(model, query_only, &layout, &selection, error);
-    *size = sv_layout_settle(&layout);
+    *size = sv_layout_file_size(&layout);
     if (status == SV_OK && output)
         status = sv_layout_write(&layout, output, error);
     sv_selection_release(&selection);

@@ -113,16 +113,16 @@ static sv_status read_file(sv_model *model, sv_file_source *file, sv_error *erro
 }
 
 /* Most formats have no checksum, and could not tell that their two halves were of two models. */
-static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_error *error)
+static sv_status read_unchanged_file(sv_model *model, sv_file_source *file, sv_error *error)
 {
     const sv_status status = read_file(model, file, error);
     if (!file->is_regular || (status != SV_OK && status != SV_ERROR_DATA))
         return status;
-    const sv_status steady = sv_file_check_unchanged(file->file, file->stamp, error);
-    if (steady == SV_OK)
+    const sv_status unchanged = sv_file_check_unchanged(file->file, file->stamp, error);
+    if (unchanged == SV_OK)
         return status;
     sv_error_locate(error, "%s", file->path);
-    return steady;
+    return unchanged;
 }
 
 static sv_status keep_first_words(sv_model *model, sv_error *error)
@@ -163,8 +163,8 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
     SV_TRY(sv_file_source_open(&file, path, error));
     sv_status status = sv_model_create_bare(options, model, error);
     if (status == SV_OK)
-        status =
-            sv_model_finish_opening(read_steady_file(*model, &file, error), options, model, error);
+        status = sv_model_finish_opening(read_unchanged_file(*model, &file, error), options, model,
+                                         error);
     sv_file_source_close(&file);
     return status;
 }

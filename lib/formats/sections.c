@@ -63,7 +63,7 @@ static uint64_t place_sections(sv_layout *layout)
     return sv_round_up(end, ALIGNMENT);
 }
 
-uint64_t sv_layout_settle(sv_layout *layout)
+uint64_t sv_layout_file_size(sv_layout *layout)
 {
     return file_size(place_sections(layout));
 }
@@ -196,7 +196,7 @@ sv_status sv_sections_open(sv_image *image, sv_error *error)
     if (head->section_count > SV_MOST_SECTIONS || table_end > head->body_size)
         return sv_fail(error, SV_ERROR_DATA, "damaged at byte 12: there cannot be %u sections",
                        head->section_count);
-    SV_TRY(sv_image_guard(image, head->body_size, error));
+    SV_TRY(sv_image_attach_checksums(image, head->body_size, error));
     SV_TRY(sv_image_check(image, head, table_end, error));
 
     const sv_section *table = (const sv_section *)(head + 1);

@@ -73,7 +73,7 @@ sv_part *sv_layout_add(sv_layout *layout, uint32_t type, const void *items, size
 sv_part *sv_layout_add_rows(sv_layout *layout, uint32_t type, const sv_rows *rows);
 
 /* Places the sections, and returns the size of the file. */
-uint64_t sv_layout_settle(sv_layout *layout);
+uint64_t sv_layout_file_size(sv_layout *layout);
 sv_status sv_layout_write(sv_layout *layout, sv_output *output, sv_error *error);
 
 static inline void sv_layout_release(sv_layout *layout)

@@ -35,7 +35,7 @@ typedef struct reader {
 } reader;
 
 /* Makes sure that a whole row is in the window, if the file has one more. */
-static sv_status slide(reader *reader, sv_word *rest, sv_error *error)
+static sv_status refill_window(reader *reader, sv_word *rest, sv_error *error)
 {
     enum {
         LONGEST_ROW = SV_MOST_WORD_BYTES + 3 + SV_MOST_DIM * sizeof(float),
@@ -83,7 +83,7 @@ static sv_status read_rows(reader *reader, sv_bare *bare, sv_error *error)
 {
     while (!sv_bare_is_full(bare)) {
         sv_word rest;
-        SV_TRY(slide(reader, &rest, error));
+        SV_TRY(refill_window(reader, &rest, error));
         if (rest.length == 0)
             break;
         if (rest.bytes[0] == '\n' || rest.bytes[0] == '\r')

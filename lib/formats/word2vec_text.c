@@ -119,8 +119,8 @@ static sv_status take_numbers(sv_word *text, size_t dim, bool may_be_all, float 
  * Reads from the right, because a word may hold spaces, and finds what is wrong with a bad line. A
  * line that starts with a blank and has only its numbers is the row of a blank word.
  */
-static sv_status parse_odd_row(sv_word line, layout layout, sv_word *word, float *vector,
-                               sv_error *error)
+static sv_status parse_row_from_right(sv_word line, layout layout, sv_word *word, float *vector,
+                                      sv_error *error)
 {
     const bool indented = line.length > 0 && is_blank(line.bytes[0]);
     sv_word rest = *word = trim(line);
@@ -150,7 +150,7 @@ static sv_status parse_row(const char **text, const char *end, layout layout, sv
     if (!next || (next < end && !sv_is_line_end(*next))) {
         sv_word rest = {*text, (size_t)(end - *text)};
         const sv_word line = sv_take_line(&rest);
-        SV_TRY(parse_odd_row(line, layout, word, vector, error));
+        SV_TRY(parse_row_from_right(line, layout, word, vector, error));
         next = line.bytes + line.length;
     }
     if (next - *text > LONGEST_LINE)
@@ -165,10 +165,10 @@ bool sv_text_is_row(sv_word text, size_t dim)
 {
     float vector[SV_MOST_DIM];
     const sv_word line = sv_take_line(&text);
-    return parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){}, vector,
-                         nullptr) == SV_OK ||
-           parse_odd_row(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){}, vector,
-                         nullptr) == SV_OK;
+    return parse_row_from_right(line, (layout){.dim = dim, .tab_ends_word = false}, &(sv_word){},
+                                vector, nullptr) == SV_OK ||
+           parse_row_from_right(line, (layout){.dim = dim, .tab_ends_word = true}, &(sv_word){},
+                                vector, nullptr) == SV_OK;
 }
 
 typedef struct reader {

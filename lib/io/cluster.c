@@ -50,7 +50,8 @@ static sv_status call_host(sv_comm *comm, size_t *outgoing_sizes, size_t *incomi
     return SV_OK;
 }
 
-/* Sends the lengths, and then the messages. `common`, unless NULL, goes in place of each box. */
+/* Sends the lengths, and then the messages. `common`, unless NULL, goes in place of each message.
+ */
 static sv_status deliver(sv_comm *comm, const void *common, size_t common_length, sv_error *error)
 {
     const size_t ranks = comm->cluster.ranks;
@@ -68,12 +69,13 @@ static sv_status deliver(sv_comm *comm, const void *common, size_t common_length
     SV_TRY(call_host(comm, length_sizes, length_sizes, error));
 
     for (uint32_t rank = 0; rank < ranks; rank++) {
-        sv_buffer *box = &comm->incoming[rank];
-        box->length = comm->outgoing[rank].length = 0;
-        SV_TRY(sv_check_memory(sv_buffer_reserve(box, incoming_sizes[rank]), "messages", error));
-        box->length = incoming_sizes[rank];
+        sv_buffer *message = &comm->incoming[rank];
+        message->length = comm->outgoing[rank].length = 0;
+        SV_TRY(
+            sv_check_memory(sv_buffer_reserve(message, incoming_sizes[rank]), "messages", error));
+        message->length = incoming_sizes[rank];
         comm->sources[rank] = common ? common : comm->outgoing[rank].bytes;
-        comm->destinations[rank] = box->bytes;
+        comm->destinations[rank] = message->bytes;
     }
     if (incoming_sizes[own] > 0)
         memcpy(comm->destinations[own], comm->sources[own], incoming_sizes[own]);

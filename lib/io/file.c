@@ -33,18 +33,18 @@ static bool write_all(int file, const void *bytes, size_t length)
 bool sv_file_write(int file, const void *bytes, size_t length)
 {
     sigset_t fatal;
-    sigset_t hosts_mask;
+    sigset_t original_mask;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &hosts_mask);
+    pthread_sigmask(SIG_BLOCK, &fatal, &original_mask);
     const bool written = write_all(file, bytes, length);
     const int cause = errno;
     if (!written && (cause == EPIPE || cause == EFBIG)) {
         sigdelset(&fatal, cause == EPIPE ? SIGXFSZ : SIGPIPE);
         (void)sigtimedwait(&fatal, nullptr, &(struct timespec){0});
     }
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
+    pthread_sigmask(SIG_SETMASK, &original_mask, nullptr);
     errno = cause;
     return written;
 }
@@ -90,7 +90,7 @@ sv_status sv_file_check_unchanged(int file, sv_file_stamp stamp, sv_error *error
     return SV_OK;
 }
 
-const char *sv_file_pinned_by(const char *path)
+const char *sv_file_rename_obstacle(const char *path)
 {
 #ifdef STATX_ATTR_MOUNT_ROOT
     struct statx facts;

@@ -33,7 +33,7 @@ typedef struct sv_file_stamp {
 sv_status sv_file_check_unchanged(int file, sv_file_stamp stamp, sv_error *error);
 
 /* Says why no file can be renamed over this one, as far as the system tells, or gives NULL. */
-const char *sv_file_pinned_by(const char *path);
+const char *sv_file_rename_obstacle(const char *path);
 
 /* Opens a file in `folder` that vanishes with the process. Returns -1 where that is not offered. */
 int sv_file_open_nameless(const char *folder);

@@ -62,7 +62,7 @@ uint64_t sv_image_checksum(const void *block, size_t length, uint64_t index)
     return XXH3_64bits(block, length) + index;
 }
 
-sv_status sv_image_guard(sv_image *image, size_t covered, sv_error *error)
+sv_status sv_image_attach_checksums(sv_image *image, size_t covered, sv_error *error)
 {
     const size_t blocks = sv_divide_up(covered, SV_IMAGE_BLOCK);
     image->checksums = (const uint64_t *)(image->bytes + covered);

@@ -40,7 +40,7 @@ sv_status sv_image_check_unchanged(const sv_image *image, sv_error *error);
 uint64_t sv_image_checksum(const void *block, size_t length, uint64_t index);
 
 /* The checksums follow the bytes that they cover. Unless mapped, all is verified at once. */
-sv_status sv_image_guard(sv_image *image, size_t covered, sv_error *error);
+sv_status sv_image_attach_checksums(sv_image *image, size_t covered, sv_error *error);
 
 sv_status sv_image_verify(const sv_image *image, size_t first_block, size_t end_block,
                           sv_error *error);

@@ -112,7 +112,7 @@ typedef struct member {
 /* libarchive converts names to the thread's locale, and loses any that it cannot hold. */
 static sv_status next_member(reader *self, member *next, sv_error *error)
 {
-    const locale_t hosts_locale = uselocale(self->utf8);
+    const locale_t original_locale = uselocale(self->utf8);
     struct archive_entry *entry = nullptr;
     const int result = archive_read_next_header(self->archive, &entry);
     /* A tar warns of names in other encodings and the like. A zip warns of damage. */
@@ -122,7 +122,7 @@ static sv_status next_member(reader *self, member *next, sv_error *error)
         *next = (member){.entry = entry,
                          .path = archive_entry_pathname(entry),
                          .link = archive_entry_symlink(entry)};
-    (void)uselocale(hosts_locale);
+    (void)uselocale(original_locale);
     SV_TRY(check(self, found || result == ARCHIVE_EOF, error));
     if (found && !next->path)
         return fail_damaged(self, "a member has no name that can be read", error);

@@ -59,7 +59,7 @@ static sv_status check_replaceable(const sv_output *output, const struct stat *o
                             stat(sv_path_folder(output->target.text).text, &folder) == 0,
                         output, error));
     const uid_t user = geteuid();
-    const char *obstacle = sv_file_pinned_by(output->target.text);
+    const char *obstacle = sv_file_rename_obstacle(output->target.text);
     if ((folder.st_mode & S_ISVTX) && user != 0 && user != old->st_uid && user != folder.st_uid)
         obstacle = "it is another user's file in a sticky folder";
     if (obstacle)

@@ -23,8 +23,8 @@ sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_
     return SV_OK;
 }
 
-sv_status sv_source_take_arrived(sv_source *source, char *buffer, size_t capacity, size_t *length,
-                                 bool *ended, sv_error *error)
+sv_status sv_source_read_available(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                                   bool *ended, sv_error *error)
 {
     *ended = false;
     *length = 0;
@@ -107,8 +107,8 @@ sv_status sv_peek_source_open(sv_peek_source *peek, sv_source *source, size_t le
         .head = sv_allocate(length + 1, 1),
     };
     SV_TRY(sv_check_memory(peek->head, "reading", error));
-    return sv_source_take_arrived(source, peek->head, length, &peek->length, &peek->is_whole,
-                                  error);
+    return sv_source_read_available(source, peek->head, length, &peek->length, &peek->is_whole,
+                                    error);
 }
 
 sv_status sv_source_drain(sv_source *source, sv_buffer *bytes, sv_error *error)

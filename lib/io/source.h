@@ -25,8 +25,8 @@ sv_status sv_source_fill(sv_source *source, char *buffer, size_t capacity, size_
                          sv_error *error);
 
 /* The same, but once it has a line end, a live source stops rather than wait for more. */
-sv_status sv_source_take_arrived(sv_source *source, char *buffer, size_t capacity, size_t *length,
-                                 bool *ended, sv_error *error);
+sv_status sv_source_read_available(sv_source *source, char *buffer, size_t capacity, size_t *length,
+                                   bool *ended, sv_error *error);
 
 typedef struct sv_callback_source {
     sv_source source;

@@ -82,9 +82,9 @@ sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_e
     const int64_t new_language =
         options->language != parent->language ? options->language : SV_LANGUAGE_NONE;
     for (size_t i = 0; i < sv_option_count(); i++) {
-        const bool is_languages = sv_language_default(new_language, &sv_option_table[i]) &&
-                                  !has(parent, i, SV_ROLE_SHAPE);
-        if (has(parent, i, roles) && !has(options, i, roles) && !is_languages)
+        const bool is_set_by_language = sv_language_default(new_language, &sv_option_table[i]) &&
+                                        !has(parent, i, SV_ROLE_SHAPE);
+        if (has(parent, i, roles) && !has(options, i, roles) && !is_set_by_language)
             copy_option(options, parent, i);
     }
     return SV_OK;
@@ -120,7 +120,7 @@ sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error 
 }
 
 /* Whether the model would answer, or be trained on, wrongly without this option. */
-static bool shapes_answers(const char *name, size_t length)
+static bool is_essential(const char *name, size_t length)
 {
     for (size_t i = 0; i < sv_option_count(); i++)
         if (strlen(sv_option_table[i].name) == length &&
@@ -144,7 +144,7 @@ static sv_status read_line(sv_options *options, const char *text, size_t length,
         if (sv_options_record(options, line, line + name_length + 1, nullptr) == SV_OK)
             return SV_OK;
     }
-    if (!is_marked && !shapes_answers(name, name_length))
+    if (!is_marked && !is_essential(name, name_length))
         return SV_OK;
     return sv_fail(error, SV_ERROR_UNSUPPORTED,
                    "the model needs the option %s, which this release does not understand",

@@ -15,8 +15,8 @@ static sv_status extend(sv_cutter *cutter, sv_buffer *block, size_t *cut, sv_err
     if (!sv_buffer_reserve(block, wanted + SV_BLOCK_SLACK))
         return sv_fail_memory(error, "a block of text");
     size_t got = 0;
-    SV_TRY(sv_source_take_arrived(cutter->source, block->bytes + old_length, wanted, &got,
-                                  &cutter->exhausted, error));
+    SV_TRY(sv_source_read_available(cutter->source, block->bytes + old_length, wanted, &got,
+                                    &cutter->exhausted, error));
     block->length += got;
 
     *cut = cutter->find_cut(cutter->context, block, old_length);

@@ -73,8 +73,8 @@ size_t sv_letters_hash_deletions(const sv_letters *letters, uint64_t hashes[SV_M
 static constexpr float DOUBLING_COST = 3;
 static constexpr float SWAP_COST = 4;
 static constexpr float OMISSION_COST = 4;
-static constexpr float STRAY_COST = SV_DEAREST_SLIP;
-static constexpr float WRONG_LETTER_COST = SV_DEAREST_SLIP;
+static constexpr float INSERTION_COST = SV_DEAREST_SLIP;
+static constexpr float SUBSTITUTION_COST = SV_DEAREST_SLIP;
 
 /* Of leaving out or adding the letter at `place`, which is cheaper if it repeats the one before. */
 static float cost_at(const sv_letters *letters, size_t place, float usual)
@@ -96,17 +96,18 @@ float sv_letters_slip_cost(const sv_letters *meant, const sv_letters *typed)
         same++;
     costs[same][same] = 0;
     for (size_t j = same; j < typed->count; j++)
-        costs[same][j + 1] = costs[same][j] + cost_at(typed, j, STRAY_COST);
+        costs[same][j + 1] = costs[same][j] + cost_at(typed, j, INSERTION_COST);
     for (size_t i = same; i < meant->count; i++) {
         const float omission = cost_at(meant, i, OMISSION_COST);
         costs[i + 1][same] = costs[i][same] + omission;
         for (size_t j = same; j < typed->count; j++) {
-            float least = costs[i][j] + (meant->at[i] == typed->at[j] ? 0 : WRONG_LETTER_COST);
+            float least = costs[i][j] + (meant->at[i] == typed->at[j] ? 0 : SUBSTITUTION_COST);
             least = lesser(least, costs[i][j + 1] + omission);
             if (i > same && j > same && meant->at[i] == typed->at[j - 1] &&
                 meant->at[i - 1] == typed->at[j])
                 least = lesser(least, costs[i - 1][j - 1] + SWAP_COST);
-            costs[i + 1][j + 1] = lesser(least, costs[i + 1][j] + cost_at(typed, j, STRAY_COST));
+            costs[i + 1][j + 1] =
+                lesser(least, costs[i + 1][j] + cost_at(typed, j, INSERTION_COST));
         }
     }
     return costs[meant->count][typed->count];

@@ -99,11 +99,11 @@ bool sv_text_is_plain(sv_text_rules rules, sv_word token)
 {
     if (!rules.unicode)
         return true;
-    const unsigned troubles =
+    const unsigned needs_work =
         SPACE | LINE_END | UNSTABLE | (rules.lowercase ? UPPER : 0) | standing_alone(rules);
     while (token.length > 0) {
         const int32_t point = sv_take_character(&token);
-        if (point < 0 || (class_of(point) & troubles) ||
+        if (point < 0 || (class_of(point) & needs_work) ||
             (point >= 0x80 && rules.respells_vietnamese))
             return false;
     }
@@ -177,17 +177,17 @@ bool sv_text_is_punctuation(sv_word word)
 }
 
 /* Whether a token can be normalised. */
-static bool inspect(sv_word token, bool *invalid)
+static bool can_normalise(sv_word token, bool *invalid)
 {
-    bool tame = true;
+    bool has_few_marks = true;
     *invalid = false;
     for (size_t marks = 0; token.length > 0 && !*invalid;) {
         const int32_t point = sv_take_character(&token);
         *invalid = point < 0;
         marks = point >= 0 && (class_of(point) & MARK) ? marks + 1 : 0;
-        tame &= marks <= MOST_MARKS;
+        has_few_marks &= marks <= MOST_MARKS;
     }
-    return tame && !*invalid;
+    return has_few_marks && !*invalid;
 }
 
 static bool is_in_a_word(const int32_t *points, size_t count, size_t at, unsigned others)
@@ -223,7 +223,7 @@ static char *put_character(char *end, int32_t point)
 static char *put_words(char *end, const int32_t *points, size_t count, unsigned alone)
 {
     int32_t state = 0;
-    bool after_loner = false;
+    bool previous_stands_alone = false;
     for (size_t i = 0; i < count; i++) {
         const unsigned class = class_of(points[i]);
         const bool starts_grapheme =
@@ -233,13 +233,13 @@ static char *put_words(char *end, const int32_t *points, size_t count, unsigned 
             continue;
         }
         if (starts_grapheme) {
-            const bool is_inner_apostrophe = is_apostrophe(points[i]) && !after_loner &&
+            const bool is_inner_apostrophe = is_apostrophe(points[i]) && !previous_stands_alone &&
                                              is_in_a_word(points, count, i - 1, alone) &&
                                              is_in_a_word(points, count, i + 1, alone);
-            const bool loner = (class & alone) && !is_inner_apostrophe;
-            if (loner || after_loner)
+            const bool stands_alone = (class & alone) && !is_inner_apostrophe;
+            if (stands_alone || previous_stands_alone)
                 *end++ = ' ';
-            after_loner = loner;
+            previous_stands_alone = stands_alone;
         }
         end = put_character(end, points[i]);
     }
@@ -251,7 +251,7 @@ bool sv_normalise(sv_normaliser *normaliser, sv_text_rules rules, sv_word token,
     sv_buffer *text = &normaliser->text;
     text->length = 0;
     normaliser->invalid = false;
-    if (!rules.unicode || !inspect(token, &normaliser->invalid))
+    if (!rules.unicode || !can_normalise(token, &normaliser->invalid))
         return sv_buffer_append(text, token.bytes, token.length);
 
     size_t count = 0;

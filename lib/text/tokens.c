@@ -20,12 +20,12 @@ typedef struct sv_recent_word {
     uint32_t code;
 } recent_word;
 
-/* Where a token's codes are, in `reworked_codes`. */
-typedef struct sv_rework {
+/* Where a token's codes are, in `expansion_codes`. */
+typedef struct sv_expansion {
     size_t first;
     size_t count;
     bool invalid;
-} rework;
+} expansion;
 
 static unsigned recent_bits(const sv_tokens *tokens)
 {
@@ -35,12 +35,12 @@ static unsigned recent_bits(const sv_tokens *tokens)
 void sv_tokens_release(sv_tokens *tokens)
 {
     sv_word_table_release(&tokens->words);
-    sv_word_table_release(&tokens->reworked);
+    sv_word_table_release(&tokens->raw_tokens);
     sv_normaliser_release(&tokens->normaliser);
     free(tokens->codes);
     free(tokens->recent);
-    free(tokens->reworks);
-    free(tokens->reworked_codes.bytes);
+    free(tokens->expansions);
+    free(tokens->expansion_codes.bytes);
     free(tokens->scratch.bytes);
     *tokens = (sv_tokens){};
 }
@@ -48,10 +48,10 @@ void sv_tokens_release(sv_tokens *tokens)
 void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_prefix)
 {
     sv_word_table_clear(&tokens->words);
-    sv_word_table_clear(&tokens->reworked);
+    sv_word_table_clear(&tokens->raw_tokens);
     tokens->rules = rules;
     tokens->label_prefix = label_prefix;
-    tokens->reworked_codes.length = 0;
+    tokens->expansion_codes.length = 0;
     tokens->count = tokens->lines = 0;
     memset(tokens->oddities, 0, sizeof tokens->oddities);
     if (tokens->recent)
@@ -136,26 +136,26 @@ static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 }
 
 /* Normalises each distinct token once in a block. Returns NULL if memory runs out. */
-static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
+static const expansion *add_expansion(sv_tokens *tokens, sv_word token, bool split)
 {
-    const uint32_t known = tokens->reworked.count;
-    const uint32_t index = sv_word_table_add(&tokens->reworked, token, sv_word_hash(token));
-    if (index == SV_NO_WORD ||
-        !sv_reserve(&tokens->reworks, &tokens->rework_capacity, (size_t)index + 1, sizeof(rework)))
+    const uint32_t known = tokens->raw_tokens.count;
+    const uint32_t index = sv_word_table_add(&tokens->raw_tokens, token, sv_word_hash(token));
+    if (index == SV_NO_WORD || !sv_reserve(&tokens->expansions, &tokens->expansion_capacity,
+                                           (size_t)index + 1, sizeof(expansion)))
         return nullptr;
-    rework *result = &tokens->reworks[index];
+    expansion *result = &tokens->expansions[index];
     if (index == known) {
         const size_t first = tokens->count;
         if (!add_normalised(tokens, token, split))
             return nullptr;
-        *result = (rework){.first = tokens->reworked_codes.length / sizeof(uint32_t),
-                           .count = tokens->count - first,
-                           .invalid = tokens->normaliser.invalid};
-        if (result->count > 0 && !sv_buffer_append(&tokens->reworked_codes, tokens->codes + first,
+        *result = (expansion){.first = tokens->expansion_codes.length / sizeof(uint32_t),
+                              .count = tokens->count - first,
+                              .invalid = tokens->normaliser.invalid};
+        if (result->count > 0 && !sv_buffer_append(&tokens->expansion_codes, tokens->codes + first,
                                                    result->count * sizeof(uint32_t)))
             return nullptr;
     } else {
-        const uint32_t *codes = (const uint32_t *)tokens->reworked_codes.bytes;
+        const uint32_t *codes = (const uint32_t *)tokens->expansion_codes.bytes;
         for (size_t i = 0; i < result->count; i++)
             if (!add_code(tokens, codes[result->first + i]))
                 return nullptr;
@@ -171,7 +171,7 @@ static bool add_token(sv_tokens *tokens, sv_word token, bool split)
         return add_word(tokens, token, split);
     if (token.length > SV_MOST_WORD_BYTES) /* It is not worth remembering. */
         return add_normalised(tokens, token, split);
-    return add_reworked(tokens, token, split) != nullptr;
+    return add_expansion(tokens, token, split) != nullptr;
 }
 
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)
@@ -217,8 +217,8 @@ static bool take_slowly(sv_tokens *tokens, const char **text)
     return *start != '\r' || add_code(tokens, SV_CODE_LINE_END);
 }
 
-static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t key[2],
-                              recent_word *recent)
+static bool add_and_cache(sv_tokens *tokens, sv_word token, const uint64_t key[2],
+                          recent_word *recent)
 {
     const sv_text_rules rules = tokens->rules;
     const size_t count = tokens->count;
@@ -252,7 +252,7 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
         recent_word *recent = &tokens->recent[mixed >> (64 - bits)];
         const bool seen = recent->key[0] == key[0] && recent->key[1] == key[1];
         if (!(seen ? add_code(tokens, recent->code)
-                   : take_and_remember(tokens, (sv_word){text, span}, key, recent)))
+                   : add_and_cache(tokens, (sv_word){text, span}, key, recent)))
             return false;
         text += span + 1;
         if (text[-1] != ' ')

@@ -42,10 +42,10 @@ typedef struct sv_tokens {
     bool is_lasting; /* To be set at the start, if its words will serve far more than one block. */
     struct sv_recent_word *recent;
     sv_normaliser normaliser;
-    sv_word_table reworked;    /* tokens that have been through the normaliser, */
-    struct sv_rework *reworks; /* and what came of each */
-    size_t rework_capacity;
-    sv_buffer reworked_codes;
+    sv_word_table raw_tokens;        /* tokens that have been through the normaliser, */
+    struct sv_expansion *expansions; /* and what came of each */
+    size_t expansion_capacity;
+    sv_buffer expansion_codes;
     sv_buffer scratch; /* for the callers of these functions */
 } sv_tokens;
 

@@ -37,7 +37,7 @@ typedef struct reading {
     bool names_a_field;
     bool has_headings;
     bool has_titles;
-    bool is_tight; /* No space follows a delimiter in the first row. */
+    bool has_no_padding; /* No space follows a delimiter in the first row. */
     bool has_quoted_cells;
     bool has_column_of_numbers;
 } reading;
@@ -107,7 +107,7 @@ static size_t count_titles(const row_signs *rows, size_t count)
     return 0;
 }
 
-static bool is_tight(sv_word row, char delimiter)
+static bool has_no_padding(sv_word row, char delimiter)
 {
     bool is_quoted = false;
     for (size_t i = 0; i + 1 < row.length; i++) {
@@ -128,7 +128,7 @@ static reading sum_up(const sv_clues *clues, sv_dialect dialect, const row_signs
                    .names_a_field = first->names_a_field,
                    .has_headings = first->has_headings,
                    .has_titles = titles > 0,
-                   .is_tight = is_tight(first->row.text, dialect.delimiter)};
+                   .has_no_padding = has_no_padding(first->row.text, dialect.delimiter)};
     uint64_t numbers = ~first->numbers;
     for (const row_signs *row = first + 1; row < rows + count; row++) {
         if (row->cells != first->cells || sv_row_is_misquoted(row->row))
@@ -154,7 +154,7 @@ static bool is_regular(const reading *reading)
 }
 
 /* Any text can be read as one column, so that needs every row to be well quoted, and some to be. */
-static bool has_even_data(const reading *reading)
+static bool has_tabular_data(const reading *reading)
 {
     if (reading->width == 1)
         return reading->regular == reading->rows && reading->has_quoted_cells;
@@ -165,19 +165,19 @@ static bool is_table(const reading *reading, const sv_clues *clues)
 {
     const bool is_named_so = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV;
     const bool is_chosen = clues->fields->chosen_by;
-    const bool has_tight_columns = reading->width > 1 && reading->is_tight;
+    const bool has_unpadded_columns = reading->width > 1 && reading->has_no_padding;
     if (clues->is_forced || (is_named_so && is_chosen))
         return true;
     if (is_named_so || (is_chosen && clues->named != SV_INPUT_TEXT))
-        return reading->names_a_field || has_tight_columns || has_even_data(reading) ||
+        return reading->names_a_field || has_unpadded_columns || has_tabular_data(reading) ||
                (reading->width > 2 && reading->has_headings && is_regular(reading));
-    if (reading->names_a_field && reading->has_headings && has_tight_columns)
+    if (reading->names_a_field && reading->has_headings && has_unpadded_columns)
         return !reading->has_titles || is_regular(reading);
     if (reading->names_a_field)
-        return has_even_data(reading);
+        return has_tabular_data(reading);
     /* Text between tabs is often meant to be read whole, as labels and their sentences are. */
     const bool has_tabs = reading->survey.dialect.delimiter == '\t';
-    return is_regular(reading) && has_tight_columns &&
+    return is_regular(reading) && has_unpadded_columns &&
            (is_chosen || reading->survey.has_header || (reading->has_quoted_cells && !has_tabs));
 }
 
