@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_arena {
     void **blocks;
     size_t count;
@@ -12,10 +12,10 @@ typedef struct sv_arena {
     bool failed;
 } sv_arena;
 
-/* As sv_allocate_private: zeroed, and sharing no cache line. */
+/* Returns zeroed memory that shares no cache line with other memory, or NULL and sets `failed`. */
 void *sv_arena_take(sv_arena *arena, size_t count, size_t size);
 
-/* As sv_allocate_aligned, so that its pages are first touched by the thread that uses them. */
+/* The same, but not zeroed, so that its pages are first touched by the thread that uses them. */
 void *sv_arena_take_unset(sv_arena *arena, size_t count, size_t size);
 
 void sv_arena_release(sv_arena *arena);

@@ -52,7 +52,7 @@ void sv_error_set(sv_error *error, sv_status status, const char *format, ...)
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 
-    /* A path may hold anything, and the message is promised to be one line. */
+    /* A path may contain control characters, and the message is promised to be one line. */
     for (char *byte = error->message; *byte; byte++)
         if (is_control(*byte))
             *byte = '?';
@@ -78,6 +78,7 @@ void sv_error_set_system(sv_error *error, const char *action, const char *path)
     sv_error_set(error, SV_ERROR_IO, "cannot %s '%.300s': %s", action, path, reason);
 }
 
+/* A public struct starts with its size. An implausible one means that the caller did not set it. */
 static sv_status read_size(const void *sized, uint64_t *size, sv_error *error)
 {
     enum {
@@ -112,6 +113,10 @@ sv_status sv_take_sized(void *destination, size_t our_size, const void *source, 
     return SV_OK;
 }
 
+/*
+ * Long text is cut at the first character boundary after SHORT_ENOUGH bytes. LONGEST is the limit
+ * for invalid UTF-8, which may have no boundary.
+ */
 sv_quoted sv_quote(const char *bytes, size_t length)
 {
     enum {

@@ -25,9 +25,13 @@ void *sv_allocate_private(size_t count, size_t size);
 /* A copy, or NULL on failure. */
 void *sv_duplicate(const void *array, size_t count, size_t size);
 
+/* The slow path of sv_reserve: grows the array by at least half. */
 bool sv_grow(void *array_address, size_t *capacity, size_t needed, size_t size);
 
-/* Makes room for `needed` elements in the array whose address is given. Failure leaves it whole. */
+/*
+ * Makes room for `needed` elements in the array whose address is given. If memory runs out, returns
+ * false and leaves the array as it was.
+ */
 static inline bool sv_reserve(void *array_address, size_t *capacity, size_t needed, size_t size)
 {
     return (needed <= *capacity && *capacity > 0) || sv_grow(array_address, capacity, needed, size);

@@ -28,7 +28,14 @@ static double times_ten_to(double value, int power)
     return power >= 0 ? value * TENS[power] : value / TENS[-power];
 }
 
-/* The eight decimal digits of `value`, one in each byte, the first in the lowest. */
+/*
+ * Returns the eight decimal digits of `value`, one in each byte, with the first in the lowest.
+ *
+ * The word is treated as a small vector. The number is split into two groups of four digits, then
+ * four groups of two, then single digits, and each step divides all the groups at once. It divides
+ * by multiplying: in the range that occurs, x * 10486 >> 20 is x / 100, and x * 103 >> 10 is x /
+ * 10.
+ */
 static uint64_t split_digits(uint32_t value)
 {
     const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
@@ -45,11 +52,19 @@ typedef struct decimal {
     int exponent;
 } decimal;
 
+/*
+ * Rounds to `digits` significant digits. The decimal exponent is estimated from the binary one, and
+ * raised if the scaled number would round up to one digit too many. Adding and subtracting 2^52
+ * then rounds the scaled number to an integer, with ties to even.
+ */
 static decimal round_to_decimal(double magnitude, int digits)
 {
     uint64_t bits = 0;
     memcpy(&bits, &magnitude, sizeof bits);
-    /* 1233 / 4096 is log10(2), so this is the exponent or one less. */
+    /*
+     * 1233 / 4096 is log10(2), so this is the decimal exponent or one less. Adding 4096 keeps the
+     * product positive, so that the division rounds down.
+     */
     int exponent = ((int)(bits >> 52) - 1023 + 4096) * 1233 / 4096 - 1233;
     exponent += times_ten_to(magnitude, digits - 1 - exponent) >= TENS[digits] - 0.5;
     const double rounded = times_ten_to(magnitude, digits - 1 - exponent) + 0x1p52 - 0x1p52;
@@ -198,7 +213,7 @@ const char *sv_parse_double(const char *text, const char *end, double *value)
     double magnitude = 0;
     if (mantissa <= 1ULL << 53 && labs(exponent) <= MOST_TENS) {
         magnitude = times_ten_to((double)mantissa, (int)exponent);
-    } else { /* Spelt without a point, the number means the same in every locale. */
+    } else { /* Written without a point, the number reads the same in every locale. */
         char plain[48];
         (void)snprintf(plain, sizeof plain, "%llue%ld", (unsigned long long)mantissa, exponent);
         magnitude = strtod(plain, nullptr);
@@ -207,7 +222,7 @@ const char *sv_parse_double(const char *text, const char *end, double *value)
     return isfinite(magnitude) ? next : nullptr;
 }
 
-/* The value of eight digits, one in each byte, the first in the lowest. */
+/* The inverse of split_digits: the value of eight digits, with the first in the lowest byte. */
 static uint32_t join_digits(uint64_t digits)
 {
     const uint64_t twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFU;
@@ -215,7 +230,14 @@ static uint32_t join_digits(uint64_t digits)
     return (uint32_t)(fours * 10000 + (fours >> 32));
 }
 
-/* Nearly every number in a file of vectors is like -0.12345, and needs no loop and no guess. */
+/*
+ * The fast path, for a number like -0.12345 that is followed by white space, as nearly every number
+ * in a file of vectors is. Returns NULL for any other. It may read 12 bytes.
+ *
+ * The eight bytes after the point are loaded as one word. XOR with '0' turns each digit into 0 to
+ * 9, and adding 0x76 then sets the top bit of every byte that was not a digit. The first such bit
+ * gives the number of digits, so no loop is needed.
+ */
 static const char *parse_short(const char *text, float *value)
 {
     const bool negative = *text == '-';

@@ -33,7 +33,7 @@ static void *run_member(void *argument)
 /* Returns how many workers there are now, the caller included. */
 static uint32_t start_members(team *team, member *members, uint32_t threads)
 {
-    /* New threads inherit this mask, so the host's signals keep going to the host's threads. */
+    /* New threads inherit this mask, so signals keep going to the application's own threads. */
     sigset_t blocked;
     sigset_t original_mask;
     sigfillset(&blocked);

@@ -13,8 +13,9 @@ typedef sv_status (*sv_task_fn)(void *context, size_t first, size_t end, uint32_
                                 sv_error *error);
 
 /*
- * Deals out [0, count) in rising order, `grain` at a time. After a failure no more is dealt, and
- * the tasks under way finish, so the tasks that ran are always the first ones.
+ * Splits [0, count) into tasks of `grain` items, which threads take in rising order. After a
+ * failure no new task starts, and those under way finish, so the tasks that ran are always the
+ * first ones.
  */
 sv_status sv_parallel_for(uint32_t threads, size_t count, size_t grain, sv_task_fn task,
                           void *context, sv_error *error);

@@ -21,8 +21,9 @@ typedef struct slot {
 typedef struct flow {
     const sv_pipeline *pipeline;
     void *context;
-    slot *slots; /* a ring, which the three counters below chase each other around */
+    slot *slots; /* a ring buffer, indexed by the three counters below */
     size_t slot_count;
+    /* The jobs that have been begun, claimed by a worker, and ended: ended <= claimed <= begun. */
     size_t begun;
     size_t claimed;
     size_t ended;
@@ -81,6 +82,7 @@ static bool can_begin(const flow *flow)
            !(under_way > 0 && pipeline->would_wait && pipeline->would_wait(flow->context));
 }
 
+/* The calling thread begins and ends jobs when it can, and otherwise works like the others. */
 static void coordinate(flow *flow)
 {
     while (flow->status == SV_OK && (!flow->exhausted || flow->ended < flow->begun)) {

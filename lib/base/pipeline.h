@@ -8,14 +8,17 @@
 #include "subvec.h"
 
 /*
- * A job is `job_size` bytes that start as zero and are reused, with what they own, until the
- * end.
+ * A job is `job_size` bytes that are zero at first. Jobs are reused, so a buffer that one owns
+ * serves again, until `release` frees it at the end of the run.
  */
 typedef struct sv_pipeline {
     size_t job_size;
     /* Sets up the next job, or sets `*ended`. */
     sv_status (*begin)(void *context, void *job, bool *ended, sv_error *error);
-    /* If this is given and says so, `begin` is not called until every earlier job has ended. */
+    /*
+     * Optional: whether `begin` would block. If so, it is not called until every earlier job has
+     * ended, because the source may be waiting for those results.
+     */
     bool (*would_wait)(const void *context);
     /* Runs on any thread. Its failure is reported when the job's turn to end comes. */
     sv_status (*work)(const void *context, void *job, sv_error *error);

@@ -1,4 +1,7 @@
-/* Random numbers (SplitMix64) in streams that are named by keys, so that none has to be stored. */
+/*
+ * Random numbers by SplitMix64. A stream is derived from a seed and a key, so any stream can be
+ * made again when it is needed, and none has to be stored.
+ */
 #ifndef SV_BASE_RANDOM_H
 #define SV_BASE_RANDOM_H
 
@@ -8,7 +11,7 @@ typedef struct sv_random {
     uint64_t state;
 } sv_random;
 
-/* A bijection under which neighbouring values look unrelated. */
+/* SplitMix64's finaliser: a bijection under which neighbouring values look unrelated. */
 static inline uint64_t sv_scramble(uint64_t value)
 {
     value = (value ^ (value >> 30)) * 0xBF58476D1CE4E5B9U;
@@ -40,8 +43,9 @@ static inline uint32_t sv_random_below(sv_random *random, uint32_t bound)
 }
 
 /*
- * Cuts [0, count) into even stretches, and draws from one of them. A sample of one from each is
- * spread evenly, and yet no pattern in the order of the items can fool it.
+ * Stratified sampling: cuts [0, count) into `stretches` equal parts, and draws from one of them.
+ * One draw from each part covers the range evenly and, unlike a fixed stride, cannot fall in step
+ * with a pattern in the items.
  */
 static inline uint32_t sv_random_in_stretch(sv_random *random, uint64_t stretch, uint64_t stretches,
                                             uint64_t count)

@@ -32,6 +32,7 @@ static void read_setting(const char *folder, const char *name, char *text, size_
     text[length > 0 ? length : 0] = '\0';
 }
 
+/* A cgroup's CPU time for each period, as processors rounded up. UINT32_MAX means no limit. */
 static uint32_t quota_of_folder(const char *folder)
 {
     char text[64];
@@ -49,6 +50,7 @@ static uint32_t quota_of_folder(const char *folder)
     return (uint32_t)sv_min(sv_divide_up((size_t)quota, (size_t)period), UINT32_MAX);
 }
 
+/* A parent's quota limits its children too, so this takes the least on the way up to the mount. */
 static uint32_t quota_with_ancestors(const char *mount, const char *controllers, const char *group)
 {
     char folder[PATH_MAX];

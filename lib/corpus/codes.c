@@ -70,7 +70,10 @@ static sv_status tally_words(sv_corpus *corpus, sv_block *block, sv_error *error
     return SV_OK;
 }
 
-/* Empty lines leave no trace, so that how a file ends its lines cannot change the vectors. */
+/*
+ * Translates the block's codes to the corpus's in place, and returns how many are kept. Empty lines
+ * are dropped, so that the kind of line end in a file cannot change the vectors.
+ */
 static size_t recode(sv_corpus *corpus, sv_block *block)
 {
     uint32_t *codes = block->tokens.codes;
@@ -109,6 +112,10 @@ sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error)
     return store(corpus, &(uint32_t){SV_CODE_LINE_END}, count, error);
 }
 
+/*
+ * A code may have been reused since it was stored (see tally.h). A use from before its present
+ * meaning began belongs to a word that was forgotten.
+ */
 sv_status sv_corpus_read(const sv_corpus *corpus, uint64_t first, size_t count, uint32_t *codes,
                          sv_error *error)
 {

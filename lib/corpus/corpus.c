@@ -51,6 +51,11 @@ sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error)
     return corpus->finished ? sv_fail(error, SV_ERROR_STATE, "the corpus is finished") : SV_OK;
 }
 
+/*
+ * A script without spaces, such as Chinese, yields whole clauses as tokens. The corpus is refused
+ * if the words lost in that way number more than half its tokens, unless they are so few that they
+ * could be a single quotation.
+ */
 sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error)
 {
     const sv_corpus_sightings *unsplit = &corpus->oddities[SV_UNSPLIT_WORDS];
@@ -76,7 +81,10 @@ sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error)
     return corpus->finished ? SV_OK : sv_corpus_check_split(corpus, error);
 }
 
-/* Takes those of a parent's phrases that have a part in our rounds, after any that are listed. */
+/*
+ * Copies the phrases of the model that training continues from, after any that the user listed.
+ * Marks of passes that this corpus will not make are left out.
+ */
 static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_error *error)
 {
     const uint64_t all_passes = (1ULL << SV_MOST_PHRASE_PASSES) - 1;
@@ -94,7 +102,10 @@ static sv_status take_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_err
     return SV_OK;
 }
 
-/* A pass is learnt unless the parent has made it, or a later one. */
+/*
+ * Runs each round of joining that joining.h describes. A pass learns new pairs only if the parent
+ * model has no phrases from that pass or a later one.
+ */
 static sv_status make_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_error *error)
 {
     if (!corpus->phrases)
@@ -114,7 +125,7 @@ static sv_status make_phrases(sv_corpus *corpus, const sv_vocab *parents, sv_err
     return SV_OK;
 }
 
-/* What only starts a listed phrase is not one. */
+/* An entry that is only the prefix of a longer listed phrase is not counted. */
 static uint64_t count_phrases(const sv_vocab *phrases)
 {
     uint64_t count = 0;

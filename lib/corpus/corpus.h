@@ -8,6 +8,7 @@
 #include "io/spool.h"
 #include "text/records/records.h"
 
+/* How often an oddity occurred in the whole corpus, and where it first did. */
 typedef struct sv_corpus_sightings {
     uint64_t count;
     uint64_t first_line;
@@ -32,20 +33,23 @@ struct sv_corpus {
 
     bool is_shared;
     sv_comm comm;
-    uint64_t turns;        /* taken by all the ranks, at files or at blocks of records */
+    uint64_t turns;        /* the files and blocks of records shared out among the ranks so far */
     sv_tally shared_tally; /* the words that reach minCount over all ranks */
     uint64_t shared_tokens;
     uint64_t shared_sentences;
 };
 
-/* What a block has of one of its words. */
+/* One of a block's distinct words. */
 typedef struct sv_block_word {
     uint32_t hash;
     uint32_t count;
     uint32_t corpus_code;
 } sv_block_word;
 
-/* Tokens made ready for a corpus, as far as that can be done away from it. Zero is empty. */
+/*
+ * A block of tokens, with the counting and hashing that can be done in parallel before it is
+ * appended to a corpus. A zeroed struct is valid and empty.
+ */
 typedef struct sv_block {
     sv_tokens tokens;
     sv_block_word *words; /* by the block's own codes */
@@ -57,11 +61,11 @@ void sv_block_release(sv_block *block);
 /* Counts and hashes the block's words, once its tokens are in. */
 sv_status sv_block_prepare(sv_block *block, sv_error *error);
 
-/* Uses up a prepared block. */
+/* Appends a prepared block, whose codes are overwritten in the process. */
 sv_status sv_corpus_append(sv_corpus *corpus, sv_block *block, sv_error *error);
 sv_status sv_corpus_end_sentence(sv_corpus *corpus, sv_error *error);
 
-/* Whether it can take more text, and whether it can be used. */
+/* These fail unless the corpus can take more text, and unless it can be trained on. */
 sv_status sv_corpus_check_open(const sv_corpus *corpus, sv_error *error);
 sv_status sv_corpus_check_ready(const sv_corpus *corpus, sv_error *error);
 
@@ -72,7 +76,10 @@ sv_status sv_corpus_check_split(const sv_corpus *corpus, sv_error *error);
 sv_status sv_corpus_add_utf8(sv_corpus *corpus, sv_source *source, const char *name,
                              sv_error *error);
 
-/* Appends records. If they are `dealt`, every rank reads them, and takes its turn of the blocks. */
+/*
+ * Appends records. With `takes_turns`, every rank reads the same records, and keeps only its own
+ * share of the blocks.
+ */
 sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
                                 bool takes_turns, sv_error *error);
 
@@ -109,7 +116,7 @@ static inline uint64_t sv_corpus_total_sentences(const sv_corpus *corpus)
     return corpus->is_shared ? corpus->shared_sentences : corpus->sentences;
 }
 
-/* sv_vocab_create, which also takes however rare a word that `parent`, unless NULL, has. */
+/* As sv_vocab_create, but a word that `parent` has is kept however rare. `parent` may be NULL. */
 sv_status sv_corpus_rank(const sv_corpus *corpus, const sv_options *options, const sv_vocab *parent,
                          sv_vocab **vocab, sv_error *error);
 

@@ -32,7 +32,7 @@ static sv_status add_source(sv_corpus *corpus, sv_source *source, const char *na
     return status;
 }
 
-/* Deals whole files to the ranks in turn. */
+/* Adds a whole file. In a shared corpus the ranks take files in turn, and skip the others. */
 static sv_status add_if_ours(void *corpus, const char *path, sv_error *error)
 {
     if (!sv_corpus_take_turn(corpus))
@@ -44,7 +44,10 @@ static sv_status add_if_ours(void *corpus, const char *path, sv_error *error)
     return status;
 }
 
-/* Where a stripe of a file starts: at a line if one ends nearby, and otherwise at a word. */
+/*
+ * The ranks share a plain file by cutting it into stripes, which are ranges of bytes. This finds
+ * where one starts: at the next line end if there is one nearby, and otherwise at the next space.
+ */
 static sv_status find_stripe(const sv_file_source *file, uint64_t size, uint64_t stripe,
                              uint64_t stripes, uint64_t *start, sv_error *error)
 {
@@ -81,7 +84,7 @@ static sv_status add_stripe(sv_corpus *corpus, sv_file_source *file, uint64_t si
     return status;
 }
 
-/* Many stripes each, so that in a sorted file no rank gets a topic to itself. */
+/* Each rank gets many stripes, so that in a sorted file none has a topic to itself. */
 static uint64_t count_stripes(const sv_cluster *cluster, uint64_t size)
 {
     enum {
@@ -92,8 +95,9 @@ static uint64_t count_stripes(const sv_cluster *cluster, uint64_t size)
 }
 
 /*
- * Only plain text that is neither packed nor encoded can be read from the middle. Where a record
- * starts may depend on all that comes before, so every rank cuts the whole file and parses a part.
+ * Adds this rank's part of a regular file. Only plain UTF-8 text can be read from the middle, so a
+ * compressed or encoded file goes whole to one rank. Where a record starts may depend on all that
+ * comes before it, so every rank cuts a file of records into blocks, and parses its share of them.
  */
 static sv_status add_part(sv_corpus *corpus, sv_file_source *file, sv_contents *contents,
                           uint64_t size, sv_error *error)

@@ -24,7 +24,7 @@ sv_status sv_vocab_estimate_counts(const sv_vocab *vocab, float **counts, bool *
         uint64_t count = 0;
         SV_TRY(sv_vocab_count(vocab, id, &count, error));
         (*counts)[id] = (float)count;
-        has_counts |= count > 1; /* A .bin of bare vectors has to give each word a count of 1. */
+        has_counts |= count > 1; /* A .bin made from a .vec file gives every word a count of 1. */
     }
     if (are_estimates)
         *are_estimates = !has_counts;

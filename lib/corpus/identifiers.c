@@ -1,6 +1,6 @@
 /*
- * A word is taken for an id if it is a code, or if it starts with boilerplate: four letters that a
- * large share of all words start with. No language's commonest prefix comes near that share.
+ * A word is taken for an id if it contains a digit or a slash, or if its first four letters are
+ * shared by an eighth of all the words. No language's commonest prefix comes near that share.
  */
 #include "corpus/identifiers.h"
 
@@ -34,7 +34,10 @@ static size_t count_with_shared_prefix(prefix *prefixes, size_t count, size_t le
     return total;
 }
 
-/* Samples thin out with the square of the rank, since even prose has a long tail of numbers. */
+/*
+ * The nth sample is taken at a rank proportional to n squared. That favours frequent words, because
+ * even the vocabulary of prose has a long tail of numbers.
+ */
 bool sv_vocab_holds_ids(const sv_vocab *vocab)
 {
     prefix prefixes[SAMPLES];

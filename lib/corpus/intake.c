@@ -47,8 +47,9 @@ static void clear_tokens(sv_tokens *tokens, const sv_corpus *corpus)
 }
 
 /*
- * Makes one line of the codes from `first` on, as a classifier has its examples. A line with no
- * label is dropped. Returns false if memory runs out.
+ * Turns the codes from `first` on into one example for a classifier: a single line that ends with
+ * fastText's end-of-line word. An example with no label is dropped. Returns false if memory runs
+ * out.
  */
 static bool end_example(sv_tokens *tokens, size_t first)
 {
@@ -113,7 +114,10 @@ static sv_status run(intake *intake, sv_pipeline pipeline, sv_error *error)
 
 /* ---- Plain text ---- */
 
-/* Text with no ASCII separator for a whole block may still have places where words end. */
+/*
+ * Cuts after the last ASCII separator. If there is none, it cuts at another boundary between words,
+ * such as a Unicode space.
+ */
 static size_t find_cut(const void *context, const sv_buffer *block, size_t from)
 {
     const sv_corpus *corpus = context;

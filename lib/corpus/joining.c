@@ -14,7 +14,7 @@ static size_t length_of_listed(const sv_joiner *joiner, const uint32_t *tokens)
     return longest;
 }
 
-/* It is -1 for a pair that this pass does not join. */
+/* The strength of the pair that starts here, or -1 if this pass does not join it. */
 static int strength_of_pair(const sv_joiner *joiner, const uint32_t *tokens)
 {
     const uint64_t marks = joiner->marks(joiner->context, tokens, 2);
@@ -24,8 +24,12 @@ static int strength_of_pair(const sv_joiner *joiner, const uint32_t *tokens)
 }
 
 /*
- * Where pairs overlap, the stronger is joined, and of equals the left one. So in a run of ever
- * stronger pairs, the last is joined, which frees the one two before it, and so on back.
+ * Returns 2 if the pair that starts here is to be joined, and otherwise 1.
+ *
+ * Of two overlapping pairs the stronger is joined, or the left one if they are equal. So this
+ * counts the run of ever stronger pairs that starts here. The last of the run is joined, which
+ * rules out the one before it, which frees the one before that, and so on. The first pair is
+ * therefore joined if the length of the run is odd.
  */
 static size_t length_of_learnt(const sv_joiner *joiner, const uint32_t *tokens)
 {

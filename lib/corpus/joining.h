@@ -25,7 +25,7 @@ constexpr size_t SV_MOST_PHRASE_WORDS = 32;
 constexpr size_t SV_PHRASE_LOOK_AHEAD = SV_MOST_PHRASE_WORDS;
 static_assert(SV_PHRASE_LOOK_AHEAD > SV_PHRASE_STRENGTHS);
 
-/* The marks of which a phrase has one if it plays any part in a round. */
+/* A mask of the marks that give a phrase a part in this round. */
 static inline uint64_t sv_marks_of_round(int round)
 {
     return round == SV_LISTED_ROUND ? SV_PHRASE_IS_LISTED | SV_PHRASE_STARTS_LISTED : 1ULL << round;

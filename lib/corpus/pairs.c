@@ -8,7 +8,7 @@
 enum {
     CHUNK = 1 << 16,
     LONGEST_PART = 256,
-    PAIRS_AHEAD = 16 /* at which a pair's slot is prefetched */
+    PAIRS_AHEAD = 16 /* how far ahead a pair's slot is prefetched */
 };
 
 typedef struct learner {
@@ -81,7 +81,10 @@ static sv_status count_pairs(learner *self, sv_error *error)
     return SV_OK;
 }
 
-/* A pair that is rare on this rank may be frequent over all of them. */
+/*
+ * Turns the pairs of indices into text, which means the same on every rank. A shared corpus keeps
+ * even the rare pairs, because they may be frequent over all the ranks.
+ */
 static sv_status spell_pairs(learner *self, sv_error *error)
 {
     const sv_corpus *corpus = self->corpus;
@@ -104,7 +107,14 @@ static sv_status spell_pairs(learner *self, sv_error *error)
     return SV_OK;
 }
 
-/* Normalised mutual information is 0 by chance and 1 for inseparable words, in text of any size. */
+/*
+ * Marks the pairs whose normalised pointwise mutual information reaches the threshold:
+ *
+ *     NPMI(a, b) = log(p(a, b) / (p(a) p(b))) / -log p(a, b)
+ *
+ * It is 0 for words that meet by chance and 1 for words that never occur apart, so one threshold
+ * suits a text of any size. A pair's strength is its NPMI in sixteenths.
+ */
 static sv_status choose_pairs(sv_corpus *corpus, const sv_tally *pairs, int pass, sv_error *error)
 {
     const double tokens = (double)sv_corpus_total_tokens(corpus);

@@ -9,7 +9,7 @@
 
 constexpr size_t LONGEST_PHRASE = 1024;
 
-/* Zero is empty, but for the corpus. */
+/* Everything but `corpus` starts as zero. */
 typedef struct lister {
     sv_corpus *corpus;
     sv_wording wording;
@@ -18,6 +18,7 @@ typedef struct lister {
     size_t phrases; /* of two words or more */
 } lister;
 
+/* Marks the phrase as listed, and each of its prefixes of two words or more as the start of one. */
 static sv_status mark_phrase(lister *self, sv_word words, sv_error *error)
 {
     sv_corpus *corpus = self->corpus;
@@ -38,7 +39,7 @@ static sv_status mark_phrase(lister *self, sv_word words, sv_error *error)
     return SV_OK;
 }
 
-/* A dictionary lists single words too, and those need no joining. */
+/* Underscores count as spaces. A single word, which dictionaries also list, is ignored. */
 static sv_status add_phrase(lister *self, sv_word phrase, sv_error *error)
 {
     char spaced[LONGEST_PHRASE];
@@ -76,7 +77,10 @@ sv_status sv_corpus_add_phrases(sv_corpus *corpus, const char *text, const size_
     return finish_listing(&self, status);
 }
 
-/* A count may follow a tab. Chinese dictionaries put theirs after a space, which no phrase has. */
+/*
+ * Removes the count that may follow a phrase after a tab. Chinese dictionaries put their counts
+ * after a space, which is unambiguous because a Chinese phrase contains none.
+ */
 static sv_word phrase_of_line(sv_word line, sv_text_rules rules)
 {
     const char *tab = memchr(line.bytes, '\t', line.length);

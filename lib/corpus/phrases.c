@@ -127,7 +127,10 @@ static sv_status rewrite(rewriter *self, sv_error *error)
     const sv_spool old = corpus->codes;
     corpus->codes = self->rewritten;
     self->rewritten = old;
-    /* Reading has marked every forgotten use, so each code now has one meaning throughout. */
+    /*
+     * sv_corpus_read has replaced every use of a forgotten word, so each code now has one meaning
+     * throughout.
+     */
     for (uint32_t code = SV_FIRST_WORD_CODE; code < corpus->tally.code_count; code++)
         corpus->tally.births[code] = 0;
     return SV_OK;

@@ -125,7 +125,7 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
         SV_TRY(sv_vocab_at(parent, id, &candidates[id].word, error));
         SV_TRY(sv_vocab_count(parent, id, &candidates[id].count, error));
     }
-    /* A .bin of bare vectors gives each word a count of 1. */
+    /* A .bin made from a .vec file gives every word a count of 1, which says nothing. */
     const bool has_counts = candidates[0].count > 1 && candidates[count - 1].count > 0;
     for (uint32_t id = 0; id < fresh->words.count; id++) {
         const sv_word word = sv_word_table_at(&fresh->words, id);

@@ -35,7 +35,10 @@ static sv_status unpack_all(const sv_comm *comm, sv_tally *tally, sv_error *erro
     return SV_OK;
 }
 
-/* Each word is added up by one rank, so that none has to hold all the rare ones. */
+/*
+ * Each word's counts are sent to one rank, chosen by its hash, so that no rank has to hold all the
+ * rare words. Each rank then sends the frequent words among its sums to all the others.
+ */
 static sv_status add_up(const sv_tally *own, sv_comm *comm, uint64_t least, sv_tally *sums,
                         sv_buffer *frequent, sv_error *error)
 {

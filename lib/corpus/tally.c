@@ -1,6 +1,6 @@
 #include "corpus/tally.h"
 
-/* A word's entry, birth, offset and share of the slots. */
+/* What a word costs beside its text: its entry, birth, offset and share of the hash slots. */
 enum {
     BYTES_PER_WORD = 56
 };
@@ -58,6 +58,7 @@ typedef struct pruning {
     uint32_t kept;
 } pruning;
 
+/* Entries are swapped and not overwritten, so that the freed codes collect after the kept ones. */
 static bool keep_if_frequent(void *context, uint32_t index)
 {
     pruning *pruning = context;

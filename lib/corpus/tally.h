@@ -20,7 +20,7 @@ typedef struct sv_tally {
     /* One for each word. The entries after those hold the codes that are free. */
     sv_tally_entry *entries;
     size_t entry_capacity;
-    uint64_t *births; /* by code */
+    uint64_t *births; /* by code: the position in the corpus at which its present meaning began */
     size_t birth_capacity;
     uint32_t code_count;
     uint64_t budget;

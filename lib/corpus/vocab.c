@@ -43,7 +43,7 @@ sv_status sv_vocab_mark(sv_vocab *phrases, sv_word phrase, uint64_t marks, sv_er
     return SV_OK;
 }
 
-/* They are added before any others. */
+/* Listed phrases are added before learnt ones, so the first phrase gives the answer. */
 sv_status sv_vocab_has_listed(const sv_vocab *phrases, bool *has_listed, sv_error *error)
 {
     uint64_t marks = 0;

@@ -10,7 +10,9 @@ void sv_wording_release(sv_wording *wording)
     free(wording->starts.bytes);
 }
 
-/* Leaves one space between words, which makes two neighbours the key of their phrase. */
+/*
+ * Puts one space between words, so that any run of them is spelt as a vocabulary of phrases has it.
+ */
 static bool append_words(sv_buffer *text, sv_word words)
 {
     for (sv_word word; (word = sv_take_token(&words)).length > 0;)
@@ -35,11 +37,11 @@ bool sv_wording_normalise(sv_wording *wording, sv_text_rules rules, sv_word sent
     return true;
 }
 
-/* One round over a text, whose tokens are the places where its words start. */
+/* One round of joining over a text. The joiner's tokens are the offsets at which words start. */
 typedef struct joining {
     sv_buffer *text;
     const sv_vocab *vocab;
-    uint64_t wanted; /* the marks that any pair now standing may have */
+    uint64_t wanted; /* the marks of the rounds that may still find something to join */
     sv_status status;
     sv_error *error;
 } joining;
@@ -66,6 +68,7 @@ static uint64_t marks_of_words(void *context, const uint32_t *starts, size_t cou
     return marks;
 }
 
+/* Overwrites the spaces with underscores, or with zeros that join_phrases later removes. */
 static uint32_t join_words(void *context, const uint32_t *starts, size_t count)
 {
     joining *self = context;
@@ -78,7 +81,7 @@ static uint32_t join_words(void *context, const uint32_t *starts, size_t count)
     return starts[0];
 }
 
-/* The last start is the end of the text. */
+/* Lists the offset of each word, and then that of the end of the text. */
 static sv_status list_starts(sv_wording *wording, sv_error *error)
 {
     sv_word rest = sv_buffer_word(&wording->text);
@@ -164,7 +167,7 @@ sv_status sv_wording_of_word(sv_wording *wording, const sv_vocab *vocab, sv_word
     if (term->id != SV_NO_WORD || sv_text_is_plain(vocab->rules, word))
         return SV_OK;
 
-    /* A ready-made token was never split, so try that first. */
+    /* A token that was given ready-made to the corpus was never split, so try it whole first. */
     SV_TRY(sv_check_memory(sv_normalise(&wording->normaliser, vocab->rules, word, false), "a query",
                            error));
     term->form = sv_buffer_word(&wording->normaliser.text);

@@ -1,10 +1,13 @@
-/* Treating the text of a query as a vocabulary's corpus was treated. */
+/*
+ * Turning a query into words in the same way as the vocabulary's corpus: by normalising it,
+ * splitting it and joining its phrases.
+ */
 #ifndef SV_CORPUS_WORDING_H
 #define SV_CORPUS_WORDING_H
 
 #include "corpus/vocab.h"
 
-/* Scratch space, which results point into until its next use. Zero is empty. */
+/* Scratch space, which results point into until its next use. It starts as zero. */
 typedef struct sv_wording {
     sv_normaliser normaliser;
     sv_buffer text;
@@ -29,7 +32,7 @@ typedef struct sv_clause {
 sv_status sv_wording_take_clause(sv_wording *wording, const sv_vocab *vocab, sv_word *sentence,
                                  sv_clause *clause, sv_error *error);
 
-/* It is empty at the end. */
+/* Takes the clause's next word, and last of all its key. Returns an empty word at the end. */
 static inline sv_word sv_clause_take_word(sv_clause *clause)
 {
     sv_word word = sv_take_token(&clause->words);
@@ -46,6 +49,7 @@ typedef struct sv_term {
     bool several; /* The corpus would have split it, and `form` is for sv_take_token. */
 } sv_term;
 
+/* Looks up one word of a query: as it stands, then normalised, and then split and joined. */
 sv_status sv_wording_of_word(sv_wording *wording, const sv_vocab *vocab, sv_word word,
                              sv_term *term, sv_error *error);
 

@@ -1,4 +1,7 @@
-/* Files of bare vectors: their heading, collecting their rows, and writing rows in parallel. */
+/*
+ * What the formats that hold only words and vectors (word2vec's and GloVe's) have in common: the
+ * heading line, collecting the rows that are read, and formatting those that are written.
+ */
 #include "base/error.h"
 #include "base/number.h"
 #include "formats/formats.h"
@@ -152,9 +155,9 @@ sv_status sv_bare_check(const sv_model *model, const sv_options *options, sv_err
  */
 static int choose_digits(const sv_model *model, const sv_options *options)
 {
-    constexpr int FASTTEXT_DIGITS = 5;
+    const int fasttext_digits = 5;
     const bool is_trained = model->tokens > sv_vocab_size(model->vocab);
-    return options->digits == SV_AUTO && is_trained ? FASTTEXT_DIGITS : (int)options->digits;
+    return options->digits == SV_AUTO && is_trained ? fasttext_digits : (int)options->digits;
 }
 
 sv_status sv_bare_write(const sv_model *model, const sv_options *options, sv_row_fn append_row,

@@ -1,4 +1,8 @@
-/* fastText's .bin and .ftz, versions 11 and 12. Dense matrices are used where they lie. */
+/*
+ * fastText's .bin and .ftz, versions 11 and 12. A file holds a header, the dictionary's words and
+ * labels, the kept buckets if it is pruned, the input matrix and the output matrix. Dense matrices
+ * are used in place, without being copied. fasttext_quantised.c has the parts that only .ftz has.
+ */
 #include "base/error.h"
 #include "base/number.h"
 #include "formats/fasttext_quantised.h"
@@ -75,7 +79,11 @@ static bool adds_up(dictionary dictionary)
            (int64_t)dictionary.words + dictionary.labels == dictionary.entries;
 }
 
-/* floret has the same magic and version, and two more numbers among the arguments. */
+/*
+ * floret, a fork of fastText, has the same magic number and version but two more arguments. The
+ * first is its mode, 1 or 2, and lies where we expect `rate_interval`. So its dictionary's sizes
+ * add up only when they are read eight bytes later.
+ */
 static bool is_floret_model(const sv_image *image, const header *head)
 {
     const size_t shifted = offsetof(header, dictionary) + 2 * sizeof(int32_t);
@@ -135,7 +143,8 @@ static sv_status read_header(sv_cursor *cursor, sv_model *model, header *head, s
     SV_TRY(sv_cursor_expect(cursor, adds_up(head->dictionary) && has_known_codes(&given),
                             "the header", error));
     if (head->version == OLDEST_VERSION && MODELS[given.model] == SV_CLASSIFIER)
-        given.max_ngram = 0; /* Those were trained without n-grams, whatever they say. */
+        /* Version 11 trained classifiers without n-grams, whatever the header says. */
+        given.max_ngram = 0;
     model->tokens = (uint64_t)head->dictionary.tokens;
     return set_options(&model->options, given, error);
 }
@@ -210,7 +219,7 @@ sv_status sv_fasttext_read(sv_model *model, sv_error *error)
 
 /* ---- Writing ---- */
 
-/* 0 for a choice that fastText lacks. */
+/* Returns fastText's number for one of our choices, or 0 if fastText lacks it. */
 static int32_t code_of(const int64_t *choices, size_t count, int64_t choice)
 {
     int32_t code = (int32_t)count - 1;

@@ -22,7 +22,10 @@ static size_t centroid_dim(const quantiser *shape, size_t centroid)
 sv_status sv_ftz_read_kept_buckets(sv_cursor *cursor, sv_model *model, int64_t count,
                                    sv_error *error)
 {
-    /* Their index has a size that the file does not vouch for. */
+    /*
+     * The index of buckets is allocated by a number in the header, which the size of the file does
+     * not bound. Without a limit, a tiny file could claim a great deal of memory.
+     */
     enum {
         MOST_PRUNED_BUCKETS = 1 << 26
     };
@@ -191,7 +194,9 @@ sv_status sv_ftz_write_rows(const sv_rows *rows, const uint32_t *order, size_t c
     return write_quantiser(1, 1, norms.values, output, error);
 }
 
-/* Lists the row of each word and each bucket. A pruned model's buckets are renumbered to skip gaps.
+/*
+ * Fills `order` with the row of each word and then of each bucket. A pruned model leaves out the
+ * buckets that have no row, and writes each of the others with its new number.
  */
 static sv_status write_pruned_buckets(const sv_model *model, uint32_t *order, size_t *count,
                                       sv_output *output, sv_error *error)

@@ -28,6 +28,7 @@ sv_status sv_native_size(const sv_model *model, uint64_t *size, sv_error *error)
 sv_status sv_native_add_trained(sv_layout *layout, const sv_model *model, sv_error *error);
 
 bool sv_fasttext_recognise(sv_word head);
+/* Fails for a fastText model so old that it has no magic number, and starts with its arguments. */
 sv_status sv_fasttext_refuse_ancient(sv_word head, sv_error *error);
 sv_status sv_fasttext_read(sv_model *model, sv_error *error);
 sv_status sv_fasttext_check(const sv_model *model, const sv_options *options, sv_error *error);
@@ -42,12 +43,14 @@ sv_status sv_fasttext_check_options(const sv_options *options, sv_error *error);
 /* How much of a file's start is examined to find its format. It holds at least the first row. */
 constexpr size_t SV_HEAD_BYTES = 256 << 10;
 
+/* The first line of a word2vec file, "rows dim". GloVe's files have none. */
 typedef struct sv_heading {
-    size_t length; /* of the line, with its end; 0 if the file has none */
+    size_t length; /* up to the end of the line, without its line end; 0 if there is no heading */
     uint64_t rows;
     size_t dim;
 } sv_heading;
 
+/* A model that is being filled with words and their vectors. */
 typedef struct sv_bare {
     sv_model *model;
     sv_heading heading;
@@ -56,7 +59,9 @@ typedef struct sv_bare {
 } sv_bare;
 
 sv_status sv_bare_read_heading(sv_word head, sv_heading *heading, sv_error *error);
+/* Adds a row. One whose word is empty or repeated is dropped, and counted in the model. */
 sv_status sv_bare_add(sv_bare *bare, sv_word word, const float *vector, sv_error *error);
+/* Whether the model has as many words as option firstWords asks for. */
 bool sv_bare_is_full(const sv_bare *bare);
 sv_status sv_bare_finish(sv_bare *bare, sv_error *error);
 

@@ -2,16 +2,21 @@
 #include "base/error.h"
 #include "formats/formats.h"
 
+/* A vocabulary's four sections, as offsets from its first section type. */
 enum {
     TEXT,
     OFFSETS,
     SLOTS,
     COUNTS
 };
+
+/* The numbers in SV_SECTION_FACTS. */
 enum {
     TOKENS,
     FLAGS
 };
+
+/* The bits of FLAGS. */
 enum {
     HAS_OWN_ROWS = 1,
     SKIPS_MISSING = 2
@@ -44,7 +49,10 @@ static void add_buckets(sv_layout *layout, const sv_buckets *buckets)
                   sizeof *buckets->rows, buckets->image);
 }
 
-/* Everything but the input rows, their buckets, and what can be worked out from those. */
+/*
+ * Adds what every file starts with: the options, facts and vocabularies, and the output rows if the
+ * file is for training.
+ */
 static sv_status add_common(sv_layout *layout, const sv_model *model, bool for_training,
                             bool own_rows, sv_error *error)
 {
@@ -107,12 +115,18 @@ static void add_search_aids(sv_layout *layout, const sv_model *model)
                       index->parts[part].count, sv_index_item_size(index, part), index->image);
 }
 
-/* The layout keeps pointers into `selection`. */
+/*
+ * Chooses the sections of the file. The layout keeps pointers into `selection`.
+ *
+ * The words' finished vectors are stored if they are not simply the input rows, as with subwords or
+ * after refining. A query-only file can then leave out the words' own input rows, and keep only the
+ * n-gram rows, which unseen words need.
+ */
 static sv_status lay_out(const sv_model *model, bool query_only, sv_layout *layout,
                          sv_selection *selection, sv_error *error)
 {
     const bool subwords = sv_options_have_subwords(&model->options);
-    query_only &= !sv_model_can_classify(model); /* Its queries need all that it has. */
+    query_only &= !sv_model_can_classify(model); /* Prediction needs all of a classifier's rows. */
     const bool stores_words = subwords || model->refinement.bytes || !model->has_own_rows;
     const bool own_rows = model->has_own_rows && !(query_only && stores_words);
     SV_TRY(add_common(layout, model, !query_only, own_rows, error));
@@ -280,6 +294,7 @@ static sv_status find_refinement(sv_model *model, sv_error *error)
     return SV_OK;
 }
 
+/* Reads the record of how documents were embedded, if there is one. See model/witness.h. */
 static sv_status find_witness(sv_model *model, sv_error *error)
 {
     const sv_image *image = &model->image;

@@ -112,7 +112,10 @@ static sv_status read_file(sv_model *model, sv_file_source *file, sv_error *erro
     return status;
 }
 
-/* Most formats have no checksum, and could not tell that their two halves were of two models. */
+/*
+ * Fails if the file was overwritten while it was being read. Most formats have no checksum, so half
+ * of an old model and half of a new one would otherwise pass unnoticed.
+ */
 static sv_status read_unchanged_file(sv_model *model, sv_file_source *file, sv_error *error)
 {
     const sv_status status = read_file(model, file, error);
@@ -135,7 +138,8 @@ static sv_status keep_first_words(sv_model *model, sv_error *error)
     sv_vocab_destroy(all);
     model->words.count = sv_min(model->words.count, count);
     if (sv_model_has_output(model) && model->options.loss == SV_LOSS_TREE)
-        sv_rows_release(&model->output); /* Its rows belong to the tree of all the words. */
+        /* They are the nodes of a Huffman tree over all the words. */
+        sv_rows_release(&model->output);
     else if (sv_model_has_output(model))
         model->output.count = count;
     return status;

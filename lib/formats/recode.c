@@ -34,7 +34,8 @@ static sv_status decode_vocab(sv_vocab **vocab, sv_decoder *decoder, sv_error *e
 }
 
 /*
- * The n-grams were hashed from the old bytes, so the words' vectors are composed while those last.
+ * The n-grams were hashed from the words' original bytes, so the words' vectors must be composed
+ * before those bytes are replaced.
  */
 static sv_status store_word_vectors(sv_model *model, sv_error *error)
 {

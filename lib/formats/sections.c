@@ -10,7 +10,7 @@ enum {
     ALIGNMENT = SV_CACHE_LINE
 };
 
-/* Like PNG's, it does not survive being sent as text. */
+/* As in PNG's signature, the high bit and the line feed reveal a transfer in text mode. */
 [[gnu::nonstring]] static const char MAGIC[8] = "\x89SUBVEC\n";
 
 typedef struct header {

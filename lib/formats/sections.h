@@ -60,7 +60,7 @@ typedef struct sv_part {
     const void *source;
 } sv_part;
 
-/* Zero is empty. It points at what is added to it. */
+/* The sections of a file to be written. It starts as zero, and does not copy what is added. */
 typedef struct sv_layout {
     sv_part parts[SV_MOST_SECTIONS];
     size_t count;
@@ -83,7 +83,7 @@ static inline void sv_layout_release(sv_layout *layout)
 
 bool sv_sections_recognise(const char *head, size_t length);
 
-/* Checks the header and the table against the image, and guards the rest by its checksums. */
+/* Checks the header and the table of sections, and attaches the checksums to the image. */
 sv_status sv_sections_open(sv_image *image, sv_error *error);
 
 /*

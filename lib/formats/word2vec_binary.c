@@ -6,7 +6,11 @@
 
 /* ---- Reading ---- */
 
-/* The heading is the text format's too, so this goes by whether the first row can be text. */
+/*
+ * The text format has the same heading, so the rows must decide. The file is binary if its first
+ * row does not parse as text, and there are bytes that text would not have: a control character
+ * anywhere after the first word, or a byte above ASCII in the first vector.
+ */
 bool sv_binary_recognise(sv_word head, sv_heading heading)
 {
     if (heading.length == 0)

@@ -191,7 +191,8 @@ typedef struct job {
     size_t vector_capacity;
     size_t count;
     size_t lines;
-    sv_error fault; /* after the rows, and no matter if those were the last ones wanted */
+    /* An error in the line after the last row. It is ignored if enough rows came before it. */
+    sv_error fault;
 } job;
 
 static sv_status read_block(void *context, void *argument, bool *ended, sv_error *error)
@@ -282,7 +283,10 @@ static size_t count_last_numbers(sv_word *text)
     return count;
 }
 
-/* The first row that surely has a word. One that is a blank and then numbers might not. */
+/*
+ * Returns the first row that certainly has a word. A line with only a blank and numbers may be the
+ * row of a blank word, from which the dimension would come out one too small.
+ */
 static sv_word first_row_of(sv_word rows)
 {
     const sv_word first = take_filled_line(&rows);
@@ -295,9 +299,11 @@ static sv_word first_row_of(sv_word rows)
 }
 
 /*
- * Some files put a space after the word, and tabs only between the numbers. With no heading to give
- * the dimension, they are known by a number before the first tab of every row. Those numbers are
- * parts of words after all if the rest of a word repeats, or if they alone are whole.
+ * Whether a tab is only a separator of numbers, as in "word 0.1<tab>0.2", and not the end of a
+ * word, as in "Apollo 11<tab>0.1". With no heading to give the dimension, the sign is a number
+ * before the first tab of every row. Those numbers belong to the words after all if two
+ * neighbouring rows would then have the same word, or if they are integers and the numbers after
+ * the tab are not.
  */
 static bool has_numbers_before_tabs(sv_word rows)
 {

@@ -50,7 +50,9 @@ static sv_status call_host(sv_comm *comm, size_t *outgoing_sizes, size_t *incomi
     return SV_OK;
 }
 
-/* Sends the lengths, and then the messages. `common`, unless NULL, goes in place of each message.
+/*
+ * Exchanges the lengths first, so that each rank can make room, and then the messages. Unless
+ * `common` is NULL, it is sent to every rank in place of the outgoing buffers.
  */
 static sv_status deliver(sv_comm *comm, const void *common, size_t common_length, sv_error *error)
 {

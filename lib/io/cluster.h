@@ -1,11 +1,11 @@
-/* Messages between ranks, through the host's one collective operation. */
+/* Messages between the ranks of a distributed run, built on the caller's all-to-all callback. */
 #ifndef SV_IO_CLUSTER_H
 #define SV_IO_CLUSTER_H
 
 #include "base/memory.h"
 #include "subvec.h"
 
-/* A communicator, as in MPI: two buffers for each rank, this one included. Zero is empty. */
+/* A communicator, as in MPI. It has two buffers for each rank, this one included. */
 typedef struct sv_comm {
     sv_cluster cluster;
     sv_buffer *outgoing;

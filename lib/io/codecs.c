@@ -189,7 +189,8 @@ static void *create_zstd(bool compressing)
         return writer;
     }
     ZSTD_DCtx *reader = ZSTD_createDCtx();
-    if (reader) /* Large dumps are made with --long=31. The window's pages are touched as used. */
+    /* Large dumps are made with --long=31. The window takes memory only as it is used. */
+    if (reader)
         (void)ZSTD_DCtx_setParameter(reader, ZSTD_d_windowLogMax,
                                      ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     return reader;

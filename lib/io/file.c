@@ -10,7 +10,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* After a failed call. A descriptor that we were handed may have been set not to block. */
+/*
+ * Whether a read or write that has just failed should be tried again. An inherited descriptor may
+ * be non-blocking, so after EAGAIN this waits until it is ready.
+ */
 static bool can_retry(int file, short readiness)
 {
     if (errno != EAGAIN)
@@ -29,7 +32,10 @@ static bool write_all(int file, const void *bytes, size_t length)
     return true;
 }
 
-/* A pipe with no reader, or a file at its size limit, raises a signal that would kill the host. */
+/*
+ * Writing to a pipe with no reader, or past the limit on a file's size, raises a signal that would
+ * kill the application. So both signals are blocked, and one that the write raised is consumed.
+ */
 bool sv_file_write(int file, const void *bytes, size_t length)
 {
     sigset_t fatal;
@@ -74,7 +80,7 @@ ssize_t sv_file_read(int file, void *bytes, size_t capacity)
 
 int sv_file_duplicate(int file)
 {
-    /* Never as 0, 1 or 2, where a host that has closed those could print into it. */
+    /* Avoid 0, 1 and 2: an application that has closed those might still print to them. */
     return fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 

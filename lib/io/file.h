@@ -41,7 +41,7 @@ int sv_file_open_nameless(const char *folder);
 /* Gives such a file a name that is not yet taken. */
 bool sv_file_link(int file, const char *path);
 
-/* Starts the disk on what has been written, so that a later fsync has less to wait for. */
+/* Starts writing cached data to the disk, so that a later fsync has less to wait for. */
 void sv_file_start_flush(int file);
 
 #endif

@@ -17,7 +17,7 @@ enum {
     SV_IMAGE_BLOCK = 4096
 };
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_image {
     char *bytes;
     size_t size;
@@ -39,13 +39,19 @@ sv_status sv_image_check_unchanged(const sv_image *image, sv_error *error);
 
 uint64_t sv_image_checksum(const void *block, size_t length, uint64_t index);
 
-/* The checksums follow the bytes that they cover. Unless mapped, all is verified at once. */
+/*
+ * Declares that the first `covered` bytes are followed by their checksums. A mapped image is then
+ * verified lazily, and any other is verified at once.
+ */
 sv_status sv_image_attach_checksums(sv_image *image, size_t covered, sv_error *error);
 
 sv_status sv_image_verify(const sv_image *image, size_t first_block, size_t end_block,
                           sv_error *error);
 
-/* Vouches for bytes that lie in the image. NULL stands for memory of our own. */
+/*
+ * Verifies the blocks that hold these bytes, unless that has been done. Call it before reading from
+ * an image. `image` is NULL for bytes that did not come from a file, which need no check.
+ */
 static inline sv_status sv_image_check(const sv_image *image, const void *bytes, size_t length,
                                        sv_error *error)
 {

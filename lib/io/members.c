@@ -65,7 +65,7 @@ static sv_status fail_damaged(const reader *self, const char *cause, sv_error *e
                    used >= 0 ? (uint64_t)used : self->position, (int)strcspn(cause, "\n"), cause);
 }
 
-/* libarchive can take a failed read for the end, so the input is asked as well. */
+/* libarchive can mistake a failed read for the end, so the input's own status comes first. */
 static sv_status check(const reader *self, bool succeeded, sv_error *error)
 {
     if (self->input_error.status != SV_OK)

@@ -43,6 +43,10 @@ static bool open_draft(sv_output *output)
     return output->file >= 0;
 }
 
+/*
+ * For a path on which stat has just failed. It can be created only if the cause was that it does
+ * not exist, and it does not end in a slash.
+ */
 static bool open_new(sv_output *output)
 {
     if (errno != ENOENT || output->target.text[0] == '\0')
@@ -72,7 +76,7 @@ static sv_status open_replacement(sv_output *output, const struct stat *old, sv_
 {
     SV_TRY(check_replaceable(output, old, error));
     SV_TRY(check_system(open_draft(output), output, error));
-    /* Only root may give a file away, but a member may keep its group. Neither is essential. */
+    /* Only root may set the owner, but a member of the group may set that. Neither is essential. */
     if (fchown(output->file, old->st_uid, old->st_gid) != 0)
         (void)!fchown(output->file, (uid_t)-1, old->st_gid);
     (void)fchmod(output->file, old->st_mode & 0777); /* Some file systems have no modes. */
@@ -196,7 +200,10 @@ sv_status sv_output_finish(sv_output *output, sv_error *error)
 
 static bool prepare_to_rename(sv_output *output)
 {
-    /* Freeing a large file takes long. While it is held, that waits until all the renames end. */
+    /*
+     * Deleting a large file is slow, and renaming over it would do that. Holding the old file open
+     * puts the deletion off until all the renames are done.
+     */
     output->replaced = open(output->target.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (output->draft.text[0] != '\0')
         return true;

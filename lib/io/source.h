@@ -10,7 +10,9 @@ typedef struct sv_source {
     /* Stores between 1 and `capacity` bytes, or none at the end. */
     sv_status (*read)(struct sv_source *source, char *buffer, size_t capacity, size_t *length,
                       sv_error *error);
-    /* NULL but in a live source, whose writer may be waiting for the answers to what it has sent.
+    /*
+     * Whether a read would block. It is NULL except in a live source, such as a pipe whose writer
+     * may be waiting for the answers to what it has sent.
      */
     bool (*would_wait)(const struct sv_source *source);
 } sv_source;
@@ -66,14 +68,14 @@ typedef struct sv_file_source {
     sv_source source;
     const char *path;
     int file;
-    uint64_t left;   /* before it ends, whatever the file has */
+    uint64_t left;   /* the most bytes still to be read, however long the file is */
     bool is_regular; /* and is being read from its start, so that offsets in it are the source's */
     sv_file_stamp stamp;
 } sv_file_source;
 
 /* Keeps `path`. /dev/stdin is descriptor 0 itself. Close the source only if this succeeds. */
 sv_status sv_file_source_open(sv_file_source *source, const char *path, sv_error *error);
-/* Does nothing to a regular file, which never keeps a reader waiting. */
+/* Makes a pipe or a terminal a live source. A regular file never blocks, and is left alone. */
 void sv_file_source_make_live(sv_file_source *source);
 void sv_file_source_close(sv_file_source *source);
 

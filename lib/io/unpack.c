@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    MOST_LAYERS = 8, /* A file can be made to unpack to itself. */
+    MOST_LAYERS = 8, /* The limit stops an archive that unpacks to itself. */
     NAME_ROOM = 256,
     MOST_BYTES_TO_FIND_DAMAGE = 64 << 20
 };
@@ -53,8 +53,9 @@ static sv_status discard(sv_source *source, uint64_t most, sv_error *error)
 }
 
 /*
- * Unpacks a source whose checksum comes at its end. Contents that make no sense may only be a sign
- * of damage, so if the checksum is not far off, it has the last word.
+ * Unpacks a source whose checksum comes at its end, and reads on to that checksum. If the contents
+ * were refused as bad data, the real cause may be damage. So a limited amount more is read even
+ * then, and a checksum that fails is reported in place of the first error.
  */
 static sv_status unpack_to_end(layer layer, sv_source *source, sv_error *error)
 {

@@ -78,7 +78,10 @@ sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_e
     /* A classifier's way of training means nothing for word vectors. */
     const uint32_t roles =
         parent->model == SV_CLASSIFIER ? SV_ROLE_SHAPE | SV_ROLE_TEXT : SV_ROLE_INHERITED;
-    /* A language that is new to the model asks for its own defaults, where they can change. */
+    /*
+     * Choosing another language brings in that language's defaults instead of the parent's values,
+     * except for the options that fix the meaning of the rows.
+     */
     const int64_t new_language =
         options->language != parent->language ? options->language : SV_LANGUAGE_NONE;
     for (size_t i = 0; i < sv_option_count(); i++) {

@@ -4,6 +4,7 @@
 #include "options/options.h"
 
 enum {
+    /* The public scopes, which say which calls read an option. */
     CORPUS = SV_SCOPE_CORPUS,
     TRAIN = SV_SCOPE_TRAIN,
     SAVE = SV_SCOPE_SAVE,
@@ -13,6 +14,7 @@ enum {
     REFINE = SV_SCOPE_REFINE,
     CLASSIFY = SV_SCOPE_CLASSIFY,
     EMBED = SV_SCOPE_EMBED,
+    /* Combinations of those with the roles in options.h. */
     READING = CORPUS | CLASSIFY | EMBED,
     ANY_WORK = READING | TRAIN | SAVE | OPEN | EVALUATE | SHRINK | REFINE | SV_SCOPE_INDEX,
     HISTORY = SV_ROLE_HISTORY,

@@ -171,7 +171,10 @@ void sv_options_destroy(sv_options *options)
     free(options);
 }
 
-/* What has been set stays, so the order in which options are given does not matter. */
+/*
+ * Applies the defaults of a newly chosen model or language, and undoes those of the old one.
+ * Options that were set explicitly are left alone, so the order of setting does not matter.
+ */
 static void change_presets(sv_options *options, const sv_options *before)
 {
     for (size_t i = 0; i < sv_option_count(); i++) {

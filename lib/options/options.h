@@ -62,7 +62,7 @@ enum {
     SV_STORAGES(SV_ENUMERATOR)
 };
 
-/* The value of an option that is left to the library. A real one may be -1 in its own right. */
+/* The value of an option that is "auto". Real options have their own, since -1 is a valid one. */
 constexpr int SV_AUTO = -1;
 constexpr double SV_AUTO_REAL = -DBL_MAX;
 
@@ -142,7 +142,7 @@ sv_options sv_options_or_defaults(const sv_options *options);
 sv_status sv_options_record(sv_options *options, const char *name, const char *value,
                             sv_error *error);
 
-/* Fails if such a value, which nothing can be trained with, is among these. */
+/* Fails if a recorded value is out of its range, and so cannot be trained with. */
 sv_status sv_options_check_ranges(const sv_options *options, sv_error *error);
 
 /* Copies the options that have `role`, and marks them as set. `from` may be `options`. */

@@ -33,7 +33,7 @@ static bool is_case_ignorable(int32_t point)
            category == UTF8PROC_CATEGORY_SK;
 }
 
-/* `step` is 1 or -1. Before the start, a place wraps around to one past any end. */
+/* `step` is 1 or -1. Stepping back from 0 wraps around to SIZE_MAX, which ends the loop. */
 static bool has_cased_neighbour(const int32_t *points, size_t count, size_t at, int step)
 {
     do

@@ -12,7 +12,10 @@ enum {
 
 typedef struct sv_cutter {
     sv_source *source;
-    /* Where the last unit that may be unfinished starts. With none after `from`, gives 0. */
+    /*
+     * Returns where the last unit (a word, line or record) that may be unfinished starts, or 0 if
+     * there is no boundary. The bytes before `from` have been searched already.
+     */
     size_t (*find_cut)(const void *context, const sv_buffer *block, size_t from);
     const void *context;
     size_t longest_unit;
@@ -22,8 +25,10 @@ typedef struct sv_cutter {
     bool overran; /* The block was cut inside a unit that is longer than the longest. */
 } sv_cutter;
 
-/* Refills `block`, which is empty at the end. Unless the source is live, the cuts depend only on
- * the bytes. */
+/*
+ * Refills `block`, which is empty at the end. Unless the source is live, the cuts depend only on
+ * the bytes, and not on how they arrive.
+ */
 sv_status sv_cutter_next(sv_cutter *cutter, sv_buffer *block, sv_error *error);
 
 static inline void sv_cutter_release(sv_cutter *cutter)

@@ -36,7 +36,7 @@ static sv_status convert_more(converter *self, bool *ended, sv_error *error)
     char *input = self->input;
     char *output = self->output;
     size_t room = OUTPUT_BYTES;
-    /* With no input, iconv gives up a letter that it has held back for an accent. */
+    /* A null input flushes iconv, which may be holding a letter back in case an accent follows. */
     const bool stopped = iconv(self->iconv, *ended ? nullptr : &input, &self->input_length, &output,
                                &room) == (size_t)-1;
     self->offset += (uint64_t)(input - self->input);

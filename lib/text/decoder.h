@@ -20,7 +20,7 @@ void sv_decoder_close(sv_decoder *decoder);
 /* For a decoder with a converter and no source of its own: replaces `text` by `bytes` in UTF-8. */
 sv_status sv_decoder_convert(sv_decoder *decoder, sv_word bytes, sv_buffer *text, sv_error *error);
 
-/* Refuses undeclared bytes that start as no text does, rather than make nonsense of them. */
+/* Refuses input with a zero byte near its start, unless its encoding was declared. */
 sv_status sv_decoder_check_text(const sv_decoder *decoder, sv_error *error);
 
 #endif

@@ -44,8 +44,9 @@ sv_letters sv_letters_without(const sv_letters *letters, size_t place)
 }
 
 /*
- * A word's sum has each letter times BASE to the power of its place. Deleting a letter and deleting
- * the next one leave words that differ in one place, so each sum follows from the one before.
+ * The hash is a polynomial: the sum of (letter + 1) * base^place, scrambled. Deleting one letter
+ * and deleting the next leave words that differ in only one place, so each sum follows from the one
+ * before in constant time. Where the two letters are equal the words are too, and one is skipped.
  */
 size_t sv_letters_hash_deletions(const sv_letters *letters, uint64_t hashes[SV_MOST_LETTERS + 1])
 {
@@ -67,8 +68,9 @@ size_t sv_letters_hash_deletions(const sv_letters *letters, uint64_t hashes[SV_M
 }
 
 /*
- * A letter can be left out, doubled or swapped in only one way. A stray or a wrong letter is one of
- * dozens, so any one such slip is less likely. None of this depends on the script.
+ * The costs are negative log probabilities. A given letter can be left out, doubled or swapped in
+ * only one way, but an inserted or substituted letter is one of dozens, so any one such slip is
+ * less likely. None of this depends on the script.
  */
 static constexpr float DOUBLING_COST = 3;
 static constexpr float SWAP_COST = 4;
@@ -76,7 +78,9 @@ static constexpr float OMISSION_COST = 4;
 static constexpr float INSERTION_COST = SV_DEAREST_SLIP;
 static constexpr float SUBSTITUTION_COST = SV_DEAREST_SLIP;
 
-/* Of leaving out or adding the letter at `place`, which is cheaper if it repeats the one before. */
+/*
+ * The cost of omitting or inserting the letter at `place`, which is less if it is a double letter.
+ */
 static float cost_at(const sv_letters *letters, size_t place, float usual)
 {
     return place > 0 && letters->at[place] == letters->at[place - 1] ? DOUBLING_COST : usual;

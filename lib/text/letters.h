@@ -1,11 +1,14 @@
-/* A word as a row of letters, in any script, and the slips by which one word becomes another. */
+/*
+ * A word as an array of letters in any script, and the slips (typing errors) by which one word
+ * becomes another.
+ */
 #ifndef SV_TEXT_LETTERS_H
 #define SV_TEXT_LETTERS_H
 
 #include "text/word_table.h"
 
 constexpr size_t SV_MOST_LETTERS = 40;
-constexpr float SV_DEAREST_SLIP = 7; /* in sv_letters_slip_cost */
+constexpr float SV_DEAREST_SLIP = 7; /* the highest cost of one slip in sv_letters_slip_cost */
 
 typedef struct sv_letters {
     size_t count;

@@ -1,6 +1,9 @@
 #include "text/lines.h"
 
-/* In steps, so that looking for the kind of line end that a text lacks never goes far. */
+/*
+ * Searches for LF and CR with memchr, in short steps. Otherwise the search for whichever of the two
+ * a text lacks would run to its end for every line.
+ */
 static size_t find_line_end(sv_word text)
 {
     const size_t step = 256;
@@ -29,7 +32,7 @@ uint64_t sv_count_line_ends(sv_word text)
         return 0;
     const size_t last = text.length - 1;
     uint64_t count = sv_is_line_end(text.bytes[last]);
-    /* With a count of one byte and no branches, the inner loop fills the processor's vectors. */
+    /* The inner loop has no branches and a one-byte count, so that the compiler vectorises it. */
     for (size_t first = 0; first < last; first += 128) {
         const char *bytes = text.bytes + first;
         uint8_t some = 0;

@@ -9,7 +9,7 @@ static inline bool sv_is_line_end(char byte)
     return byte == '\n' || byte == '\r';
 }
 
-/* One that starts a line is where two files were put together. */
+/* Skips a UTF-8 byte-order mark. One can start any line where files have been concatenated. */
 static inline sv_word sv_without_byte_order_mark(sv_word text)
 {
     static const char MARK[] = "\xEF\xBB\xBF";

@@ -23,7 +23,7 @@ typedef struct sv_ngrams {
 
 constexpr uint32_t SV_FNV_BASIS = 2166136261U;
 
-/* FNV-1a, but with the byte sign-extended. */
+/* A step of FNV-1a. The byte is sign-extended as in fastText, so that the buckets agree. */
 static inline uint32_t sv_fnv_add(uint32_t hash, char byte)
 {
     const uint32_t extended = ((uint8_t)byte ^ 0x80U) - 0x80U;
@@ -61,6 +61,7 @@ static inline char sv_ngrams_byte(const sv_ngrams *ngrams, size_t position)
     return ngrams->word[position - 1];
 }
 
+/* Whether the byte at `position` is a UTF-8 continuation byte. */
 static inline bool sv_ngrams_continues(const sv_ngrams *ngrams, size_t position)
 {
     return position < ngrams->wrapped_length - 1 && (ngrams->word[position - 1] & 0xC0) == 0x80;

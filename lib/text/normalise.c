@@ -9,6 +9,10 @@
 #include <utf8proc.h>
 
 enum {
+    /*
+     * The classes of a character, as bits. CLASSIFIED tells a known entry in the memo from an empty
+     * one.
+     */
     SPACE = 1,
     LINE_END = 2,
     PUNCTUATION = 4,
@@ -74,6 +78,7 @@ static unsigned class_of(int32_t point)
     return class;
 }
 
+/* The classes whose characters each become a word of their own under these rules. */
 static unsigned standing_alone(sv_text_rules rules)
 {
     return (rules.split_punctuation ? PUNCTUATION : 0) | (rules.split_han ? HAN : 0);
@@ -176,7 +181,7 @@ bool sv_text_is_punctuation(sv_word word)
     return true;
 }
 
-/* Whether a token can be normalised. */
+/* A token cannot be normalised if it is invalid UTF-8, or has too long a run of combining marks. */
 static bool can_normalise(sv_word token, bool *invalid)
 {
     bool has_few_marks = true;
@@ -195,6 +200,7 @@ static bool is_in_a_word(const int32_t *points, size_t count, size_t at, unsigne
     return at < count && !(class_of(points[at]) & (SPACE | LINE_END | PUNCTUATION | others));
 }
 
+/* Decomposes the token into `points`, changes its case and spelling there, and recomposes it. */
 static bool compose(sv_normaliser *self, sv_text_rules rules, sv_word token, size_t *count)
 {
     /* utf8proc says how much room it needs, if it has too little. */

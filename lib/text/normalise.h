@@ -5,7 +5,7 @@
 #include "options/options.h"
 #include "text/word_table.h"
 
-/* Zero leaves every byte alone, as fastText does. */
+/* How text is normalised and split. With every rule off, bytes are left alone, as in fastText. */
 typedef struct sv_text_rules {
     bool unicode;
     bool lowercase;
@@ -16,7 +16,7 @@ typedef struct sv_text_rules {
 
 sv_status sv_text_rules_of(const sv_options *options, sv_text_rules *rules, sv_error *error);
 
-/* A quick test that a token is one word as it stands. It may say no needlessly. */
+/* A quick test that normalising would leave a token as it is. It may give false negatives. */
 bool sv_text_is_plain(sv_text_rules rules, sv_word token);
 
 /* The same test for a sentence, in which ASCII separators may stand. */
@@ -39,7 +39,7 @@ bool sv_text_has_capital(sv_word word);
 /* Whether a word is nothing but punctuation and symbols. */
 bool sv_text_is_punctuation(sv_word word);
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_normaliser {
     sv_buffer text; /* the result */
     bool invalid;   /* The token was not UTF-8, and the result is the token itself. */

@@ -12,7 +12,7 @@ typedef struct sv_table_row {
     size_t filled; /* its cells that are not empty */
 } sv_table_row;
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_table {
     bool ignores_quotes; /* for the caller to set */
     char delimiter;

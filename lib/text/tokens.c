@@ -3,8 +3,9 @@
 #include <string.h>
 
 /*
- * Most tokens are short words that were seen a moment ago. Such a word, padded with zeros, is its
- * own key in a small cache, which finds its code with no loop and no branch on its length.
+ * Most tokens are short words that were seen a moment ago. Such a word, padded with zeros to 16
+ * bytes, is its own key in a direct-mapped cache. So its code is found with two comparisons, with
+ * no loop over its bytes and no branch on its length.
  */
 enum {
     KEY_BYTES = 16,
@@ -12,7 +13,7 @@ enum {
     LASTING_RECENT_BITS = 16
 };
 
-/* In bytes: twenty characters of a script that has no spaces. */
+/* A token this long, twenty characters of a script without spaces, may be a whole clause. */
 constexpr size_t SHORTEST_UNSPACED_CLAUSE = 60;
 
 typedef struct sv_recent_word {
@@ -20,7 +21,7 @@ typedef struct sv_recent_word {
     uint32_t code;
 } recent_word;
 
-/* Where a token's codes are, in `expansion_codes`. */
+/* The codes that a token became when it was normalised, as a range of `expansion_codes`. */
 typedef struct sv_expansion {
     size_t first;
     size_t count;
@@ -85,7 +86,7 @@ void sv_tokens_note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
     seen->count += count;
 }
 
-/* An image in base64 takes the place of one word, but a line of Chinese takes that of many. */
+/* Counts the words that are lost: none for an image in base64, but many for a line of Chinese. */
 void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part)
 {
     sv_tokens_note(tokens, SV_UNSPLIT_WORDS, sv_text_count_unspaced_words(part));
@@ -98,7 +99,7 @@ static void note_long_word(sv_tokens *tokens, sv_word word, bool split)
         sv_tokens_note(tokens, SV_OVERLONG_TOKENS, 1);
         sv_tokens_note(tokens, SV_UNSPLIT_WORDS, 1);
     }
-    /* A whole clause is kept as a word, but is as good as skipped. */
+    /* An unsplit clause is kept as one token, but its words are lost just as if it were skipped. */
     if (is_overlong || (split && tokens->rules.unicode && !tokens->rules.split_han))
         sv_tokens_note_skipped(tokens, word);
 }
@@ -184,14 +185,22 @@ bool sv_tokens_add_exactly(sv_tokens *tokens, sv_word word)
     return add_word(tokens, word, false);
 }
 
-/* Ones in the bytes before the first that is a space or a control character. */
+/*
+ * Returns a mask of the bytes before the first space or control character, or all ones if there is
+ * none. Subtracting 0x21 sets the top bit of a byte below 0x21, and `~eight` rules out the bytes
+ * that had that bit already. A borrow can spoil only later bytes, so the lowest bit is right.
+ */
 static uint64_t mask_before_space(uint64_t eight)
 {
     const uint64_t spaces = (eight - 0x2121212121212121U) & ~eight & 0x8080808080808080U;
     return ((spaces & -spaces) >> 7) - 1;
 }
 
-/* Makes the key of the word at `text`, and returns its length, or KEY_BYTES if it is too long. */
+/*
+ * Makes the key of the word at `text`, and returns its length, or KEY_BYTES if it is too long. The
+ * second half counts only if the word fills the first. The length is the number of bytes in the
+ * masks, which the multiplication adds up in its top byte.
+ */
 static size_t make_key(const char *text, uint64_t key[2])
 {
     memcpy(key, text, KEY_BYTES);
@@ -217,6 +226,9 @@ static bool take_slowly(sv_tokens *tokens, const char **text)
     return *start != '\r' || add_code(tokens, SV_CODE_LINE_END);
 }
 
+/*
+ * A token is cached only if it became exactly one code, and does not have to be counted as invalid.
+ */
 static bool add_and_cache(sv_tokens *tokens, sv_word token, const uint64_t key[2],
                           recent_word *recent)
 {
@@ -254,6 +266,7 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
         if (!(seen ? add_code(tokens, recent->code)
                    : add_and_cache(tokens, (sv_word){text, span}, key, recent)))
             return false;
+        /* Skip the space after the word. Any other separator may end a line, and is read next. */
         text += span + 1;
         if (text[-1] != ' ')
             text--;

@@ -1,7 +1,4 @@
-/*
- * A block of text as a list of codes, with a small table of its own that says what they stand
- * for.
- */
+/* A block of text as a list of codes, with its own table of the words that they stand for. */
 #ifndef SV_TEXT_TOKENS_H
 #define SV_TEXT_TOKENS_H
 
@@ -15,9 +12,9 @@ enum {
 
 /* What is counted about a text, to be reported along with where it was first seen. */
 typedef enum sv_oddity {
-    SV_INVALID_TOKENS,  /* not UTF-8, and kept byte for byte */
-    SV_OVERLONG_TOKENS, /* of more than SV_MOST_WORD_BYTES, and skipped */
-    SV_UNSPLIT_WORDS,   /* an estimate of those that are lost in these, or in text with no spaces */
+    SV_INVALID_TOKENS,   /* not UTF-8, and kept byte for byte */
+    SV_OVERLONG_TOKENS,  /* of more than SV_MOST_WORD_BYTES, and skipped */
+    SV_UNSPLIT_WORDS,    /* an estimate of the words lost in text without spaces */
     SV_UNLABELLED_LINES, /* which a classifier skips */
     SV_ODDITY_COUNT
 } sv_oddity;
@@ -27,11 +24,12 @@ typedef struct sv_sightings {
     uint64_t lines_before; /* the first */
 } sv_sightings;
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_tokens {
     sv_text_rules rules;
-    const char *label_prefix; /* For a classifier; a label is never lowered or split. Or NULL. */
-    sv_word_table words;      /* word i has the code SV_FIRST_WORD_CODE + i */
+    /* NULL except for a classifier. A label is never lower-cased or split. */
+    const char *label_prefix;
+    sv_word_table words; /* word i has the code SV_FIRST_WORD_CODE + i */
     uint32_t *codes;
     size_t count;
     size_t capacity;
@@ -39,11 +37,12 @@ typedef struct sv_tokens {
     uint64_t lines;
     sv_sightings oddities[SV_ODDITY_COUNT];
 
-    bool is_lasting; /* To be set at the start, if its words will serve far more than one block. */
+    /* Set this before the first use if the words will serve many blocks. It enlarges the cache. */
+    bool is_lasting;
     struct sv_recent_word *recent;
     sv_normaliser normaliser;
     sv_word_table raw_tokens;        /* tokens that have been through the normaliser, */
-    struct sv_expansion *expansions; /* and what came of each */
+    struct sv_expansion *expansions; /* and the codes that each became */
     size_t expansion_capacity;
     sv_buffer expansion_codes;
     sv_buffer scratch; /* for the callers of these functions */
@@ -69,10 +68,12 @@ void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part);
 
 /* These append, and return false if memory runs out. */
 bool sv_tokens_end_line(sv_tokens *tokens);
-/* One word, whatever it holds, which is normalised; or exactly that word. */
+/* Each adds one word without splitting it. The first normalises it, and the second does not. */
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token);
 bool sv_tokens_add_exactly(sv_tokens *tokens, sv_word word);
-/* A zero must follow the text, as the first of SV_BLOCK_SLACK bytes that can be read. */
+/*
+ * Splits text into words. It must be followed by SV_BLOCK_SLACK readable bytes, the first a zero.
+ */
 bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length);
 
 /* fastText's word for the end of a line, which a classifier has as a feature. */

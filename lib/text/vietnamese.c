@@ -43,7 +43,9 @@ static bool is_tone(int32_t point)
     return point == GRAVE || point == ACUTE || point == TILDE || point == HOOK || point == DOT;
 }
 
-/* Returns false unless it has exactly one tone and no other mark, as all that vary do. */
+/*
+ * Returns false unless there is exactly one tone and no other mark, since no other syllable varies.
+ */
 static bool read_syllable(syllable *self, size_t count)
 {
     size_t length = 0;
@@ -102,7 +104,7 @@ static void choose_i_or_y(const syllable *self)
         if (strcmp(self->letters, RARER[i].letters) == 0 &&
             self->letters[self->toned + 1] == '\0' &&
             (RARER[i].tone == ANY_TONE || RARER[i].tone == self->tone))
-            self->points[self->toned] ^= 'i' ^ 'y'; /* in either case */
+            self->points[self->toned] ^= 'i' ^ 'y'; /* swaps i and y, and keeps the case */
 }
 
 static bool is_letter_or_mark(int32_t point)

@@ -25,7 +25,7 @@ static inline sv_word sv_word_of(const char *string)
     return (sv_word){string, strlen(string)};
 }
 
-/* So that a table can hold sequences of numbers. */
+/* Views an array of numbers as bytes, so that it can be a key in an sv_word_table. */
 static inline sv_word sv_key_of_numbers(const uint32_t *numbers, size_t count)
 {
     return (sv_word){(const char *)numbers, count * sizeof *numbers};
@@ -117,7 +117,7 @@ static inline bool sv_is_label(sv_word word, const char *prefix)
     return prefix && prefix[0] != '\0' && sv_word_starts_with(word, prefix);
 }
 
-/* String `index` of a packed list. */
+/* A packed list is strings laid end to end in `text`, with count + 1 offsets. This gives one. */
 static inline sv_word sv_packed_at(const char *text, const size_t *offsets, size_t index)
 {
     return (sv_word){text + offsets[index], offsets[index + 1] - offsets[index]};

@@ -1,4 +1,4 @@
-/* A set of byte strings, numbered in the order in which they were added. Zero is empty. */
+/* A hash set of byte strings, numbered in the order of adding. A zeroed table is empty. */
 #ifndef SV_TEXT_WORD_TABLE_H
 #define SV_TEXT_WORD_TABLE_H
 
@@ -47,7 +47,10 @@ static inline void sv_word_table_prefetch(const sv_word_table *table, uint32_t h
         __builtin_prefetch(&table->slots[hash & (table->slot_count - 1)]);
 }
 
-/* Once its slot has been prefetched: the likely index of a word. The table must not be empty. */
+/*
+ * Guesses a word's index from the first two slots of its probe, without comparing text. The guess
+ * is only good for prefetching. The table must not be empty.
+ */
 static inline uint32_t sv_word_table_guess(const sv_word_table *table, uint32_t hash)
 {
     const sv_slot *slots = table->slots;

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "text/records/format.h"
 
-/* The second is FORM. Under the usual name for a field, it is the one that is read by default. */
+/* The second column is FORM. It is called "text" here, so that option field reads it by default. */
 static const char *const COLUMNS[] = {"id",    "text", "lemma",  "upos", "xpos",
                                       "feats", "head", "deprel", "deps", "misc"};
 constexpr size_t COLUMN_COUNT = SV_COUNT_OF(COLUMNS);
@@ -33,7 +33,10 @@ static bool is_comment(sv_word line)
     return sv_word_starts_with(line, "#");
 }
 
-/* Rows of numbers can have ten columns too, but they leave none unspecified with an underscore. */
+/*
+ * A table of numbers can have ten columns too, so the first word's line must also have an
+ * underscore, which marks an unspecified column, or a feature such as Number=Sing.
+ */
 static bool starts_treebank(sv_word head)
 {
     sv_word line = {};
@@ -75,7 +78,10 @@ static size_t find_cut(const void *, const sv_buffer *block, size_t)
     return 0;
 }
 
-/* A contraction has a range for its id, and its words follow. An omitted word has a fraction. */
+/*
+ * Only a line with a whole number for its id is a word. A contraction has a range, such as 1-2, and
+ * its words follow it. An elided word has a decimal, such as 8.1.
+ */
 static sv_status check_line(sv_word line, size_t columns, bool *is_word, sv_error *error)
 {
     const size_t digits = strspn(line.bytes, "0123456789");

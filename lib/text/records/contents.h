@@ -6,7 +6,7 @@
 #include "text/decoder.h"
 #include "text/records/records.h"
 
-/* Zero is empty. */
+/* A zeroed struct is valid and empty. */
 typedef struct sv_contents {
     sv_decoder decoder;
     sv_records records;

@@ -5,10 +5,14 @@
 #include "options/options.h"
 #include "text/word.h"
 
-constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM; /* Two options each hold half as many. */
+/* Two options can each name at most half this many. */
+constexpr size_t SV_MOST_FIELDS = SV_VALUE_ROOM;
 constexpr size_t SV_NOT_A_POSITION = SIZE_MAX;
 
-/* What a reader wants of each record beside its text. With any tags, a plain line is a record. */
+/*
+ * Tags are what a reader wants of each record beside its text: labels or a key. When any are
+ * wanted, each line of plain text counts as a record.
+ */
 typedef enum sv_tags {
     SV_NO_TAGS,
     SV_LABEL_TAGS,

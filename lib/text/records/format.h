@@ -10,15 +10,15 @@ typedef struct sv_clues {
     sv_word head;   /* the start of the text, followed by a zero byte */
     bool is_whole;  /* There is no more than the head. */
     int64_t named;  /* the SV_INPUT_... that the option or else the extension names, or SV_AUTO */
-    bool is_forced; /* It was the option. */
+    bool is_forced; /* The option named it, so the format must accept the text. */
     const sv_fields *fields;
 } sv_clues;
 
 /* One block being parsed. */
 typedef struct sv_parse {
     const sv_records *records;
-    sv_record record; /* The format keeps its `start` at the place that an error should name. */
-    size_t field;     /* It keeps this at the one whose values it is adding. */
+    sv_record record; /* The format keeps `record.start` at the place that an error should name. */
+    size_t field;     /* the field whose values the format is adding */
     sv_record_fn visit;
     void *context;
 } sv_parse;

@@ -35,7 +35,7 @@ static size_t skip_string(sv_word text, size_t at)
     return text.length;
 }
 
-/* Moves past a string or one other byte, and keeps count of the brackets that are open. */
+/* Moves past a whole string or one other byte, and keeps count of the open brackets. */
 static size_t step(sv_word text, size_t at, ptrdiff_t *depth)
 {
     const char byte = text.bytes[at];
@@ -74,7 +74,10 @@ static sv_word skip_white_space(sv_word text)
     return sv_word_after(text, sv_min(text.length, strspn(text.bytes, WHITE_SPACE)));
 }
 
-/* This much is enough, so that a first record which then goes wrong is an error, and not prose. */
+/*
+ * Looks only as far as the first key and its colon. A first record that goes wrong after that is
+ * then reported as bad JSON, and is not read as prose.
+ */
 static bool starts_object(sv_word text)
 {
     if (!sv_word_starts_with(text, "{"))
@@ -88,7 +91,9 @@ static bool starts_object(sv_word text)
     return end && end[1 + strspn(end + 1, WHITE_SPACE)] == ':';
 }
 
-/* Lines of dialogue are quoted too, but have no escapes. */
+/*
+ * Whether each line is a JSON string. Lines of dialogue are quoted too, so an escape is required.
+ */
 static bool starts_strings(sv_word text)
 {
     bool has_escape = false;
@@ -137,7 +142,9 @@ static layout find_layout(sv_word text, const sv_clues *clues)
                                 : SEQUENCE,
                     .has_objects = first_leaf(text).bytes[0] == '{'};
     const bool is_list_among_others = fills_its_line && sv_trim(rest).length > 0;
-    /* The name is often wrong, so it settles only what a first line past the head leaves open. */
+    /*
+     * Extensions are often wrong, so .jsonl decides only if the first line is longer than the head.
+     */
     const bool is_long_list = rest.length == 0 && !clues->is_whole && !found.has_objects;
     if (clues->named == SV_INPUT_JSON_LINES && (clues->is_forced || is_long_list))
         found.kind = ONE_ON_EACH_LINE;
@@ -180,7 +187,7 @@ typedef struct reader {
     sv_word rest; /* of the block */
 } reader;
 
-/* Moves to the next thing, if there is one. */
+/* Skips white space and byte-order marks, and returns whether anything is left. */
 static bool find_more(reader *self)
 {
     self->rest = skip_white_space(sv_without_byte_order_mark(skip_white_space(self->rest)));

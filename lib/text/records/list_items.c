@@ -8,7 +8,7 @@
 
 constexpr size_t SAMPLED_RECORDS = 100;
 
-/* On average. */
+/* Limits on the average words in an item. Between the two, the user is asked to choose. */
 constexpr size_t MOST_WORDS_IN_TOKENS = 2;
 constexpr size_t FEWEST_WORDS_IN_TEXTS = 6;
 

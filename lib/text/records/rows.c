@@ -39,7 +39,7 @@ static sv_quoting skip_quoted_cell(const char **mark, const char *end, sv_dialec
     const char *closing = find_closing(*mark, end);
     const sv_word cell = {*mark, (size_t)(closing - *mark)};
     *mark = closing;
-    /* What has both a delimiter and a line end is far more likely to be parts of two rows. */
+    /* A cell with both a delimiter and a line end is far more likely to be parts of two rows. */
     if (dialect.allows_bare_quotes && memchr(cell.bytes, dialect.delimiter, cell.length) &&
         sv_count_line_ends(cell) > 0)
         return SV_QUOTES_ARE_TEXT;

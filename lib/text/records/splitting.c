@@ -1,6 +1,6 @@
 #include "text/records/splitting.h"
 
-/* fastText's formats cannot hold a label with a space. */
+/* Adds the prefix if the value lacks it. Spaces become underscores, as fastText's formats need. */
 static bool add_label(sv_tokens *tokens, sv_word value)
 {
     const char *prefix = sv_is_label(value, tokens->label_prefix) ? "" : tokens->label_prefix;
@@ -26,7 +26,7 @@ static void drop_labels_from(sv_tokens *tokens, size_t first)
     tokens->count = kept;
 }
 
-/* A record that has a field for its labels gets none from what its text happens to say. */
+/* If a record has a field of labels, words in its text that look like labels are dropped. */
 bool sv_tokens_add_record(sv_tokens *tokens, const sv_record *record, const sv_fields *fields)
 {
     bool has_label_field = false;

@@ -15,10 +15,13 @@ enum {
     MOST_HEADING_WORDS = 6,
 };
 
-/* For a table of one column, whose text may hold any of the others. It is ASCII's unit separator.
+/*
+ * The delimiter of a table with one column, whose text may hold any of the usual ones. It is
+ * ASCII's unit separator, which text does not use.
  */
 constexpr char NO_DELIMITER = 0x1F;
 
+/* The evidence that one row gives. */
 typedef struct row_signs {
     sv_text_row row;
     const char *next; /* where the row after it starts */
@@ -29,6 +32,7 @@ typedef struct row_signs {
     bool names_a_field;
 } row_signs;
 
+/* The evidence from reading the first rows in one dialect. */
 typedef struct reading {
     sv_survey survey;
     size_t width;
@@ -94,7 +98,10 @@ static sv_status read_rows(const sv_clues *clues, sv_dialect dialect, sv_table *
     return SV_OK;
 }
 
-/* Only a row that names a field can have titles above it, which are shorter or are comments. */
+/*
+ * Counts the lines of titles above the header. A header is looked for below the first row only if
+ * it names a wanted field, and the lines above it must have fewer cells or be comments.
+ */
 static size_t count_titles(const row_signs *rows, size_t count)
 {
     size_t most_filled = 0;
@@ -148,12 +155,16 @@ static reading sum_up(const sv_clues *clues, sv_dialect dialect, const row_signs
     return sum;
 }
 
+/* Whether at least three quarters of the rows are as wide as the first. */
 static bool is_regular(const reading *reading)
 {
     return reading->regular > 0 && 4 * reading->regular >= 3 * reading->rows;
 }
 
-/* Any text can be read as one column, so that needs every row to be well quoted, and some to be. */
+/*
+ * Whether the rows look like data. Any text can be read as one column, so a table of one column
+ * must have quoted cells, and no row that is badly quoted.
+ */
 static bool has_tabular_data(const reading *reading)
 {
     if (reading->width == 1)
@@ -161,6 +172,7 @@ static bool has_tabular_data(const reading *reading)
     return is_regular(reading) && (reading->has_quoted_cells || reading->has_column_of_numbers);
 }
 
+/* The more that the options and the file's name suggest a table, the less evidence is needed. */
 static bool is_table(const reading *reading, const sv_clues *clues)
 {
     const bool is_named_so = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV;

@@ -25,7 +25,10 @@ typedef struct layout {
     size_t parts[SV_MOST_FIELDS]; /* for each field */
 } layout;
 
-/* It is empty if the tag lacks it. The title comes last, and may hold quotation marks. */
+/*
+ * Returns an attribute's value, which is empty if the tag lacks it. The title comes last, and may
+ * hold unescaped quotation marks.
+ */
 static sv_word attribute(sv_word tag, size_t part)
 {
     while (tag.length > 0 && !sv_word_starts_with(tag, ATTRIBUTES[part]))
