@@ -36,7 +36,7 @@ static unsigned recent_bits(const sv_tokens *tokens)
 void sv_tokens_release(sv_tokens *tokens)
 {
     sv_word_table_release(&tokens->words);
-    sv_word_table_release(&tokens->raw_tokens);
+    sv_word_table_release(&tokens->reworked);
     sv_normaliser_release(&tokens->normaliser);
     free(tokens->codes);
     free(tokens->recent);
@@ -49,7 +49,7 @@ void sv_tokens_release(sv_tokens *tokens)
 void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_prefix)
 {
     sv_word_table_clear(&tokens->words);
-    sv_word_table_clear(&tokens->raw_tokens);
+    sv_word_table_clear(&tokens->reworked);
     tokens->rules = rules;
     tokens->label_prefix = label_prefix;
     tokens->expansion_codes.length = 0;
@@ -139,8 +139,8 @@ static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 /* Normalises each distinct token once in a block. Returns NULL if memory runs out. */
 static const expansion *add_expansion(sv_tokens *tokens, sv_word token, bool split)
 {
-    const uint32_t known = tokens->raw_tokens.count;
-    const uint32_t index = sv_word_table_add(&tokens->raw_tokens, token, sv_word_hash(token));
+    const uint32_t known = tokens->reworked.count;
+    const uint32_t index = sv_word_table_add(&tokens->reworked, token, sv_word_hash(token));
     if (index == SV_NO_WORD || !sv_reserve(&tokens->expansions, &tokens->expansion_capacity,
                                            (size_t)index + 1, sizeof(expansion)))
         return nullptr;

@@ -21,7 +21,7 @@ typedef enum sv_oddity {
 
 typedef struct sv_sightings {
     uint64_t count;
-    uint64_t lines_before; /* the first */
+    uint64_t lines_before; /* the number of lines before the first occurrence */
 } sv_sightings;
 
 /* A zeroed struct is valid and empty. */
@@ -41,7 +41,7 @@ typedef struct sv_tokens {
     bool is_lasting;
     struct sv_recent_word *recent;
     sv_normaliser normaliser;
-    sv_word_table raw_tokens;        /* tokens that have been through the normaliser, */
+    sv_word_table reworked;          /* tokens that have been through the normaliser, */
     struct sv_expansion *expansions; /* and the codes that each became */
     size_t expansion_capacity;
     sv_buffer expansion_codes;
