@@ -24,13 +24,15 @@ sv_status sv_vocab_estimate_counts(const sv_vocab *vocab, float **counts, bool *
         uint64_t count = 0;
         SV_TRY(sv_vocab_count(vocab, id, &count, error));
         (*counts)[id] = (float)count;
-        has_counts |= count > 1; /* A .bin of bare vectors has to give each word a count of 1. */
+        has_counts |= count > 1; /* A .bin made from a .vec file gives every word a count of 1. */
     }
     if (are_estimates)
         *are_estimates = !has_counts;
+    if (has_counts)
+        return SV_OK;
     /* Most tools end their vocabulary at a count of 5, and published vectors at far more. */
     const double last_count = 10;
-    for (uint32_t id = 0; !has_counts && id < size; id++)
+    for (uint32_t id = 0; id < size; id++)
         (*counts)[id] = (float)(last_count * relative_frequency(id) / relative_frequency(size - 1));
     return SV_OK;
 }

@@ -1,6 +1,6 @@
 /*
- * A word is taken for an id if it is a code, or if it starts with boilerplate: four letters that a
- * large share of all words start with. No language's commonest prefix comes near that share.
+ * A word is taken for an id if it contains a digit or a slash, or if its first four letters are
+ * shared by an eighth of all the words. No language's commonest prefix comes near that share.
  */
 #include "corpus/identifiers.h"
 
@@ -9,8 +9,8 @@
 enum {
     SAMPLES = 1024,
     PREFIX_LETTERS = 4,
-    BOILERPLATE_ONE_IN = 8,
-    FEWEST_WITH_BOILERPLATE = 32, /* Fewer could be the forms of one word, in a tiny corpus. */
+    SHARED_PREFIX_ONE_IN = 8,
+    FEWEST_WITH_SHARED_PREFIX = 32, /* Fewer could be the forms of one word, in a tiny corpus. */
 };
 
 typedef struct prefix {
@@ -22,7 +22,7 @@ static int compare_prefixes(const void *a, const void *b)
     return memcmp(a, b, sizeof(prefix));
 }
 
-static size_t count_boilerplate(prefix *prefixes, size_t count, size_t least)
+static size_t count_with_shared_prefix(prefix *prefixes, size_t count, size_t least)
 {
     size_t total = 0;
     qsort(prefixes, count, sizeof *prefixes, compare_prefixes);
@@ -34,7 +34,10 @@ static size_t count_boilerplate(prefix *prefixes, size_t count, size_t least)
     return total;
 }
 
-/* Samples thin out with the square of the rank, since even prose has a long tail of numbers. */
+/*
+ * The nth sample is taken at a rank proportional to n squared. That favours frequent words, because
+ * even the vocabulary of prose has a long tail of numbers.
+ */
 bool sv_vocab_holds_ids(const sv_vocab *vocab)
 {
     prefix prefixes[SAMPLES];
@@ -51,6 +54,6 @@ bool sv_vocab_holds_ids(const sv_vocab *vocab)
         sampled++;
         id = sv_max(id + 1, (uint64_t)vocab->words.count * sampled * sampled / SAMPLES / SAMPLES);
     }
-    const size_t least = sv_max(sampled / BOILERPLATE_ONE_IN, FEWEST_WITH_BOILERPLATE);
-    return 2 * (codes + count_boilerplate(prefixes, prefix_count, least)) > sampled;
+    const size_t least = sv_max(sampled / SHARED_PREFIX_ONE_IN, FEWEST_WITH_SHARED_PREFIX);
+    return 2 * (codes + count_with_shared_prefix(prefixes, prefix_count, least)) > sampled;
 }

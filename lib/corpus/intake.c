@@ -19,7 +19,7 @@ typedef struct intake {
     size_t unended_bytes; /* of an overlong token that goes on in the next block */
 
     sv_records *records;
-    bool is_dealt;
+    bool takes_turns;
 
     sv_sentence_fn next_sentence; /* NULL once it has ended */
     void *user;
@@ -47,8 +47,9 @@ static void clear_tokens(sv_tokens *tokens, const sv_corpus *corpus)
 }
 
 /*
- * Makes one line of the codes from `first` on, as a classifier has its examples. A line with no
- * label is dropped. Returns false if memory runs out.
+ * Turns the codes from `first` on into one example for a classifier: a single line that ends with
+ * fastText's end-of-line word. An example with no label is dropped. Returns false if memory runs
+ * out.
  */
 static bool end_example(sv_tokens *tokens, size_t first)
 {
@@ -59,9 +60,7 @@ static bool end_example(sv_tokens *tokens, size_t first)
         if (code == SV_CODE_LINE_END)
             continue;
         tokens->codes[end++] = code;
-        has_label = has_label ||
-                    sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
-                                        tokens->label_prefix);
+        has_label = has_label || sv_tokens_is_label(tokens, code);
     }
     tokens->count = has_label ? end : first;
     if (has_label)
@@ -115,7 +114,10 @@ static sv_status run(intake *intake, sv_pipeline pipeline, sv_error *error)
 
 /* ---- Plain text ---- */
 
-/* Text with no ASCII separator for a whole block may still have places where words end. */
+/*
+ * Cuts after the last ASCII separator. If there is none, it cuts at another boundary between words,
+ * such as a Unicode space.
+ */
 static size_t find_cut(const void *context, const sv_buffer *block, size_t from)
 {
     const sv_corpus *corpus = context;
@@ -190,7 +192,7 @@ static sv_status read_records(void *context, void *argument, bool *ended, sv_err
     do {
         SV_TRY(sv_records_next_block(intake->records, &job->input, error));
         *ended = job->input.text.length == 0;
-    } while (!*ended && intake->is_dealt && !sv_corpus_take_turn(intake->corpus));
+    } while (!*ended && intake->takes_turns && !sv_corpus_take_turn(intake->corpus));
     return SV_OK;
 }
 
@@ -223,15 +225,16 @@ static sv_status split_records(const void *context, void *argument, sv_error *er
     clear_tokens(tokens, intake->corpus);
     splitter splitter = {.tokens = tokens, .fields = &intake->records->fields};
     SV_TRY(sv_records_parse(intake->records, &job->input, split_record, &splitter, error));
-    tokens->lines =
-        0; /* The oddities have the file's own lines, which are not those of the text. */
+    /* split_record has numbered the oddities by the file's lines, so no offset is to be added. */
+    tokens->lines = 0;
     return sv_block_prepare(&job->block, error);
 }
 
 sv_status sv_corpus_add_records(sv_corpus *corpus, sv_records *records, const char *name,
-                                bool dealt, sv_error *error)
+                                bool takes_turns, sv_error *error)
 {
-    intake intake = {.corpus = corpus, .name = name, .records = records, .is_dealt = dealt};
+    intake intake = {
+        .corpus = corpus, .name = name, .records = records, .takes_turns = takes_turns};
     return run(&intake, (sv_pipeline){.begin = read_records, .work = split_records}, error);
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct candidate {
     uint64_t count;
-    uint32_t seniority; /* Among equal counts, the lower comes first. */
+    uint32_t tie_breaker; /* Among equal counts, the lower comes first. */
     sv_word word;
 } candidate;
 
@@ -16,8 +16,8 @@ static int by_rank(const void *left, const void *right)
     const candidate *b = right;
     if (a->count != b->count)
         return a->count > b->count ? -1 : 1;
-    if (a->seniority != b->seniority)
-        return a->seniority < b->seniority ? -1 : 1;
+    if (a->tie_breaker != b->tie_breaker)
+        return a->tie_breaker < b->tie_breaker ? -1 : 1;
     const int order = memcmp(a->word.bytes, b->word.bytes, sv_min(a->word.length, b->word.length));
     return order ? order : (a->word.length > b->word.length) - (a->word.length < b->word.length);
 }
@@ -40,11 +40,6 @@ static sv_status keep_if_whole(sv_status status, sv_vocab **vocab)
     return status;
 }
 
-static bool is_label(const sv_options *options, sv_word word)
-{
-    return options->label_prefix[0] && sv_word_starts_with(word, options->label_prefix);
-}
-
 static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
                              const sv_vocab *parent, candidate *candidates, sv_vocab **vocab,
                              sv_error *error)
@@ -54,9 +49,9 @@ static sv_status rank_corpus(const sv_corpus *corpus, const sv_options *options,
     uint64_t highest = 0;
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const candidate next = {.count = tally->entries[i].count,
-                                .seniority = 0,
+
                                 .word = sv_word_table_at(&tally->words, i)};
-        if (is_label(options, next.word))
+        if (sv_is_label(next.word, options->label_prefix))
             continue;
         highest = sv_max(highest, next.count);
         uint32_t old_id = SV_NO_WORD;
@@ -101,7 +96,7 @@ sv_status sv_corpus_rank_labels(const sv_corpus *corpus, const sv_options *optio
     for (uint32_t i = 0; i < tally->words.count; i++) {
         const candidate next = {.count = tally->entries[i].count,
                                 .word = sv_word_table_at(&tally->words, i)};
-        if (is_label(options, next.word) &&
+        if (sv_is_label(next.word, options->label_prefix) &&
             next.count >= sv_max((size_t)options->min_label_count, 1))
             candidates[count++] = next;
     }
@@ -126,11 +121,11 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
 {
     size_t count = parent->words.count;
     for (uint32_t id = 0; id < count; id++) {
-        candidates[id].seniority = id;
+        candidates[id].tie_breaker = id;
         SV_TRY(sv_vocab_at(parent, id, &candidates[id].word, error));
         SV_TRY(sv_vocab_count(parent, id, &candidates[id].count, error));
     }
-    /* A .bin of bare vectors gives each word a count of 1. */
+    /* A .bin made from a .vec file gives every word a count of 1, which says nothing. */
     const bool has_counts = candidates[0].count > 1 && candidates[count - 1].count > 0;
     for (uint32_t id = 0; id < fresh->words.count; id++) {
         const sv_word word = sv_word_table_at(&fresh->words, id);
@@ -138,7 +133,7 @@ static sv_status rank_both(const sv_vocab *parent, const sv_vocab *fresh, bool k
         SV_TRY(sv_vocab_lookup(parent, word, &old_id, error));
         if (old_id == SV_NO_WORD)
             candidates[count++] =
-                (candidate){.count = fresh->counts[id], .seniority = SV_NO_WORD, .word = word};
+                (candidate){.count = fresh->counts[id], .tie_breaker = SV_NO_WORD, .word = word};
         else
             candidates[old_id].count += fresh->counts[id];
     }

@@ -43,7 +43,7 @@ sv_status sv_vocab_mark(sv_vocab *phrases, sv_word phrase, uint64_t marks, sv_er
     return SV_OK;
 }
 
-/* They are added before any others. */
+/* Listed phrases are added before learnt ones, so the first phrase gives the answer. */
 sv_status sv_vocab_has_listed(const sv_vocab *phrases, bool *has_listed, sv_error *error)
 {
     uint64_t marks = 0;
@@ -159,8 +159,9 @@ sv_status sv_vocab_view(const sv_vocab *vocab, const char **text, const uint64_t
     SV_REQUIRE(offsets, error);
     SV_REQUIRE(counts, error);
     const sv_word_table *table = &vocab->words;
-    for (uint32_t id = 0; vocab->image && id < table->count; id++)
-        SV_TRY(sv_vocab_at(vocab, id, &(sv_word){}, error));
+    if (vocab->image) /* The caller will read the arrays unchecked, so verify them all now. */
+        for (uint32_t id = 0; id < table->count; id++)
+            SV_TRY(sv_vocab_at(vocab, id, &(sv_word){}, error));
     if (vocab->counts)
         SV_TRY(sv_image_check(vocab->image, vocab->counts, table->count * sizeof **counts, error));
     *text = table->text.bytes;

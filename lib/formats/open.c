@@ -52,13 +52,19 @@ static sv_status read_bare(sv_model *model, sv_peek_source *source, sv_error *er
     return sv_model_decode_words(model, error);
 }
 
+/* From protocol 2 to 5, a pickle starts with the opcode PROTO and the protocol's number. */
+static bool is_pickle(sv_word head)
+{
+    return head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5;
+}
+
 static sv_status read_peeked(sv_model *model, sv_peek_source *source, sv_error *error)
 {
     const sv_word head = {source->head, source->length};
     if (head.length == 0)
         return SV_OK;
     const image_reader read_image = find_image_reader(head);
-    if (head.length > 2 && head.bytes[0] == '\x80' && head.bytes[1] >= 2 && head.bytes[1] <= 5)
+    if (is_pickle(head))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "this is a Python pickle; export it from gensim with save_facebook_model or "
                        "save_word2vec_format");
@@ -106,17 +112,20 @@ static sv_status read_file(sv_model *model, sv_file_source *file, sv_error *erro
     return status;
 }
 
-/* Most formats have no checksum, and could not tell that their two halves were of two models. */
-static sv_status read_steady_file(sv_model *model, sv_file_source *file, sv_error *error)
+/*
+ * Fails if the file was overwritten while it was being read. Most formats have no checksum, so half
+ * of an old model and half of a new one would otherwise pass unnoticed.
+ */
+static sv_status read_unchanged_file(sv_model *model, sv_file_source *file, sv_error *error)
 {
     const sv_status status = read_file(model, file, error);
     if (!file->is_regular || (status != SV_OK && status != SV_ERROR_DATA))
         return status;
-    const sv_status steady = sv_file_check_unchanged(file->file, file->stamp, error);
-    if (steady == SV_OK)
+    const sv_status unchanged = sv_file_check_unchanged(file->file, file->stamp, error);
+    if (unchanged == SV_OK)
         return status;
     sv_error_locate(error, "%s", file->path);
-    return steady;
+    return unchanged;
 }
 
 static sv_status keep_first_words(sv_model *model, sv_error *error)
@@ -129,7 +138,8 @@ static sv_status keep_first_words(sv_model *model, sv_error *error)
     sv_vocab_destroy(all);
     model->words.count = sv_min(model->words.count, count);
     if (sv_model_has_output(model) && model->options.loss == SV_LOSS_TREE)
-        sv_rows_release(&model->output); /* Its rows belong to the tree of all the words. */
+        /* They are the nodes of a Huffman tree over all the words. */
+        sv_rows_release(&model->output);
     else if (sv_model_has_output(model))
         model->output.count = count;
     return status;
@@ -157,8 +167,8 @@ sv_status sv_model_open(const char *path, const sv_options *options, sv_model **
     SV_TRY(sv_file_source_open(&file, path, error));
     sv_status status = sv_model_create_bare(options, model, error);
     if (status == SV_OK)
-        status =
-            sv_model_finish_opening(read_steady_file(*model, &file, error), options, model, error);
+        status = sv_model_finish_opening(read_unchanged_file(*model, &file, error), options, model,
+                                         error);
     sv_file_source_close(&file);
     return status;
 }

@@ -10,7 +10,7 @@ enum {
     ALIGNMENT = SV_CACHE_LINE
 };
 
-/* Like PNG's, it does not survive being sent as text. */
+/* As in PNG's signature, the high bit and the line feed reveal a transfer in text mode. */
 [[gnu::nonstring]] static const char MAGIC[8] = "\x89SUBVEC\n";
 
 typedef struct header {
@@ -32,7 +32,7 @@ sv_part *sv_layout_add(sv_layout *layout, uint32_t type, const void *items, size
                        size_t item_size, const sv_image *image)
 {
     sv_part *part = &layout->parts[layout->count++];
-    *part = (sv_part){.section = {type, .count = count, .item_size = item_size},
+    *part = (sv_part){.section = {.type = type, .count = count, .item_size = item_size},
                       .bytes = items,
                       .stride = item_size,
                       .image = image};
@@ -63,7 +63,7 @@ static uint64_t place_sections(sv_layout *layout)
     return sv_round_up(end, ALIGNMENT);
 }
 
-uint64_t sv_layout_settle(sv_layout *layout)
+uint64_t sv_layout_file_size(sv_layout *layout)
 {
     return file_size(place_sections(layout));
 }
@@ -196,7 +196,7 @@ sv_status sv_sections_open(sv_image *image, sv_error *error)
     if (head->section_count > SV_MOST_SECTIONS || table_end > head->body_size)
         return sv_fail(error, SV_ERROR_DATA, "damaged at byte 12: there cannot be %u sections",
                        head->section_count);
-    SV_TRY(sv_image_guard(image, head->body_size, error));
+    SV_TRY(sv_image_attach_checksums(image, head->body_size, error));
     SV_TRY(sv_image_check(image, head, table_end, error));
 
     const sv_section *table = (const sv_section *)(head + 1);

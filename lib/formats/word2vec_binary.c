@@ -6,7 +6,11 @@
 
 /* ---- Reading ---- */
 
-/* The heading is the text format's too, so this goes by whether the first row can be text. */
+/*
+ * The text format has the same heading, so the rows must decide. The file is binary if its first
+ * row does not parse as text, and there are bytes that text would not have: a control character
+ * anywhere after the first word, or a byte above ASCII in the first vector.
+ */
 bool sv_binary_recognise(sv_word head, sv_heading heading)
 {
     if (heading.length == 0)
@@ -35,17 +39,20 @@ typedef struct reader {
 } reader;
 
 /* Makes sure that a whole row is in the window, if the file has one more. */
-static sv_status slide(reader *reader, sv_word *rest, sv_error *error)
+static sv_status refill_window(reader *reader, sv_word *rest, sv_error *error)
 {
     enum {
         LONGEST_ROW = SV_MOST_WORD_BYTES + 3 + SV_MOST_DIM * sizeof(float),
         WINDOW = 8 * LONGEST_ROW
     };
     sv_buffer *window = &reader->window;
-    if (!window->bytes ||
-        (window->length == WINDOW && window->length - reader->next < LONGEST_ROW)) {
-        window->bytes = window->bytes ? window->bytes : sv_allocate(WINDOW, 1);
+    const bool is_first_read = !window->bytes;
+    if (is_first_read) {
+        window->bytes = sv_allocate(WINDOW, 1);
         SV_TRY(sv_check_memory(window->bytes, "the vectors", error));
+    }
+    const bool file_may_go_on = window->length == WINDOW;
+    if (is_first_read || (file_may_go_on && window->length - reader->next < LONGEST_ROW)) {
         const size_t kept = window->length - reader->next;
         memmove(window->bytes, window->bytes + reader->next, kept);
         reader->offset += reader->next;
@@ -70,9 +77,7 @@ static sv_status read_row(reader *reader, sv_bare *bare, sv_word rest, sv_error 
                        bare->rows + 1, bare->heading.rows);
     float vector[SV_MOST_DIM];
     memcpy(vector, word.bytes + word.length + 1, size);
-    if (!sv_floats_are_finite(vector, bare->heading.dim))
-        return sv_fail(error, SV_ERROR_DATA, "the vector of %s is not finite",
-                       sv_quote(word.bytes, word.length).text);
+    SV_TRY(sv_bare_check_finite(word, vector, bare->heading.dim, error));
     SV_TRY(sv_bare_add(bare, word, vector, error));
     reader->next += word.length + 1 + size;
     return SV_OK;
@@ -82,7 +87,7 @@ static sv_status read_rows(reader *reader, sv_bare *bare, sv_error *error)
 {
     while (!sv_bare_is_full(bare)) {
         sv_word rest;
-        SV_TRY(slide(reader, &rest, error));
+        SV_TRY(refill_window(reader, &rest, error));
         if (rest.length == 0)
             break;
         if (rest.bytes[0] == '\n' || rest.bytes[0] == '\r')

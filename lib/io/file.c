@@ -10,7 +10,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* After a failed call. A descriptor that we were handed may have been set not to block. */
+/*
+ * Whether a read or write that has just failed should be tried again. An inherited descriptor may
+ * be non-blocking, so after EAGAIN this waits until it is ready.
+ */
 static bool can_retry(int file, short readiness)
 {
     if (errno != EAGAIN)
@@ -29,22 +32,25 @@ static bool write_all(int file, const void *bytes, size_t length)
     return true;
 }
 
-/* A pipe with no reader, or a file at its size limit, raises a signal that would kill the host. */
+/*
+ * Writing to a pipe with no reader, or past the limit on a file's size, raises a signal that would
+ * kill the application. So both signals are blocked, and one that the write raised is consumed.
+ */
 bool sv_file_write(int file, const void *bytes, size_t length)
 {
     sigset_t fatal;
-    sigset_t hosts_mask;
+    sigset_t original_mask;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &hosts_mask);
+    pthread_sigmask(SIG_BLOCK, &fatal, &original_mask);
     const bool written = write_all(file, bytes, length);
     const int cause = errno;
     if (!written && (cause == EPIPE || cause == EFBIG)) {
         sigdelset(&fatal, cause == EPIPE ? SIGXFSZ : SIGPIPE);
         (void)sigtimedwait(&fatal, nullptr, &(struct timespec){0});
     }
-    pthread_sigmask(SIG_SETMASK, &hosts_mask, nullptr);
+    pthread_sigmask(SIG_SETMASK, &original_mask, nullptr);
     errno = cause;
     return written;
 }
@@ -74,7 +80,7 @@ ssize_t sv_file_read(int file, void *bytes, size_t capacity)
 
 int sv_file_duplicate(int file)
 {
-    /* Never as 0, 1 or 2, where a host that has closed those could print into it. */
+    /* Avoid 0, 1 and 2: an application that has closed those might still print to them. */
     return fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
@@ -90,7 +96,7 @@ sv_status sv_file_check_unchanged(int file, sv_file_stamp stamp, sv_error *error
     return SV_OK;
 }
 
-const char *sv_file_pinned_by(const char *path)
+const char *sv_file_rename_obstacle(const char *path)
 {
 #ifdef STATX_ATTR_MOUNT_ROOT
     struct statx facts;

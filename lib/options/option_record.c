@@ -48,8 +48,8 @@ static bool classifier_inherits(const sv_options *parent, size_t index)
     const bool is_of_phrases = index == SV_INDEX_OF_phrase_passes;
     if (parent->model != SV_CLASSIFIER)
         return index == SV_INDEX_OF_dim || (has(parent, index, SV_ROLE_TEXT) && !is_of_phrases);
-    if (index ==
-        SV_INDEX_OF_buckets) /* A classifier with no n-grams records 0, whatever was set. */
+    /* A classifier with no n-grams records 0 buckets, whatever was set. */
+    if (index == SV_INDEX_OF_buckets)
         return parent->buckets > 0;
     return index == SV_INDEX_OF_loss || index == SV_INDEX_OF_word_ngrams ||
            index == SV_INDEX_OF_label_prefix || has(parent, index, SV_ROLE_SHAPE | SV_ROLE_TEXT);
@@ -78,13 +78,16 @@ sv_status sv_options_inherit(sv_options *options, const sv_options *parent, sv_e
     /* A classifier's way of training means nothing for word vectors. */
     const uint32_t roles =
         parent->model == SV_CLASSIFIER ? SV_ROLE_SHAPE | SV_ROLE_TEXT : SV_ROLE_INHERITED;
-    /* A language that is new to the model asks for its own defaults, where they can change. */
+    /*
+     * Choosing another language brings in that language's defaults instead of the parent's values,
+     * except for the options that fix the meaning of the rows.
+     */
     const int64_t new_language =
         options->language != parent->language ? options->language : SV_LANGUAGE_NONE;
     for (size_t i = 0; i < sv_option_count(); i++) {
-        const bool is_languages = sv_language_default(new_language, &sv_option_table[i]) &&
-                                  !has(parent, i, SV_ROLE_SHAPE);
-        if (has(parent, i, roles) && !has(options, i, roles) && !is_languages)
+        const bool is_set_by_language = sv_language_default(new_language, &sv_option_table[i]) &&
+                                        !has(parent, i, SV_ROLE_SHAPE);
+        if (has(parent, i, roles) && !has(options, i, roles) && !is_set_by_language)
             copy_option(options, parent, i);
     }
     return SV_OK;
@@ -120,7 +123,7 @@ sv_status sv_options_write(const sv_options *options, sv_buffer *text, sv_error 
 }
 
 /* Whether the model would answer, or be trained on, wrongly without this option. */
-static bool shapes_answers(const char *name, size_t length)
+static bool is_essential(const char *name, size_t length)
 {
     for (size_t i = 0; i < sv_option_count(); i++)
         if (strlen(sv_option_table[i].name) == length &&
@@ -144,7 +147,7 @@ static sv_status read_line(sv_options *options, const char *text, size_t length,
         if (sv_options_record(options, line, line + name_length + 1, nullptr) == SV_OK)
             return SV_OK;
     }
-    if (!is_marked && !shapes_answers(name, name_length))
+    if (!is_marked && !is_essential(name, name_length))
         return SV_OK;
     return sv_fail(error, SV_ERROR_UNSUPPORTED,
                    "the model needs the option %s, which this release does not understand",

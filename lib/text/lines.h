@@ -2,14 +2,14 @@
 #ifndef SV_TEXT_LINES_H
 #define SV_TEXT_LINES_H
 
-#include "text/word_table.h"
+#include "text/word.h"
 
 static inline bool sv_is_line_end(char byte)
 {
     return byte == '\n' || byte == '\r';
 }
 
-/* One that starts a line is where two files were put together. */
+/* Skips a UTF-8 byte-order mark. One can start any line where files have been concatenated. */
 static inline sv_word sv_without_byte_order_mark(sv_word text)
 {
     static const char MARK[] = "\xEF\xBB\xBF";
@@ -26,5 +26,8 @@ uint64_t sv_count_line_ends(sv_word text);
  * very end does not count, because its LF may be yet to come.
  */
 size_t sv_last_line_start(sv_word text);
+
+/* The same, as the `find_cut` of an sv_cutter whose units are lines. */
+size_t sv_cut_after_last_line(const void *context, const sv_buffer *block, size_t from);
 
 #endif

@@ -3,8 +3,9 @@
 #include <string.h>
 
 /*
- * Most tokens are short words that were seen a moment ago. Such a word, padded with zeros, is its
- * own key in a small cache, which finds its code with no loop and no branch on its length.
+ * Most tokens are short words that were seen a moment ago. Such a word, padded with zeros to 16
+ * bytes, is its own key in a direct-mapped cache. So its code is found with two comparisons, with
+ * no loop over its bytes and no branch on its length.
  */
 enum {
     KEY_BYTES = 16,
@@ -12,7 +13,7 @@ enum {
     LASTING_RECENT_BITS = 16
 };
 
-/* In bytes: twenty characters of a script that has no spaces. */
+/* A token this long, twenty characters of a script without spaces, may be a whole clause. */
 constexpr size_t SHORTEST_UNSPACED_CLAUSE = 60;
 
 typedef struct sv_recent_word {
@@ -20,12 +21,12 @@ typedef struct sv_recent_word {
     uint32_t code;
 } recent_word;
 
-/* Where a token's codes are, in `reworked_codes`. */
-typedef struct sv_rework {
+/* The codes that a token became when it was normalised, as a range of `expansion_codes`. */
+typedef struct sv_expansion {
     size_t first;
     size_t count;
     bool invalid;
-} rework;
+} expansion;
 
 static unsigned recent_bits(const sv_tokens *tokens)
 {
@@ -39,8 +40,8 @@ void sv_tokens_release(sv_tokens *tokens)
     sv_normaliser_release(&tokens->normaliser);
     free(tokens->codes);
     free(tokens->recent);
-    free(tokens->reworks);
-    free(tokens->reworked_codes.bytes);
+    free(tokens->expansions);
+    free(tokens->expansion_codes.bytes);
     free(tokens->scratch.bytes);
     *tokens = (sv_tokens){};
 }
@@ -51,7 +52,7 @@ void sv_tokens_clear(sv_tokens *tokens, sv_text_rules rules, const char *label_p
     sv_word_table_clear(&tokens->reworked);
     tokens->rules = rules;
     tokens->label_prefix = label_prefix;
-    tokens->reworked_codes.length = 0;
+    tokens->expansion_codes.length = 0;
     tokens->count = tokens->lines = 0;
     memset(tokens->oddities, 0, sizeof tokens->oddities);
     if (tokens->recent)
@@ -85,7 +86,7 @@ void sv_tokens_note(sv_tokens *tokens, sv_oddity oddity, uint64_t count)
     seen->count += count;
 }
 
-/* An image in base64 takes the place of one word, but a line of Chinese takes that of many. */
+/* Counts the words that are lost: none for an image in base64, but many for a line of Chinese. */
 void sv_tokens_note_skipped(sv_tokens *tokens, sv_word part)
 {
     sv_tokens_note(tokens, SV_UNSPLIT_WORDS, sv_text_count_unspaced_words(part));
@@ -98,7 +99,7 @@ static void note_long_word(sv_tokens *tokens, sv_word word, bool split)
         sv_tokens_note(tokens, SV_OVERLONG_TOKENS, 1);
         sv_tokens_note(tokens, SV_UNSPLIT_WORDS, 1);
     }
-    /* A whole clause is kept as a word, but is as good as skipped. */
+    /* An unsplit clause is kept as one token, but its words are lost just as if it were skipped. */
     if (is_overlong || (split && tokens->rules.unicode && !tokens->rules.split_han))
         sv_tokens_note_skipped(tokens, word);
 }
@@ -115,14 +116,16 @@ static bool add_word(sv_tokens *tokens, sv_word word, bool split)
 
 static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 {
-    const bool is_label = tokens->label_prefix && sv_word_starts_with(token, tokens->label_prefix);
+    const bool is_label = sv_is_label(token, tokens->label_prefix);
     const sv_text_rules rules =
         is_label ? (sv_text_rules){.unicode = tokens->rules.unicode} : tokens->rules;
     if (!sv_normalise(&tokens->normaliser, rules, token, split))
         return false;
+    if (!split)
+        return add_word(tokens, sv_buffer_word(&tokens->normaliser.text), false);
     const char *start = tokens->normaliser.text.bytes;
     const char *end = start + tokens->normaliser.text.length;
-    for (const char *next = start; split && next < end; next++) {
+    for (const char *next = start; next < end; next++) {
         if (!sv_is_separator(*next))
             continue;
         if (!add_word(tokens, (sv_word){start, (size_t)(next - start)}, split) ||
@@ -134,26 +137,26 @@ static bool add_normalised(sv_tokens *tokens, sv_word token, bool split)
 }
 
 /* Normalises each distinct token once in a block. Returns NULL if memory runs out. */
-static const rework *add_reworked(sv_tokens *tokens, sv_word token, bool split)
+static const expansion *add_expansion(sv_tokens *tokens, sv_word token, bool split)
 {
     const uint32_t known = tokens->reworked.count;
     const uint32_t index = sv_word_table_add(&tokens->reworked, token, sv_word_hash(token));
-    if (index == SV_NO_WORD ||
-        !sv_reserve(&tokens->reworks, &tokens->rework_capacity, (size_t)index + 1, sizeof(rework)))
+    if (index == SV_NO_WORD || !sv_reserve(&tokens->expansions, &tokens->expansion_capacity,
+                                           (size_t)index + 1, sizeof(expansion)))
         return nullptr;
-    rework *result = &tokens->reworks[index];
+    expansion *result = &tokens->expansions[index];
     if (index == known) {
         const size_t first = tokens->count;
         if (!add_normalised(tokens, token, split))
             return nullptr;
-        *result = (rework){.first = tokens->reworked_codes.length / sizeof(uint32_t),
-                           .count = tokens->count - first,
-                           .invalid = tokens->normaliser.invalid};
-        if (result->count > 0 && !sv_buffer_append(&tokens->reworked_codes, tokens->codes + first,
+        *result = (expansion){.first = tokens->expansion_codes.length / sizeof(uint32_t),
+                              .count = tokens->count - first,
+                              .invalid = tokens->normaliser.invalid};
+        if (result->count > 0 && !sv_buffer_append(&tokens->expansion_codes, tokens->codes + first,
                                                    result->count * sizeof(uint32_t)))
             return nullptr;
     } else {
-        const uint32_t *codes = (const uint32_t *)tokens->reworked_codes.bytes;
+        const uint32_t *codes = (const uint32_t *)tokens->expansion_codes.bytes;
         for (size_t i = 0; i < result->count; i++)
             if (!add_code(tokens, codes[result->first + i]))
                 return nullptr;
@@ -169,7 +172,7 @@ static bool add_token(sv_tokens *tokens, sv_word token, bool split)
         return add_word(tokens, token, split);
     if (token.length > SV_MOST_WORD_BYTES) /* It is not worth remembering. */
         return add_normalised(tokens, token, split);
-    return add_reworked(tokens, token, split) != nullptr;
+    return add_expansion(tokens, token, split) != nullptr;
 }
 
 bool sv_tokens_add_whole(sv_tokens *tokens, sv_word token)
@@ -182,14 +185,22 @@ bool sv_tokens_add_exactly(sv_tokens *tokens, sv_word word)
     return add_word(tokens, word, false);
 }
 
-/* Ones in the bytes before the first that is a space or a control character. */
+/*
+ * Returns a mask of the bytes before the first space or control character, or all ones if there is
+ * none. Subtracting 0x21 sets the top bit of a byte below 0x21, and `~eight` rules out the bytes
+ * that had that bit already. A borrow can spoil only later bytes, so the lowest bit is right.
+ */
 static uint64_t mask_before_space(uint64_t eight)
 {
     const uint64_t spaces = (eight - 0x2121212121212121U) & ~eight & 0x8080808080808080U;
     return ((spaces & -spaces) >> 7) - 1;
 }
 
-/* Makes the key of the word at `text`, and returns its length, or KEY_BYTES if it is too long. */
+/*
+ * Makes the key of the word at `text`, and returns its length, or KEY_BYTES if it is too long. The
+ * second half counts only if the word fills the first. The length is the number of bytes in the
+ * masks, which the multiplication adds up in its top byte.
+ */
 static size_t make_key(const char *text, uint64_t key[2])
 {
     memcpy(key, text, KEY_BYTES);
@@ -215,8 +226,11 @@ static bool take_slowly(sv_tokens *tokens, const char **text)
     return *start != '\r' || add_code(tokens, SV_CODE_LINE_END);
 }
 
-static bool take_and_remember(sv_tokens *tokens, sv_word token, const uint64_t key[2],
-                              recent_word *recent)
+/*
+ * A token is cached only if it became exactly one code, and does not have to be counted as invalid.
+ */
+static bool add_and_cache(sv_tokens *tokens, sv_word token, const uint64_t key[2],
+                          recent_word *recent)
 {
     const sv_text_rules rules = tokens->rules;
     const size_t count = tokens->count;
@@ -250,8 +264,9 @@ bool sv_tokens_split(sv_tokens *tokens, const char *text, size_t length)
         recent_word *recent = &tokens->recent[mixed >> (64 - bits)];
         const bool seen = recent->key[0] == key[0] && recent->key[1] == key[1];
         if (!(seen ? add_code(tokens, recent->code)
-                   : take_and_remember(tokens, (sv_word){text, span}, key, recent)))
+                   : add_and_cache(tokens, (sv_word){text, span}, key, recent)))
             return false;
+        /* Skip the space after the word. Any other separator may end a line, and is read next. */
         text += span + 1;
         if (text[-1] != ' ')
             text--;

@@ -1,10 +1,9 @@
 #include "text/records/splitting.h"
 
-/* fastText's formats cannot hold a label with a space. */
+/* Adds the prefix if the value lacks it. Spaces become underscores, as fastText's formats need. */
 static bool add_label(sv_tokens *tokens, sv_word value)
 {
-    const char *prefix =
-        sv_word_starts_with(value, tokens->label_prefix) ? "" : tokens->label_prefix;
+    const char *prefix = sv_is_label(value, tokens->label_prefix) ? "" : tokens->label_prefix;
     sv_buffer *label = &tokens->scratch;
     label->length = 0;
     if (!sv_buffer_append(label, prefix, strlen(prefix)) ||
@@ -21,15 +20,13 @@ static void drop_labels_from(sv_tokens *tokens, size_t first)
     size_t kept = first;
     for (size_t i = first; i < tokens->count; i++) {
         const uint32_t code = tokens->codes[i];
-        if (code < SV_FIRST_WORD_CODE ||
-            !sv_word_starts_with(sv_word_table_at(&tokens->words, code - SV_FIRST_WORD_CODE),
-                                 tokens->label_prefix))
+        if (!sv_tokens_is_label(tokens, code))
             tokens->codes[kept++] = code;
     }
     tokens->count = kept;
 }
 
-/* A record that has a field for its labels gets none from what its text happens to say. */
+/* If a record has a field of labels, words in its text that look like labels are dropped. */
 bool sv_tokens_add_record(sv_tokens *tokens, const sv_record *record, const sv_fields *fields)
 {
     bool has_label_field = false;

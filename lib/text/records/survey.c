@@ -7,7 +7,6 @@
 #include "text/records/survey.h"
 
 #include "base/error.h"
-#include "text/normalise.h"
 
 enum {
     MOST_ROWS = 32,
@@ -16,10 +15,13 @@ enum {
     MOST_HEADING_WORDS = 6,
 };
 
-/* For a table of one column, whose text may hold any of the others. It is ASCII's unit separator.
+/*
+ * The delimiter of a table with one column, whose text may hold any of the usual ones. It is
+ * ASCII's unit separator, which text does not use.
  */
 constexpr char NO_DELIMITER = 0x1F;
 
+/* The evidence that one row gives. */
 typedef struct row_signs {
     sv_text_row row;
     const char *next; /* where the row after it starts */
@@ -30,6 +32,7 @@ typedef struct row_signs {
     bool names_a_field;
 } row_signs;
 
+/* The evidence from reading the first rows in one dialect. */
 typedef struct reading {
     sv_survey survey;
     size_t width;
@@ -38,7 +41,7 @@ typedef struct reading {
     bool names_a_field;
     bool has_headings;
     bool has_titles;
-    bool is_tight; /* No space follows a delimiter in the first row. */
+    bool has_no_padding; /* No space follows a delimiter in the first row. */
     bool has_quoted_cells;
     bool has_column_of_numbers;
 } reading;
@@ -95,7 +98,10 @@ static sv_status read_rows(const sv_clues *clues, sv_dialect dialect, sv_table *
     return SV_OK;
 }
 
-/* Only a row that names a field can have titles above it, which are shorter or are comments. */
+/*
+ * Counts the lines of titles above the header. A header is looked for below the first row only if
+ * it names a wanted field, and the lines above it must have fewer cells or be comments.
+ */
 static size_t count_titles(const row_signs *rows, size_t count)
 {
     size_t most_filled = 0;
@@ -108,7 +114,7 @@ static size_t count_titles(const row_signs *rows, size_t count)
     return 0;
 }
 
-static bool is_tight(sv_word row, char delimiter)
+static bool has_no_padding(sv_word row, char delimiter)
 {
     bool is_quoted = false;
     for (size_t i = 0; i + 1 < row.length; i++) {
@@ -129,7 +135,7 @@ static reading sum_up(const sv_clues *clues, sv_dialect dialect, const row_signs
                    .names_a_field = first->names_a_field,
                    .has_headings = first->has_headings,
                    .has_titles = titles > 0,
-                   .is_tight = is_tight(first->row.text, dialect.delimiter)};
+                   .has_no_padding = has_no_padding(first->row.text, dialect.delimiter)};
     uint64_t numbers = ~first->numbers;
     for (const row_signs *row = first + 1; row < rows + count; row++) {
         if (row->cells != first->cells || sv_row_is_misquoted(row->row))
@@ -149,36 +155,41 @@ static reading sum_up(const sv_clues *clues, sv_dialect dialect, const row_signs
     return sum;
 }
 
+/* Whether at least three quarters of the rows are as wide as the first. */
 static bool is_regular(const reading *reading)
 {
     return reading->regular > 0 && 4 * reading->regular >= 3 * reading->rows;
 }
 
-/* Any text can be read as one column, so that needs every row to be well quoted, and some to be. */
-static bool has_even_data(const reading *reading)
+/*
+ * Whether the rows look like data. Any text can be read as one column, so a table of one column
+ * must have quoted cells, and no row that is badly quoted.
+ */
+static bool has_tabular_data(const reading *reading)
 {
     if (reading->width == 1)
         return reading->regular == reading->rows && reading->has_quoted_cells;
     return is_regular(reading) && (reading->has_quoted_cells || reading->has_column_of_numbers);
 }
 
+/* The more that the options and the file's name suggest a table, the less evidence is needed. */
 static bool is_table(const reading *reading, const sv_clues *clues)
 {
     const bool is_named_so = clues->named == SV_INPUT_CSV || clues->named == SV_INPUT_TSV;
     const bool is_chosen = clues->fields->chosen_by;
-    const bool has_tight_columns = reading->width > 1 && reading->is_tight;
+    const bool has_unpadded_columns = reading->width > 1 && reading->has_no_padding;
     if (clues->is_forced || (is_named_so && is_chosen))
         return true;
     if (is_named_so || (is_chosen && clues->named != SV_INPUT_TEXT))
-        return reading->names_a_field || has_tight_columns || has_even_data(reading) ||
+        return reading->names_a_field || has_unpadded_columns || has_tabular_data(reading) ||
                (reading->width > 2 && reading->has_headings && is_regular(reading));
-    if (reading->names_a_field && reading->has_headings && has_tight_columns)
+    if (reading->names_a_field && reading->has_headings && has_unpadded_columns)
         return !reading->has_titles || is_regular(reading);
     if (reading->names_a_field)
-        return has_even_data(reading);
+        return has_tabular_data(reading);
     /* Text between tabs is often meant to be read whole, as labels and their sentences are. */
     const bool has_tabs = reading->survey.dialect.delimiter == '\t';
-    return is_regular(reading) && has_tight_columns &&
+    return is_regular(reading) && has_unpadded_columns &&
            (is_chosen || reading->survey.has_header || (reading->has_quoted_cells && !has_tabs));
 }
 
@@ -206,13 +217,15 @@ static bool may_have(const sv_clues *clues, sv_dialect dialect)
 static sv_status find_best(const sv_clues *clues, sv_table *cells, reading *best, sv_error *error)
 {
     /* The earlier wins a tie, so those that text is less likely to hold by chance come first. */
-    static const sv_dialect DIALECTS[] = {{NO_DELIMITER, .allows_bare_quotes = true},
-                                          {NO_DELIMITER},
-                                          {'\t', .allows_bare_quotes = true},
-                                          {'\t'},
-                                          {'|'},
-                                          {';'},
-                                          {','}};
+    static const sv_dialect DIALECTS[] = {
+        {.delimiter = NO_DELIMITER, .allows_bare_quotes = true},
+        {.delimiter = NO_DELIMITER},
+        {.delimiter = '\t', .allows_bare_quotes = true},
+        {.delimiter = '\t'},
+        {.delimiter = '|'},
+        {.delimiter = ';'},
+        {.delimiter = ','},
+    };
     for (size_t i = 0; i < SV_COUNT_OF(DIALECTS); i++) {
         row_signs rows[MOST_ROWS];
         size_t count = 0;
