@@ -49,7 +49,7 @@ bool sv_index_parts_fit(const sv_index *index)
     return cells > 0 && index->parts[SV_INDEX_MEAN].count == index->dim &&
            index->parts[SV_INDEX_ROTATION].count == sv_rotation_rounds(index->width) &&
            index->parts[SV_INDEX_CENTROIDS].count == sv_divide_up(cells, SV_BLOCK_ROWS) &&
-           index->parts[SV_INDEX_BLOCKS].items && index->parts[SV_INDEX_REACHES].count > 0;
+           index->parts[SV_INDEX_BLOCKS].items && index->parts[SV_INDEX_MARGINS].count > 0;
 }
 
 sv_status sv_index_verify(const sv_index *index, sv_error *error)
@@ -62,7 +62,7 @@ sv_status sv_index_verify(const sv_index *index, sv_error *error)
     return SV_OK;
 }
 
-void sv_index_locate(const sv_index *index, const float *unit, float *point)
+void sv_index_transform(const sv_index *index, const float *unit, float *point)
 {
     const float *mean = index->parts[SV_INDEX_MEAN].items;
     float scratch[SV_MOST_DIM];

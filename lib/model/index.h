@@ -35,7 +35,7 @@ typedef enum sv_index_part {
     SV_INDEX_CENTROIDS, /* blocks of byte codes */
     SV_INDEX_CELLS,
     SV_INDEX_BLOCKS,  /* of sign codes, each followed by the ids of its rows */
-    SV_INDEX_REACHES, /* floats in rising order; query/probe.h says what they mean */
+    SV_INDEX_MARGINS, /* floats in rising order; query/probe.h says what they mean */
     SV_INDEX_PARTS
 } sv_index_part;
 
@@ -82,7 +82,7 @@ bool sv_index_parts_fit(const sv_index *index);
 sv_status sv_index_verify(const sv_index *index, sv_error *error);
 
 /* Writes the point of a unit vector: `width` floats. */
-void sv_index_locate(const sv_index *index, const float *unit, float *point);
+void sv_index_transform(const sv_index *index, const float *unit, float *point);
 
 /* Scores a point against every centroid, in whole blocks, and returns the nearest cell. */
 size_t sv_index_score_cells(const sv_index *index, const sv_kernels *kernels, const float *point,

@@ -147,58 +147,6 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
     return sv_give_sized(info, &filled, sizeof filled, error);
 }
 
-sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error)
-{
-    if (matrix < SV_MATRIX_WORDS || matrix > SV_MATRIX_LABELS)
-        return sv_fail(error, SV_ERROR_ARGUMENT, "there is no matrix number %d", matrix);
-    if (matrix == SV_MATRIX_LABELS && !sv_model_can_classify(model))
-        return sv_fail(error, SV_ERROR_UNSUPPORTED, "this model has no output vectors for labels");
-    if ((matrix == SV_MATRIX_OUTPUT || matrix == SV_MATRIX_SUM) && !sv_model_has_output(model))
-        return sv_fail(error, SV_ERROR_UNSUPPORTED,
-                       "this model has no output vectors for its words");
-    if (matrix == SV_MATRIX_SUM && model->options.loss == SV_LOSS_TREE)
-        return sv_fail(error, SV_ERROR_UNSUPPORTED,
-                       "under loss hs, output vectors belong to no word");
-    return SV_OK;
-}
-
-sv_status sv_model_rows(const sv_model *model, sv_matrix matrix, uint32_t first, uint32_t count,
-                        float *rows, size_t capacity, sv_error *error)
-{
-    SV_REQUIRE(model, error);
-    SV_REQUIRE_ARRAY(rows, count, error);
-    SV_TRY(sv_model_check_matrix(model, matrix, error));
-    const bool buckets = matrix == SV_MATRIX_BUCKETS;
-    const bool labels = matrix == SV_MATRIX_LABELS;
-    const uint32_t total = buckets ? (uint32_t)model->options.buckets
-                                   : sv_vocab_size(labels ? model->labels : model->vocab);
-    if ((uint64_t)first + count > total)
-        return sv_fail(error, SV_ERROR_ARGUMENT, "%u rows from %u go past the %u %s", count, first,
-                       total,
-                       buckets  ? "buckets"
-                       : labels ? "labels"
-                                : "words");
-    SV_TRY(sv_check_batch(capacity, count, sv_model_dim(model), error));
-    return sv_model_read(model, matrix, first, count, rows, error);
-}
-
-sv_status sv_model_view_vectors(const sv_model *model, const float **vectors, size_t *stride,
-                                sv_error *error)
-{
-    SV_REQUIRE(model, error);
-    SV_REQUIRE(vectors, error);
-    SV_REQUIRE(stride, error);
-    const sv_rows *words = &model->words;
-    if (!words->bytes || !sv_rows_lie_as_floats(words))
-        return sv_fail(error, SV_ERROR_UNSUPPORTED,
-                       "this model does not store its words' vectors as floats");
-    sv_view view;
-    SV_TRY(sv_rows_view(words, &model->kernels, 0, words->count, nullptr, &view, error));
-    *vectors = view.values;
-    *stride = view.stride;
-    return SV_OK;
-}
-
 sv_status sv_model_check_mapping(const sv_model *model, sv_error *error)
 {
     SV_REQUIRE(model, error);

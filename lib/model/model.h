@@ -123,7 +123,17 @@ sv_status sv_model_read_ngram_row(const sv_model *model, uint32_t row, float *va
 sv_status sv_model_compose(const sv_model *model, sv_word word, uint32_t id, float *vector,
                            sv_error *error);
 
-/* sv_model_rows, for a range that is known to be right. */
+/* Writes the sum of a bag, and the number to divide it by for the mean. */
+sv_status sv_model_sum_bag(const sv_model *model, sv_word word, uint32_t id, float *sum,
+                           float *divisor, sv_error *error);
+
+/* Applies the model's refinement, if any, to vectors that are each a sum of `summed` rows. */
+sv_status sv_model_refine_ngrams(const sv_model *model, float *vectors, size_t count, size_t summed,
+                                 sv_error *error);
+
+/* matrices.c */
+
+/* Like sv_model_rows, but without checking the arguments. */
 sv_status sv_model_read(const sv_model *model, sv_matrix matrix, size_t first, size_t count,
                         float *rows, sv_error *error);
 sv_status sv_model_check_matrix(const sv_model *model, sv_matrix matrix, sv_error *error);

@@ -16,8 +16,8 @@ typedef struct calibration {
     size_t trials;
     uint32_t *ids;
     sv_match *matches; /* [trials][NEIGHBOURS] */
-    sv_position position;
-    size_t reaches;
+    sv_index_query query;
+    size_t margins;
     sv_arena memory;
 } calibration;
 
@@ -32,16 +32,16 @@ static sv_status note_reaches(calibration *self, size_t trial, sv_error *error)
 {
     const sv_kernels *kernels = &self->model->kernels;
     const sv_match *matches = self->matches + trial * NEIGHBOURS;
-    float *reaches = self->index->parts[SV_INDEX_REACHES].items;
+    float *margins = self->index->parts[SV_INDEX_MARGINS].items;
     float unit[SV_MOST_DIM];
     SV_TRY(sv_rows_read(self->indexing.rows, kernels, self->ids[trial], 1, unit, error));
     sv_make_unit(kernels, unit, self->index->dim);
-    SV_TRY(sv_position_find(&self->position, kernels, unit, error));
+    SV_TRY(sv_index_query_set(&self->query, kernels, unit, error));
     for (size_t i = 0; i < NEIGHBOURS && matches[i].id != SV_NO_WORD; i++) {
         const uint32_t cell = self->indexing.cells[matches[i].id];
         if (cell != SV_NO_CELL)
-            reaches[self->reaches++] =
-                sv_position_reach(&self->position, cell, matches[NEIGHBOURS - 1].score);
+            margins[self->margins++] =
+                sv_probe_margin_needed(&self->query, cell, matches[NEIGHBOURS - 1].score);
     }
     return SV_OK;
 }
@@ -54,9 +54,9 @@ static sv_status calibrate(calibration *self, sv_error *error)
     self->trials = sv_min(MOST_TRIALS, words);
     self->ids = sv_arena_take(&self->memory, self->trials, sizeof *self->ids);
     self->matches = sv_arena_take(&self->memory, self->trials * NEIGHBOURS, sizeof *self->matches);
-    SV_TRY(sv_position_init(&self->position, self->index, error));
+    SV_TRY(sv_index_query_init(&self->query, self->index, error));
     SV_TRY(sv_check_memory(!self->memory.failed, "an index", error));
-    SV_TRY(sv_index_allocate(self->index, SV_INDEX_REACHES, self->trials * NEIGHBOURS, error));
+    SV_TRY(sv_index_allocate(self->index, SV_INDEX_MARGINS, self->trials * NEIGHBOURS, error));
 
     sv_random random = sv_random_stream(0, words);
     for (size_t trial = 0; trial < self->trials; trial++)
@@ -64,8 +64,8 @@ static sv_status calibrate(calibration *self, sv_error *error)
     SV_TRY(sv_search_known(self->model, self->ids, self->trials, 1, &search, self->matches, error));
     for (size_t trial = 0; trial < self->trials; trial++)
         SV_TRY(note_reaches(self, trial, error));
-    self->index->parts[SV_INDEX_REACHES].count = sv_max(self->reaches, 1);
-    qsort(self->index->parts[SV_INDEX_REACHES].items, self->reaches, sizeof(float), compare_floats);
+    self->index->parts[SV_INDEX_MARGINS].count = sv_max(self->margins, 1);
+    qsort(self->index->parts[SV_INDEX_MARGINS].items, self->margins, sizeof(float), compare_floats);
     return SV_OK;
 }
 
@@ -92,7 +92,7 @@ sv_status sv_index_make(sv_index *index, const sv_model *model, uint32_t threads
                                      .reporter = reporter,
                                      .share = share_of_cells * share}};
     const sv_status status = make(&self, share, error);
-    free(self.position.point);
+    sv_index_query_release(&self.query);
     sv_arena_release(&self.memory);
     return status;
 }

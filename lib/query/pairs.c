@@ -30,7 +30,7 @@ typedef struct job {
     uint32_t end;
     sv_buffer pairs;
     sv_buffer matches;
-    sv_position position;
+    sv_index_query query;
 } job;
 
 static void release_job(void *argument)
@@ -38,7 +38,7 @@ static void release_job(void *argument)
     job *job = argument;
     free(job->pairs.bytes);
     free(job->matches.bytes);
-    free(job->position.point);
+    sv_index_query_release(&job->query);
 }
 
 static sv_status choose_words(void *context, void *argument, bool *ended, sv_error *error)
@@ -48,8 +48,8 @@ static sv_status choose_words(void *context, void *argument, bool *ended, sv_err
     job->first = self->next_id;
     job->end = self->next_id = (uint32_t)sv_min(job->first + WORDS_PER_JOB, self->searcher.limit);
     *ended = job->first == job->end;
-    const bool needs_room = self->searcher.index && !job->position.point;
-    return needs_room ? sv_position_init(&job->position, self->searcher.index, error) : SV_OK;
+    const bool needs_room = self->searcher.index && !job->query.point;
+    return needs_room ? sv_index_query_init(&job->query, self->searcher.index, error) : SV_OK;
 }
 
 static sv_status find_partners(const finder *self, job *job, uint32_t id, sv_error *error)
@@ -65,8 +65,7 @@ static sv_status find_partners(const finder *self, job *job, uint32_t id, sv_err
                          .threshold = self->threshold,
                          .all = &job->matches};
     job->matches.length = 0;
-    SV_TRY(searcher->index ? sv_probe_one(&list, &job->position, error)
-                           : sv_scan_one(&list, error));
+    SV_TRY(searcher->index ? sv_probe_one(&list, &job->query, error) : sv_scan_one(&list, error));
 
     sv_match *matches = (sv_match *)job->matches.bytes;
     const size_t count = job->matches.length / sizeof *matches;

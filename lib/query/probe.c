@@ -27,51 +27,26 @@ static float unit_of_reach(float cosine)
     return distance * (distance > close ? distance : close);
 }
 
-sv_status sv_position_init(sv_position *position, const sv_index *index, sv_error *error)
-{
-    const size_t cells = index->parts[SV_INDEX_CENTROIDS].count * SV_BLOCK_ROWS;
-    float *memory = sv_allocate_aligned(index->width + 2 * cells, sizeof *memory);
-    SV_TRY(sv_check_memory(memory, "searching", error));
-    *position = (sv_position){.index = index,
-                              .point = memory,
-                              .scores = memory + index->width,
-                              .candidates = (uint32_t *)(memory + index->width + cells)};
-    return SV_OK;
-}
-
-sv_status sv_position_find(sv_position *position, const sv_kernels *kernels, const float *unit,
-                           sv_error *error)
-{
-    const sv_index *index = position->index;
-    sv_index_locate(index, unit, position->point);
-    if (!sv_floats_are_sound(position->point, index->width))
-        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: its index is not finite");
-    position->nearest_cell =
-        sv_index_score_cells(index, kernels, position->point, position->scores);
-    position->nearest_score = position->scores[position->nearest_cell];
-    return SV_OK;
-}
-
 /* A centroid's score is half its squared distance, negated, plus what all have in common. */
-float sv_position_reach(const sv_position *position, uint32_t cell, float worst_cosine)
+float sv_probe_margin_needed(const sv_index_query *query, uint32_t cell, float worst_cosine)
 {
-    return 2 * (position->nearest_score - position->scores[cell]) / unit_of_reach(worst_cosine);
+    return 2 * (query->nearest_score - query->scores[cell]) / unit_of_reach(worst_cosine);
 }
 
 typedef struct probe {
     sv_shortlist *list;
     const sv_index *index;
-    sv_position *position;
+    sv_index_query *query;
     float square; /* of the point's length */
     sv_code_query signs;
     size_t candidates; /* in the position's list */
-    float reach;
+    float margin;
     float deviations; /* by which an estimate is raised, so that it is seldom too low */
 } probe;
 
 static float squared_distance(const probe *self, size_t cell)
 {
-    const float square = self->square - 2 * self->position->scores[cell];
+    const float square = self->square - 2 * self->query->scores[cell];
     return square > 0 ? square : 0;
 }
 
@@ -122,17 +97,17 @@ static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
 
     const float square = squared_distance(self, number);
     const float base = 1 - square / 2 + rounding;
-    sv_code_query query = self->signs;
-    query.bias += self->deviations * estimate_error(self, square);
-    self->position->scores[number] = -INFINITY; /* so that it is not visited again */
+    sv_code_query signs = self->signs;
+    signs.bias += self->deviations * estimate_error(self, square);
+    self->query->scores[number] = -INFINITY; /* so that it is not visited again */
     for (size_t i = 0; i < cell->block_count && !is_finished(self); i++) {
         const sv_code_block *block = (const sv_code_block *)(blocks + i * block_size);
         const uint32_t *ids = sv_index_block_ids(index, block);
-        query.upcoming =
+        signs.upcoming =
             i + 1 < cell->block_count ? blocks + (i + 1) * block_size : blocks_of(index, next);
         float scores[SV_BLOCK_ROWS];
         uint64_t marks = self->list->searcher->model->kernels.score_signs(
-            scores, block, &query, self->list->threshold - base);
+            scores, block, &signs, self->list->threshold - base);
         for (; marks; marks &= marks - 1) {
             const size_t row = (size_t)__builtin_ctzll(marks);
             SV_TRY(sv_shortlist_add(
@@ -145,8 +120,8 @@ static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
 /* The lowest score of a centroid that is within this share of the reach. */
 static float lowest_in_reach(const probe *self, float share)
 {
-    return self->position->nearest_score -
-           share * self->reach * unit_of_reach(self->list->threshold) / 2;
+    return self->query->nearest_score -
+           share * self->margin * unit_of_reach(self->list->threshold) / 2;
 }
 
 /*
@@ -183,8 +158,8 @@ static void list_candidates(probe *self)
                              ? -FLT_MAX
                              : fminf(lowest_in_reach(self, 1), lowest_plausible);
     const size_t cells = self->index->parts[SV_INDEX_CELLS].count;
-    const float *scores = self->position->scores;
-    uint32_t *candidates = self->position->candidates;
+    const float *scores = self->query->scores;
+    uint32_t *candidates = self->query->candidates;
     size_t count = 0;
     for (uint32_t cell = 0; cell < cells; cell++) {
         candidates[count] = cell;
@@ -196,8 +171,8 @@ static void list_candidates(probe *self)
 /* The first place in the list, from `place` on, whose cell's score is not below `lowest`. */
 static size_t find_candidate(const probe *self, size_t place, float lowest)
 {
-    const sv_position *position = self->position;
-    while (place < self->candidates && position->scores[position->candidates[place]] < lowest)
+    const sv_index_query *query = self->query;
+    while (place < self->candidates && query->scores[query->candidates[place]] < lowest)
         place++;
     return place;
 }
@@ -208,55 +183,55 @@ static size_t find_candidate(const probe *self, size_t place, float lowest)
  */
 static sv_status visit_in_reach(probe *self, float share, sv_error *error)
 {
-    const uint32_t *cells = self->position->candidates;
+    const uint32_t *cells = self->query->candidates;
     size_t next = find_candidate(self, 0, lowest_in_reach(self, share));
     for (size_t place = next; place < self->candidates; place = next) {
         const float lowest = lowest_in_reach(self, share);
         next = find_candidate(self, place + 1, lowest);
-        if (self->position->scores[cells[place]] >= lowest)
+        if (self->query->scores[cells[place]] >= lowest)
             SV_TRY(
                 visit(self, cells[place], next < self->candidates ? cells[next] : SIZE_MAX, error));
     }
-    return sv_shortlist_settle(self->list, error);
+    return sv_shortlist_flush(self->list, error);
 }
 
 static sv_status visit_plausible(probe *self, sv_error *error)
 {
     for (size_t place = 0; place < self->candidates; place++) {
-        const uint32_t cell = self->position->candidates[place];
+        const uint32_t cell = self->query->candidates[place];
         const bool lacks_matches = self->list->threshold == -INFINITY;
-        if (self->position->scores[cell] > -INFINITY && (lacks_matches || is_plausible(self, cell)))
+        if (self->query->scores[cell] > -INFINITY && (lacks_matches || is_plausible(self, cell)))
             SV_TRY(visit(self, cell, SIZE_MAX, error));
     }
-    return sv_shortlist_settle(self->list, error);
+    return sv_shortlist_flush(self->list, error);
 }
 
 static void aim(probe *self, float recall)
 {
-    const float *reaches = self->index->parts[SV_INDEX_REACHES].items;
-    const size_t count = self->index->parts[SV_INDEX_REACHES].count;
+    const float *margins = self->index->parts[SV_INDEX_MARGINS].items;
+    const size_t count = self->index->parts[SV_INDEX_MARGINS].count;
     const float missed = 1 - recall;
-    self->reach =
-        reaches[count - 1 - (size_t)(SHARE_MISSED_BY_CELLS * missed * (float)(count - 1))];
+    self->margin =
+        margins[count - 1 - (size_t)(SHARE_MISSED_BY_CELLS * missed * (float)(count - 1))];
     /* A fit to measurements: most neighbours are well inside the threshold, and need no margin. */
     self->deviations = -0.42F * logf(missed);
 }
 
-sv_status sv_probe_one(sv_shortlist *list, sv_position *position, sv_error *error)
+sv_status sv_probe_one(sv_shortlist *list, sv_index_query *query, sv_error *error)
 {
     static const float SHARES[] = {0.25F, 0.5F, 1};
     const sv_index *index = list->searcher->index;
     const sv_kernels *kernels = &list->searcher->model->kernels;
     int8_t tables[4 * SV_MOST_DIM];
-    SV_TRY(sv_position_find(position, kernels, list->question->units, error));
+    SV_TRY(sv_index_query_set(query, kernels, list->question->units, error));
     probe self = {.list = list,
                   .index = index,
-                  .position = position,
-                  .square = sv_dot(kernels, position->point, position->point, index->width),
-                  .signs = sv_signs_encode_query(position->point, index->width, tables)};
+                  .query = query,
+                  .square = sv_dot(kernels, query->point, query->point, index->width),
+                  .signs = sv_signs_encode_query(query->point, index->width, tables)};
     aim(&self, list->searcher->search.recall);
-    SV_TRY(visit(&self, position->nearest_cell, SIZE_MAX, error));
-    SV_TRY(sv_shortlist_settle(list, error));
+    SV_TRY(visit(&self, query->nearest_cell, SIZE_MAX, error));
+    SV_TRY(sv_shortlist_flush(list, error));
     list_candidates(&self);
     for (size_t pass = 0; pass < SV_COUNT_OF(SHARES); pass++)
         SV_TRY(visit_in_reach(&self, SHARES[pass], error));
@@ -273,17 +248,17 @@ static sv_status probe_some(void *context, size_t first, size_t end, uint32_t, s
 {
     const batch *self = context;
     const size_t k = self->searcher->search.k;
-    sv_position position;
-    SV_TRY(sv_position_init(&position, self->searcher->index, error));
+    sv_index_query query;
+    SV_TRY(sv_index_query_init(&query, self->searcher->index, error));
     sv_status status = SV_OK;
     for (size_t i = first; status == SV_OK && i < end; i++) {
         sv_match *best = self->matches + i * k;
         sv_shortlist list = sv_shortlist_of_best(self->searcher, &self->questions[i], best, k);
         if (self->questions[i].answerable)
-            status = sv_probe_one(&list, &position, error);
+            status = sv_probe_one(&list, &query, error);
         sv_best_sort(best, k);
     }
-    free(position.point);
+    sv_index_query_release(&query);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "io/unpack.h"
 #include "query/columns.h"
+#include "query/survey.h"
 #include "text/decoder.h"
 #include "text/normalise.h"
 

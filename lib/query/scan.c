@@ -36,7 +36,7 @@ static uint64_t bound_products(const sv_shortlist *list, const sv_code_block *bl
     }
     int matters = 0;
     for (size_t row = 0; row < SV_BLOCK_ROWS; row++) {
-        bounds[row] = sv_multiply_cosines(-cosines[0][row], cosines[1][row], cosines[2][row]);
+        bounds[row] = sv_three_cos_mul(-cosines[0][row], cosines[1][row], cosines[2][row]);
         matters |= bounds[row] >= list->threshold;
     }
     return matters ? UINT64_MAX : 0;
@@ -72,7 +72,7 @@ sv_status sv_scan_one(sv_shortlist *list, sv_error *error)
     const size_t blocks = sv_divide_up(list->searcher->limit, SV_BLOCK_ROWS);
     for (size_t block = list->question->first_id / SV_BLOCK_ROWS; block < blocks; block++)
         SV_TRY(scan_block(list, queries, block, block + 1 < blocks, error));
-    return sv_shortlist_settle(list, error);
+    return sv_shortlist_flush(list, error);
 }
 
 typedef struct batch {
@@ -99,7 +99,7 @@ static sv_status scan_blocks(void *context, size_t first, size_t end, uint32_t w
                 SV_TRY(scan_block(&lists[i], self->queries + i * terms, block,
                                   i == 0 && block + 1 < end, error));
     for (size_t i = 0; i < self->count; i++)
-        SV_TRY(sv_shortlist_settle(&lists[i], error));
+        SV_TRY(sv_shortlist_flush(&lists[i], error));
     return SV_OK;
 }
 

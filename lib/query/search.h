@@ -29,7 +29,7 @@ typedef struct sv_question {
 int sv_compare_ids(const void *left, const void *right);
 
 /* Levy and Goldberg's 3CosMul, on cosines moved to lie between 0 and 1. */
-static inline float sv_multiply_cosines(float a, float b, float c)
+static inline float sv_three_cos_mul(float a, float b, float c)
 {
     return (1 + b) * (1 + c) / (2 * (1 + a) + 4e-6F);
 }

@@ -22,7 +22,7 @@ static sv_status score_next(sv_shortlist *list, sv_error *error)
     const sv_question *question = list->question;
     const sv_rows *words = list->searcher->words;
     const sv_kernels *kernels = &list->searcher->model->kernels;
-    sv_match match = list->waiting[list->scored++ % SV_WAITING_WORDS];
+    sv_match match = list->waiting[list->scored++ % SV_PENDING_WORDS];
     if (match.score < list->threshold)
         return SV_OK;
 
@@ -33,7 +33,7 @@ static sv_status score_next(sv_shortlist *list, sv_error *error)
     sv_cosines_with_units(kernels, vector.values, question->units, question->terms, words->dim,
                           cosines);
     match.score =
-        question->terms == 1 ? cosines[0] : sv_multiply_cosines(cosines[0], cosines[1], cosines[2]);
+        question->terms == 1 ? cosines[0] : sv_three_cos_mul(cosines[0], cosines[1], cosines[2]);
     if (!(match.score >= list->threshold) || is_own(question, match.id))
         return SV_OK;
     if (list->all)
@@ -50,13 +50,13 @@ sv_status sv_shortlist_add(sv_shortlist *list, sv_match candidate, sv_error *err
         candidate.id < list->question->first_id || sv_searcher_excludes(searcher, candidate.id))
         return SV_OK;
     sv_rows_prefetch(searcher->words, candidate.id);
-    if (list->added - list->scored == SV_WAITING_WORDS)
+    if (list->added - list->scored == SV_PENDING_WORDS)
         SV_TRY(score_next(list, error));
-    list->waiting[list->added++ % SV_WAITING_WORDS] = candidate;
+    list->waiting[list->added++ % SV_PENDING_WORDS] = candidate;
     return SV_OK;
 }
 
-sv_status sv_shortlist_settle(sv_shortlist *list, sv_error *error)
+sv_status sv_shortlist_flush(sv_shortlist *list, sv_error *error)
 {
     while (list->scored < list->added)
         SV_TRY(score_next(list, error));

@@ -5,7 +5,7 @@
 #include "query/search.h"
 
 /* A word waits behind this many others, by which time its vector has come from memory. */
-constexpr size_t SV_WAITING_WORDS = 8;
+constexpr size_t SV_PENDING_WORDS = 8;
 
 typedef struct sv_shortlist {
     const sv_searcher *searcher;
@@ -17,7 +17,7 @@ typedef struct sv_shortlist {
     size_t k;
     sv_buffer *all;
 
-    sv_match waiting[SV_WAITING_WORDS]; /* a ring, with the scores that they might reach */
+    sv_match waiting[SV_PENDING_WORDS]; /* a ring, with the scores that they might reach */
     size_t added;
     size_t scored;
 } sv_shortlist;
@@ -29,6 +29,6 @@ sv_shortlist sv_shortlist_of_best(const sv_searcher *searcher, const sv_question
 sv_status sv_shortlist_add(sv_shortlist *list, sv_match candidate, sv_error *error);
 
 /* Scores the words that are still waiting. */
-sv_status sv_shortlist_settle(sv_shortlist *list, sv_error *error);
+sv_status sv_shortlist_flush(sv_shortlist *list, sv_error *error);
 
 #endif

@@ -52,7 +52,7 @@ static sv_status read_point(const builder *self, size_t row, float *point, bool 
     float unit[SV_MOST_DIM];
     SV_TRY(sv_rows_read(self->job.rows, self->job.kernels, row, 1, unit, error));
     *has_direction = sv_make_unit(self->job.kernels, unit, self->index->dim);
-    sv_index_locate(self->index, unit, point);
+    sv_index_transform(self->index, unit, point);
     return SV_OK;
 }
 
