@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The byte code of zero. */
-constexpr int MIDDLE = 128;
+/* Byte codes are unsigned, so they are shifted by this. */
+constexpr int ZERO_CODE = 128;
 
 /* A step smaller than this has an inverse that could overflow, and is too small to matter. */
 constexpr float LEAST_STEP = 0x1p-60F;
@@ -17,7 +17,10 @@ void sv_block_clear_row(sv_code_block *block, size_t row)
     block->offsets[row] = -INFINITY;
 }
 
-/* The bits of magnitudes sort as the numbers do, and integers let the loop use vectors. */
+/*
+ * Floats without their signs compare as their bits do. Comparing the bits as integers lets the
+ * compiler vectorise the loop.
+ */
 static float largest_magnitude(const float *values, size_t count)
 {
     int32_t largest = 0;
@@ -36,15 +39,18 @@ static float greater(float a, float b)
     return a > b ? a : b;
 }
 
-/* The nearest whole number, plus MIDDLE. A conversion rounds a positive number down. */
+/*
+ * Rounds to the nearest integer and adds ZERO_CODE. The sum is positive, so the cast rounds down.
+ */
 static uint8_t round_to_code(float value)
 {
-    return (uint8_t)(value + (MIDDLE + 0.5F));
+    return (uint8_t)(value + (ZERO_CODE + 0.5F));
 }
 
 /*
- * No row is longer than this many of its own steps, which lets one bound serve all rows. It seldom
- * costs precision, because a row's largest value is usually over 2.5 times the typical one.
+ * The limit on a row's length, in units of its own quantisation step. Encoding enlarges the step if
+ * it must, so that one error bound serves all rows. That seldom costs precision, because a row's
+ * largest value is usually over 2.5 times its root mean square.
  */
 static float longest_row(size_t width)
 {
@@ -54,8 +60,10 @@ static float longest_row(size_t width)
 void sv_bytes_encode_row(const sv_kernels *kernels, sv_code_block *block, size_t row,
                          const float *values, size_t width, float offset)
 {
-    const float step = greater(greater(largest_magnitude(values, width) / INT8_MAX, LEAST_STEP),
-                               sqrtf(sv_dot(kernels, values, values, width)) / longest_row(width));
+    const float step_for_range = largest_magnitude(values, width) / INT8_MAX;
+    const float step_for_length =
+        sqrtf(sv_dot(kernels, values, values, width)) / longest_row(width);
+    const float step = greater(greater(step_for_range, LEAST_STEP), step_for_length);
     const float inverse = 1 / step;
     uint8_t codes[SV_MOST_DIM];
     for (size_t d = 0; d < width; d++)
@@ -72,11 +80,13 @@ sv_code_query sv_bytes_encode_query(const float *values, size_t width, int8_t *w
     const float inverse = 1 / step;
     int32_t total = 0;
     for (size_t d = 0; d < width; d++) {
-        weights[d] = (int8_t)(round_to_code(values[d] * inverse) - MIDDLE);
+        weights[d] = (int8_t)(round_to_code(values[d] * inverse) - ZERO_CODE);
         total += weights[d];
     }
-    return (sv_code_query){
-        .weights = weights, .width = width, .step = step, .bias = -step * (float)(MIDDLE * total)};
+    return (sv_code_query){.weights = weights,
+                           .width = width,
+                           .step = step,
+                           .bias = -step * (float)(ZERO_CODE * total)};
 }
 
 /*
@@ -114,7 +124,12 @@ static float sum_four_magnitudes(const float *values)
     return fabsf(values[0]) + fabsf(values[1]) + fabsf(values[2]) + fabsf(values[3]);
 }
 
-/* A table holds the 16 signed sums of four values, all raised so that the least is zero. */
+/*
+ * Each group of four dimensions gets a lookup table with the query's dot product for each of the 16
+ * patterns of four signs. The kernels need entries that are not negative, so each table is shifted
+ * to start at zero, and the bias takes the shifts back out. The step is chosen so that an entry
+ * fits in a signed byte, and the sum of one entry from each table fits in 16 bits.
+ */
 sv_code_query sv_signs_encode_query(const float *values, size_t width, int8_t *weights)
 {
     static const float SIGNS[4][SV_SIGN_TABLE_SIZE] = {
@@ -131,16 +146,16 @@ sv_code_query sv_signs_encode_query(const float *values, size_t width, int8_t *w
                            .step = greater(2 * widest / (float)largest_entry, LEAST_STEP)};
     const float inverse = 1 / query.step;
     for (const float *four = values; four < values + width; four += 4) {
-        const float raise = sum_four_magnitudes(four);
+        const float shift = sum_four_magnitudes(four);
         int8_t table[SV_SIGN_TABLE_SIZE];
         for (size_t i = 0; i < SV_SIGN_TABLE_SIZE; i++) {
             const float sum = SIGNS[0][i] * four[0] + SIGNS[1][i] * four[1] +
                               SIGNS[2][i] * four[2] + SIGNS[3][i] * four[3];
-            table[i] = (int8_t)((sum + raise) * inverse + 0.5F);
+            table[i] = (int8_t)((sum + shift) * inverse + 0.5F);
         }
         memcpy(weights, table, sizeof table);
         weights += sizeof table;
-        query.bias -= raise;
+        query.bias -= shift;
     }
     return query;
 }

@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "kernels/geometry.h"
 
-/* Makes a place in a block hold no row: no threshold is below its score. */
+/* Marks a row as unused. It then scores minus infinity, which passes no threshold. */
 void sv_block_clear_row(sv_code_block *block, size_t row);
 
-/* The first row with the highest score, of those that a kernel marked. There must be one. */
+/* Of the rows whose bits are set in `marks`, which must not be 0, the first with the top score. */
 static inline size_t sv_best_marked(const float *scores, uint64_t marks)
 {
     size_t best = (size_t)__builtin_ctzll(marks);
@@ -19,7 +19,7 @@ static inline size_t sv_best_marked(const float *scores, uint64_t marks)
     return best;
 }
 
-/* ---- Bytes: the score is the dot product of the two vectors, plus the row's offset. ---- */
+/* ---- Byte codes: a row's score estimates its dot product with the query, plus its offset. ---- */
 
 static inline size_t sv_byte_block_size(size_t width)
 {
@@ -29,24 +29,26 @@ static inline size_t sv_byte_block_size(size_t width)
 void sv_bytes_encode_row(const sv_kernels *kernels, sv_code_block *block, size_t row,
                          const float *values, size_t width, float offset);
 
-/* `weights` is room for `width` of them. */
+/* The result points into `weights`, which needs room for `width` values. */
 sv_code_query sv_bytes_encode_query(const float *values, size_t width, int8_t *weights);
 
-/* Raises a query's bias so far that no rounding of either side can leave a score too low. */
+/*
+ * Raises a query's bias by the largest error that quantising the query and a row can cause, so that
+ * scores become upper bounds. `values` is the query before it was encoded.
+ */
 void sv_bytes_bound_query(sv_code_query *query, const float *values);
 
-/* ---- Signs: step * sum + bias is the query's dot product with a row's signs, each 1 or -1. ----
- */
+/* ---- Sign codes: step * sum + bias is the query's dot product with a row's signs. ---- */
 
 static inline size_t sv_sign_block_size(size_t width)
 {
     return sizeof(sv_code_block) + SV_BLOCK_ROWS * width / 8;
 }
 
-/* Writes the codes alone. */
+/* Writes a row's bits. The caller sets its scale and its offset. */
 void sv_signs_encode_row(sv_code_block *block, size_t row, const float *values, size_t width);
 
-/* `weights` is room for 4 * width of them. */
+/* The result points into `weights`, which needs room for 4 * width values. */
 sv_code_query sv_signs_encode_query(const float *values, size_t width, int8_t *weights);
 
 #endif

@@ -8,7 +8,7 @@
 
 sv_index sv_index_outline(size_t dim)
 {
-    /* With fewer signs than this, the estimates would rule out too little. */
+    /* With fewer bits than this, the estimates would be too rough to rule out many words. */
     constexpr size_t least_width = 64;
     return (sv_index){.dim = dim, .width = sv_max(least_width, sv_round_up(dim, 16))};
 }
@@ -80,8 +80,7 @@ size_t sv_index_score_cells(const sv_index *index, const sv_kernels *kernels, co
     const sv_code_query query = sv_bytes_encode_query(point, index->width, weights);
     size_t nearest = 0;
     for (size_t first = 0; first < index->parts[SV_INDEX_CELLS].count; first += SV_BLOCK_ROWS) {
-        const sv_code_block *block =
-            sv_index_item(index, SV_INDEX_CENTROIDS, first / SV_BLOCK_ROWS);
+        const sv_code_block *block = sv_index_centroid_block(index, first);
         const float highest = first > 0 ? scores[nearest] : -INFINITY;
         const uint64_t higher = kernels->score_bytes(scores + first, block, &query, highest);
         if (higher)

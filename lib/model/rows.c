@@ -101,19 +101,12 @@ sv_status sv_rows_copy(const sv_rows *rows, const uint32_t *picks, size_t count,
     return SV_OK;
 }
 
-static float scale_of(const char *row)
-{
-    float scale = 0;
-    memcpy(&scale, row, sizeof scale);
-    return scale;
-}
-
 static inline void decode_parts(const sv_rows *rows, size_t part_dim, const char *row,
                                 float *values)
 {
     const uint8_t *codes = (const uint8_t *)row + sizeof(float);
     const float *centroids = rows->codebook;
-    const float scale = scale_of(row);
+    const float scale = sv_quantised_row_scale(row);
     size_t d = 0;
     for (; d + part_dim <= rows->dim; d += part_dim, centroids += SV_CENTROIDS * part_dim)
         memcpy(values + d, centroids + *codes++ * part_dim, part_dim * sizeof *values);
@@ -122,15 +115,16 @@ static inline void decode_parts(const sv_rows *rows, size_t part_dim, const char
     sv_scale(values, scale, rows->dim);
 }
 
+/* The usual part sizes are passed as constants, so that the compiler can inline their copies. */
 static void decode(const sv_rows *rows, const sv_kernels *kernels, const char *row, float *values)
 {
     if (rows->storage == SV_STORAGE_FLOAT)
         memcpy(values, row, rows->dim * sizeof *values);
     else if (rows->storage == SV_STORAGE_HALF)
-        kernels->widen_halves(values, row + sizeof(float), scale_of(row), rows->dim);
+        kernels->widen_halves(values, row + sizeof(float), sv_quantised_row_scale(row), rows->dim);
     else if (rows->storage == SV_STORAGE_INT8)
-        kernels->widen_bytes(values, row + sizeof(float), scale_of(row), rows->dim);
-    else if (rows->part_dim == 2) /* The usual sizes are spelt out, so that no copy is a call. */
+        kernels->widen_bytes(values, row + sizeof(float), sv_quantised_row_scale(row), rows->dim);
+    else if (rows->part_dim == 2)
         decode_parts(rows, 2, row, values);
     else if (rows->part_dim == 4)
         decode_parts(rows, 4, row, values);
@@ -162,43 +156,63 @@ sv_status sv_rows_read(const sv_rows *rows, const sv_kernels *kernels, size_t fi
     return SV_OK;
 }
 
-sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+sv_status sv_rows_read_unit(const sv_rows *rows, const sv_kernels *kernels, size_t row, float *unit,
+                            bool *is_nonzero, sv_error *error)
+{
+    SV_TRY(sv_rows_read(rows, kernels, row, 1, unit, error));
+    const bool has_length = sv_make_unit(kernels, unit, rows->dim);
+    if (is_nonzero)
+        *is_nonzero = has_length;
+    return SV_OK;
+}
+
+sv_status sv_rows_estimate_mean_unit(const sv_rows *rows, const sv_kernels *kernels, float *mean,
+                                     sv_error *error)
+{
+    const size_t samples = sv_min(rows->count, 1024);
+    memset(mean, 0, rows->dim * sizeof *mean);
+    for (size_t i = 0; i < samples; i++) {
+        float unit[SV_MOST_DIM];
+        SV_TRY(sv_rows_read_unit(rows, kernels, i * rows->count / samples, unit, nullptr, error));
+        sv_add_multiple(mean, 1 / (float)samples, unit, rows->dim);
+    }
+    return SV_OK;
+}
+
+/* The processor's own prefetching stops at the end of each page, so a long scan needs help. */
+static void prefetch_range(const sv_rows *rows, size_t first, size_t count)
+{
+    if (first + count > rows->count)
+        return;
+    for (size_t at = 0; at < count * rows->stride; at += SV_CACHE_LINE)
+        __builtin_prefetch(rows->bytes + first * rows->stride + at, 0, 2);
+}
+
+sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t total,
                       const float *vector, float *products, sv_error *error)
 {
-    enum {
-        MOST_ROWS = 8,
-        BYTES_AHEAD = 8192
-    };
-    if (rows->storage == SV_STORAGE_INT8) {
-        SV_TRY(check(rows, first, count, error));
-        const char *start = rows->bytes + first * rows->stride;
-        kernels->dot_bytes(products, (const int8_t *)start + sizeof(float), rows->stride, count,
-                           vector, rows->dim);
-        for (size_t i = 0; i < count; i++)
-            products[i] *= scale_of(start + i * rows->stride);
-        return SV_OK;
-    }
+    constexpr size_t most_rows = 8;
+    constexpr size_t bytes_ahead = 8192;
     float scratch[SV_SCRATCH_FLOATS];
-    const size_t rows_ahead = sv_divide_up(BYTES_AHEAD, rows->stride);
-    const size_t step = sv_min(MOST_ROWS, SV_SCRATCH_FLOATS / rows->dim);
-    for (size_t done = 0; done < count; done += step) {
-        const size_t size = sv_min(step, count - done);
-        const float *pointers[MOST_ROWS];
+    const size_t rows_ahead = sv_divide_up(bytes_ahead, rows->stride);
+    const size_t step = sv_min(most_rows, SV_SCRATCH_FLOATS / rows->dim);
+    for (size_t first = 0; first < total; first += step) {
+        const size_t count = sv_min(step, total - first);
+        const float *pointers[most_rows];
         sv_view view;
-        SV_TRY(sv_rows_view(rows, kernels, first + done, size, scratch, &view, error));
-        for (size_t i = 0; i < size; i++)
+        SV_TRY(sv_rows_view(rows, kernels, first, count, scratch, &view, error));
+        for (size_t i = 0; i < count; i++)
             pointers[i] = view.values + i * view.stride;
-        /* The processor's own fetching stops at the end of each page. */
-        for (size_t ahead = first + done + rows_ahead, at = 0;
-             ahead + size <= rows->count && at < size * rows->stride; at += SV_CACHE_LINE)
-            __builtin_prefetch(rows->bytes + ahead * rows->stride + at, 0, 2);
-        kernels->dot_rows(products + done, pointers, size, vector, rows->dim);
+        prefetch_range(rows, first + rows_ahead, count);
+        kernels->dot_rows(products + first, pointers, count, vector, rows->dim);
     }
     return SV_OK;
 }
 
 void sv_rows_scale(const sv_rows *rows, size_t first, float factor)
 {
-    for (size_t row = first; factor != 1 && row < rows->count; row++)
+    if (factor == 1)
+        return;
+    for (size_t row = first; row < rows->count; row++)
         sv_scale(sv_rows_at(rows, row), factor, rows->dim);
 }

@@ -6,12 +6,14 @@
 #include "kernels/geometry.h"
 #include "options/options.h"
 
+#include <string.h>
+
 enum {
-    SV_CENTROIDS = 256,
-    SV_SCRATCH_FLOATS = 2 * SV_MOST_DIM, /* of decoded rows, that a function keeps on its stack */
+    SV_CENTROIDS = 256, /* in the codebook of each part, under product quantisation */
+    SV_SCRATCH_FLOATS = 2 * SV_MOST_DIM, /* the size of a stack buffer for decoded rows */
 };
 
-/* Zero is a matrix that the model lacks. A quantised row is a float scale, and then its codes. */
+/* A zeroed struct stands for a matrix that the model lacks. */
 typedef struct sv_rows {
     const char *bytes;
     size_t count;
@@ -24,14 +26,22 @@ typedef struct sv_rows {
     const float *codebook; /* [part][SV_CENTROIDS][part_dim] */
     float *owned_codebook;
 
-    const sv_image *image; /* to be checked against */
-    bool suspect;          /* Nothing vouches that the numbers are finite. */
+    const sv_image *image; /* the file whose checksums cover the rows, if any */
+    bool suspect;          /* No checksum covers the rows, so reading checks their values. */
 } sv_rows;
 
 /* The floats from one row to the next, when rows are padded to whole cache lines. */
 static inline size_t sv_padded_stride(size_t dim)
 {
     return sv_round_up(dim, SV_LINE_FLOATS);
+}
+
+/* A quantised row is a float scale, which may be misaligned, followed by the codes. */
+static inline float sv_quantised_row_scale(const char *row)
+{
+    float scale = 0;
+    memcpy(&scale, row, sizeof scale);
+    return scale;
 }
 
 /* The bytes of a row without padding, and the floats in the codebook. */
@@ -63,17 +73,16 @@ void sv_rows_scale(const sv_rows *rows, size_t first, float factor);
 
 static inline void sv_rows_prefetch(const sv_rows *rows, size_t row)
 {
-    enum {
-        MOST_BYTES = 512
-    }; /* after which the processor has seen the pattern */
-    for (size_t at = 0; at < sv_min(rows->stride, MOST_BYTES); at += SV_CACHE_LINE)
+    /* After this many bytes, the processor's own prefetcher has seen the pattern. */
+    constexpr size_t most_bytes = 512;
+    for (size_t at = 0; at < sv_min(rows->stride, most_bytes); at += SV_CACHE_LINE)
         __builtin_prefetch(rows->bytes + row * rows->stride + at);
 }
 
-/* Fails at the first of these rows of floats that is not sound. */
+/* Fails if any of these rows of floats does not pass sv_floats_are_sound. */
 sv_status sv_rows_check_sound(const sv_rows *rows, size_t first, size_t count, sv_error *error);
 
-/* Whether the rows can be used where they lie. Those of a mapped .bin may be misaligned. */
+/* Whether the rows can be used in place as floats. Those of a mapped .bin may be misaligned. */
 static inline bool sv_rows_lie_as_floats(const sv_rows *rows)
 {
     return rows->storage == SV_STORAGE_FLOAT && (uintptr_t)rows->bytes % sizeof(float) == 0;
@@ -84,7 +93,7 @@ typedef struct sv_view {
     size_t stride; /* in floats */
 } sv_view;
 
-/* Shows rows as floats: where they lie if possible, or else in `scratch`, count * dim floats. */
+/* Gives rows as floats: in place if possible, or else decoded into count * dim of `scratch`. */
 sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
                        float *scratch, sv_view *view, sv_error *error);
 
@@ -92,8 +101,16 @@ sv_status sv_rows_view(const sv_rows *rows, const sv_kernels *kernels, size_t fi
 sv_status sv_rows_read(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
                        float *values, sv_error *error);
 
-/* Writes each row's dot product with `vector`. */
-sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t first, size_t count,
+/* Reads one row and scales it to unit length, unless it is zero. `is_nonzero` may be NULL. */
+sv_status sv_rows_read_unit(const sv_rows *rows, const sv_kernels *kernels, size_t row, float *unit,
+                            bool *is_nonzero, sv_error *error);
+
+/* Estimates the mean of the rows' unit vectors, from an evenly spaced sample. */
+sv_status sv_rows_estimate_mean_unit(const sv_rows *rows, const sv_kernels *kernels, float *mean,
+                                     sv_error *error);
+
+/* Writes the dot product of `vector` with each of the first `total` rows. */
+sv_status sv_rows_dot(const sv_rows *rows, const sv_kernels *kernels, size_t total,
                       const float *vector, float *products, sv_error *error);
 
 #endif

@@ -3,22 +3,6 @@
 #include "base/error.h"
 #include "base/parallel.h"
 
-#include <string.h>
-
-sv_status sv_rows_estimate_mean_unit(const sv_rows *rows, const sv_kernels *kernels, float *mean,
-                                     sv_error *error)
-{
-    const size_t samples = sv_min(rows->count, 1024);
-    memset(mean, 0, rows->dim * sizeof *mean);
-    for (size_t i = 0; i < samples; i++) {
-        float unit[SV_MOST_DIM];
-        SV_TRY(sv_rows_read(rows, kernels, i * rows->count / samples, 1, unit, error));
-        sv_make_unit(kernels, unit, rows->dim);
-        sv_add_multiple(mean, 1 / (float)samples, unit, rows->dim);
-    }
-    return SV_OK;
-}
-
 typedef struct sketching {
     const sv_sketch *sketch;
     const sv_rows *words;
@@ -34,12 +18,12 @@ static sv_status encode_words(void *context, size_t first, size_t end, uint32_t,
     for (size_t id = first; id < end; id++) {
         sv_code_block *block = sv_sketch_block(sketch, id / SV_BLOCK_ROWS);
         if (id >= self->words->count) {
+            /* The last block is scored whole, so its unused rows need defined codes too. */
             sv_bytes_encode_row(self->kernels, block, id % SV_BLOCK_ROWS, values, sketch->width, 0);
             sv_block_clear_row(block, id % SV_BLOCK_ROWS);
             continue;
         }
-        SV_TRY(sv_rows_read(self->words, self->kernels, id, 1, values, error));
-        sv_make_unit(self->kernels, values, dim);
+        SV_TRY(sv_rows_read_unit(self->words, self->kernels, id, values, nullptr, error));
         sv_add_multiple(values, -1, sketch->mean, dim);
         sv_bytes_encode_row(self->kernels, block, id % SV_BLOCK_ROWS, values, sketch->width,
                             sv_dot(self->kernels, sketch->mean, values, dim));
@@ -72,7 +56,7 @@ void sv_sketch_release(sv_sketch *sketch)
 sv_sketch_query sv_sketch_encode_query(const sv_sketch *sketch, const sv_kernels *kernels,
                                        const float *unit, size_t dim, float sign, int8_t *weights)
 {
-    /* Well above what floats lose in working out either the bound or the cosine. */
+    /* This is well above the rounding error of either the bound or the cosine. */
     constexpr float rounding = 2e-5F;
     float centred[SV_MOST_DIM];
     for (size_t d = 0; d < sketch->width; d++)

@@ -1,13 +1,16 @@
 /*
- * A sketch of a model's words: a byte for each dimension, from which an exact search learns that
- * nearly every word is too far away, without reading its vector.
+ * A sketch of a model's word vectors: a copy with one byte for each dimension. It gives an upper
+ * bound on each word's cosine with a query, so an exact search can rule out nearly every word
+ * without reading its full vector.
  *
- * What is coded is each word's unit vector x less the mean m of them all. Vectors often share much
- * of their direction, and this spends the bits on where they differ. For a query q,
+ * The bytes encode each word's unit vector x minus the mean m of all the unit vectors. Vectors
+ * often share much of their direction, and centring spends the bits on where they differ. For a
+ * query q,
  *
- *     q . x = (q - m) . (x - m) + m . (x - m) + q . m,
+ *     q . x = (q - m) . (x - m) + m . (x - m) + q . m.
  *
- * of which the second term is the word's offset, and the third is the same for every word.
+ * The first term is estimated from the codes, the second is stored as the word's offset, and the
+ * third is the same for every word.
  */
 #ifndef SV_MODEL_SKETCH_H
 #define SV_MODEL_SKETCH_H
@@ -38,12 +41,8 @@ typedef struct sv_sketch_query {
     float constant;
 } sv_sketch_query;
 
-/* Takes a unit vector, which it multiplies by `sign`, and room for `width` weights. */
+/* Encodes `sign` times a unit vector. `weights` needs room for the sketch's `width` values. */
 sv_sketch_query sv_sketch_encode_query(const sv_sketch *sketch, const sv_kernels *kernels,
                                        const float *unit, size_t dim, float sign, int8_t *weights);
-
-/* Writes the mean of some rows' unit vectors, which are taken from evenly over the matrix. */
-sv_status sv_rows_estimate_mean_unit(const sv_rows *rows, const sv_kernels *kernels, float *mean,
-                                     sv_error *error);
 
 #endif

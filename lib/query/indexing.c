@@ -5,7 +5,11 @@
 #include "query/probe.h"
 #include "transform/cells.h"
 
-/* These give a recall of 0.98 to within about 0.005. */
+/*
+ * Calibration searches exactly for the neighbours of a sample of words, and records the margin that
+ * a probe would have needed to find each neighbour. A sample of this size is enough to hit a recall
+ * of 0.98 to within about 0.005.
+ */
 constexpr size_t MOST_TRIALS = 1000;
 constexpr uint32_t NEIGHBOURS = 10;
 
@@ -17,7 +21,7 @@ typedef struct calibration {
     uint32_t *ids;
     sv_match *matches; /* [trials][NEIGHBOURS] */
     sv_index_query query;
-    size_t margins;
+    size_t margin_count;
     sv_arena memory;
 } calibration;
 
@@ -28,19 +32,18 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static sv_status note_reaches(calibration *self, size_t trial, sv_error *error)
+static sv_status record_margins(calibration *self, size_t trial, sv_error *error)
 {
     const sv_kernels *kernels = &self->model->kernels;
     const sv_match *matches = self->matches + trial * NEIGHBOURS;
     float *margins = self->index->parts[SV_INDEX_MARGINS].items;
     float unit[SV_MOST_DIM];
-    SV_TRY(sv_rows_read(self->indexing.rows, kernels, self->ids[trial], 1, unit, error));
-    sv_make_unit(kernels, unit, self->index->dim);
+    SV_TRY(sv_rows_read_unit(self->indexing.rows, kernels, self->ids[trial], unit, nullptr, error));
     SV_TRY(sv_index_query_set(&self->query, kernels, unit, error));
     for (size_t i = 0; i < NEIGHBOURS && matches[i].id != SV_NO_WORD; i++) {
         const uint32_t cell = self->indexing.cells[matches[i].id];
         if (cell != SV_NO_CELL)
-            margins[self->margins++] =
+            margins[self->margin_count++] =
                 sv_probe_margin_needed(&self->query, cell, matches[NEIGHBOURS - 1].score);
     }
     return SV_OK;
@@ -63,9 +66,11 @@ static sv_status calibrate(calibration *self, sv_error *error)
         self->ids[trial] = sv_random_in_stretch(&random, trial, self->trials, words);
     SV_TRY(sv_search_known(self->model, self->ids, self->trials, 1, &search, self->matches, error));
     for (size_t trial = 0; trial < self->trials; trial++)
-        SV_TRY(note_reaches(self, trial, error));
-    self->index->parts[SV_INDEX_MARGINS].count = sv_max(self->margins, 1);
-    qsort(self->index->parts[SV_INDEX_MARGINS].items, self->margins, sizeof(float), compare_floats);
+        SV_TRY(record_margins(self, trial, error));
+    /* A search needs at least one margin, so a model with no neighbours keeps a single zero. */
+    self->index->parts[SV_INDEX_MARGINS].count = sv_max(self->margin_count, 1);
+    qsort(self->index->parts[SV_INDEX_MARGINS].items, self->margin_count, sizeof(float),
+          compare_floats);
     return SV_OK;
 }
 
@@ -105,8 +110,11 @@ sv_status sv_model_build_index(sv_model *model, const sv_options *options, sv_pr
     sv_index index = {};
     const sv_status status =
         sv_index_make(&index, model, sv_options_threads(options), &reporter, 1, error);
-    sv_index_release(status == SV_OK ? &model->index : &index);
-    if (status == SV_OK)
-        model->index = index;
-    return status;
+    if (status != SV_OK) {
+        sv_index_release(&index);
+        return status;
+    }
+    sv_index_release(&model->index);
+    model->index = index;
+    return SV_OK;
 }

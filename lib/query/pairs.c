@@ -16,13 +16,13 @@ constexpr uint32_t WORDS_PER_JOB = 64;
 
 typedef struct finder {
     sv_searcher searcher;
-    sv_index own_index; /* if the model has none */
+    sv_index own_index; /* built here if the model has none */
     float threshold;
     uint32_t next_id;
     sv_pairs_fn report;
     void *user;
     sv_reporter reporter;
-    double indexing_share; /* of the whole job */
+    double indexing_share; /* the fraction of the reported progress that building it takes */
 } finder;
 
 typedef struct job {
@@ -46,18 +46,23 @@ static sv_status choose_words(void *context, void *argument, bool *ended, sv_err
     finder *self = context;
     job *job = argument;
     job->first = self->next_id;
-    job->end = self->next_id = (uint32_t)sv_min(job->first + WORDS_PER_JOB, self->searcher.limit);
+    job->end = (uint32_t)sv_min(job->first + WORDS_PER_JOB, self->searcher.limit);
+    self->next_id = job->end;
     *ended = job->first == job->end;
-    const bool needs_room = self->searcher.index && !job->query.point;
-    return needs_room ? sv_index_query_init(&job->query, self->searcher.index, error) : SV_OK;
+    /* Jobs are reused, so each allocates its scratch only once. */
+    if (self->searcher.index && !job->query.point)
+        return sv_index_query_init(&job->query, self->searcher.index, error);
+    return SV_OK;
 }
 
 static sv_status find_partners(const finder *self, job *job, uint32_t id, sv_error *error)
 {
     const sv_searcher *searcher = &self->searcher;
     float unit[SV_MOST_DIM];
-    SV_TRY(sv_rows_read(searcher->words, &searcher->model->kernels, id, 1, unit, error));
-    if (!sv_make_unit(&searcher->model->kernels, unit, searcher->words->dim))
+    bool is_nonzero = false;
+    SV_TRY(sv_rows_read_unit(searcher->words, &searcher->model->kernels, id, unit, &is_nonzero,
+                             error));
+    if (!is_nonzero)
         return SV_OK;
     const sv_question question = {.units = unit, .terms = 1, .first_id = id + 1};
     sv_shortlist list = {.searcher = searcher,
@@ -69,7 +74,7 @@ static sv_status find_partners(const finder *self, job *job, uint32_t id, sv_err
 
     sv_match *matches = (sv_match *)job->matches.bytes;
     const size_t count = job->matches.length / sizeof *matches;
-    static_assert(offsetof(sv_match, id) == 0);
+    static_assert(offsetof(sv_match, id) == 0, "sv_compare_ids must see a match's id");
     if (count > 1)
         qsort(matches, count, sizeof *matches, sv_compare_ids);
     for (size_t i = 0; i < count; i++) {

@@ -6,9 +6,16 @@
 
 typedef struct predictor {
     sv_searcher searcher;
-    sv_model plain; /* The output rows were trained to meet these vectors, not the refined ones. */
-    const float *lost_mean; /* Without it, scores would favour the rarest words. */
-    const sv_tree *tree;    /* under hs */
+    /*
+     * The model without its refinement, because the output rows were trained against those vectors.
+     */
+    sv_model plain;
+    /*
+     * The mean that refining removed, if it must be added back. Without it, rare words are
+     * favoured.
+     */
+    const float *lost_mean;
+    const sv_tree *tree; /* for the hierarchical softmax */
     const char *text;
     const size_t *offsets;
     sv_match *matches;
@@ -40,22 +47,26 @@ static sv_status average_clause(const sv_model *model, sv_clause clause, float *
     return SV_OK;
 }
 
-/* Takes the nodes' scores, after room for a probability for each word and each node. */
-static void descend(const sv_tree *tree, float *chances)
+/*
+ * Finds each word's probability, as the product of the branch probabilities on its path from the
+ * root. The array has a probability for each word and each inner node, followed by the nodes'
+ * scores. Parents come after their children, so one backward pass is enough.
+ */
+static void find_tree_probabilities(const sv_tree *tree, float *probabilities)
 {
     const uint32_t root = 2 * tree->word_count - 2;
-    const float *scores = chances + 2 * (size_t)tree->word_count;
-    chances[root] = 1;
+    const float *scores = probabilities + 2 * (size_t)tree->word_count;
+    probabilities[root] = 1;
     for (uint32_t place = root; place-- > 0;) {
         sv_climb up = {.place = place};
         sv_tree_climb(tree, &up);
-        chances[place] =
-            chances[up.place] / (1 + expf(up.from_right ? -scores[up.node] : scores[up.node]));
+        probabilities[place] = probabilities[up.place] /
+                               (1 + expf(up.from_right ? -scores[up.node] : scores[up.node]));
     }
 }
 
 static sv_status predict_one(const predictor *predictor, sv_wording *wording, size_t index,
-                             float *chances, sv_error *error)
+                             float *probabilities, sv_error *error)
 {
     const sv_searcher *searcher = &predictor->searcher;
     const sv_model *model = &predictor->plain;
@@ -70,18 +81,21 @@ static sv_status predict_one(const predictor *predictor, sv_wording *wording, si
     }
     if (predictor->lost_mean)
         sv_add_multiple(hidden, 1, predictor->lost_mean, sv_model_dim(model));
-    SV_TRY(sv_rows_dot(&model->output, &model->kernels, 0, words, hidden,
-                       chances + (predictor->tree ? 2 * words : 0), error));
+    SV_TRY(sv_rows_dot(&model->output, &model->kernels, words, hidden,
+                       probabilities + (predictor->tree ? 2 * words : 0), error));
     if (predictor->tree)
-        descend(predictor->tree, chances);
+        find_tree_probabilities(predictor->tree, probabilities);
     else
-        model->kernels.softmax_gradient(chances, words, 1);
+        model->kernels.softmax_gradient(probabilities, words, 1);
 
     sv_match *best = predictor->matches + index * searcher->search.k;
     sv_best_clear(best, searcher->search.k);
-    for (uint32_t id = 0; id < searcher->limit && weight > 0; id++)
+    /* A context with no usable word predicts nothing. */
+    const size_t limit = weight > 0 ? searcher->limit : 0;
+    for (uint32_t id = 0; id < limit; id++)
         if (!sv_searcher_excludes(searcher, id))
-            sv_best_offer(best, searcher->search.k, (sv_match){.id = id, .score = chances[id]});
+            sv_best_offer(best, searcher->search.k,
+                          (sv_match){.id = id, .score = probabilities[id]});
     sv_best_sort(best, searcher->search.k);
     return SV_OK;
 }
@@ -91,11 +105,11 @@ static sv_status predict_some(void *context, size_t first, size_t end, uint32_t,
     const predictor *predictor = context;
     const size_t words = sv_vocab_size(predictor->searcher.model->vocab);
     sv_wording wording = {};
-    float *chances = sv_allocate(predictor->tree ? 3 * words : words, sizeof *chances);
-    sv_status status = sv_check_memory(chances, "predicting", error);
+    float *probabilities = sv_allocate(predictor->tree ? 3 * words : words, sizeof *probabilities);
+    sv_status status = sv_check_memory(probabilities, "predicting", error);
     for (size_t i = first; status == SV_OK && i < end; i++)
-        status = predict_one(predictor, &wording, i, chances, error);
-    free(chances);
+        status = predict_one(predictor, &wording, i, probabilities, error);
+    free(probabilities);
     sv_wording_release(&wording);
     return status;
 }
@@ -114,9 +128,7 @@ sv_status sv_model_predict(const sv_model *model, const char *text, const size_t
                            size_t count, const sv_search *search, sv_match *matches,
                            size_t capacity, sv_error *error)
 {
-    enum {
-        CONTEXTS_PER_TASK = 16
-    };
+    constexpr size_t contexts_per_task = 16;
     SV_REQUIRE(model, error);
     SV_TRY(sv_packed_check(text, offsets, count, error));
     SV_TRY(check_output(model, error));
@@ -127,7 +139,7 @@ sv_status sv_model_predict(const sv_model *model, const char *text, const size_t
         SV_TRY(sv_model_tree(model, &predictor.tree, error));
     SV_TRY(sv_searcher_init(&predictor.searcher, model, search, count, matches, capacity, error));
     const sv_status status = sv_parallel_for(predictor.searcher.search.threads, count,
-                                             CONTEXTS_PER_TASK, predict_some, &predictor, error);
+                                             contexts_per_task, predict_some, &predictor, error);
     sv_searcher_release(&predictor.searcher);
     return status;
 }

@@ -21,7 +21,10 @@ static void encode_question(const sv_searcher *searcher, const sv_question *ques
     }
 }
 
-/* Writes the highest 3CosMul that each word of a block can have, and marks those that matter. */
+/*
+ * Writes an upper bound on the 3CosMul of each word in a block. Marks every row if any bound
+ * reaches the threshold, and otherwise none; the shortlist then checks each row.
+ */
 static uint64_t bound_products(const sv_shortlist *list, const sv_code_block *block,
                                const sv_sketch_query *queries, float *bounds)
 {
@@ -34,22 +37,22 @@ static uint64_t bound_products(const sv_shortlist *list, const sv_code_block *bl
             cosines[term][row] = highest < 1 ? highest : 1;
         }
     }
-    int matters = 0;
+    int any_reaches = 0;
     for (size_t row = 0; row < SV_BLOCK_ROWS; row++) {
         bounds[row] = sv_three_cos_mul(-cosines[0][row], cosines[1][row], cosines[2][row]);
-        matters |= bounds[row] >= list->threshold;
+        any_reaches |= bounds[row] >= list->threshold;
     }
-    return matters ? UINT64_MAX : 0;
+    return any_reaches ? UINT64_MAX : 0;
 }
 
 static sv_status scan_block(sv_shortlist *list, const sv_sketch_query *queries, size_t number,
-                            bool fetches_next, sv_error *error)
+                            bool prefetches_next, sv_error *error)
 {
     const sv_code_block *block = sv_sketch_block(list->searcher->sketch, number);
     const bool is_cosine = list->question->terms == 1;
     const float constant = is_cosine ? queries->constant : 0;
     sv_code_query codes = queries->codes;
-    if (fetches_next)
+    if (prefetches_next)
         codes.upcoming = sv_sketch_block(list->searcher->sketch, number + 1);
     float bounds[SV_BLOCK_ROWS];
     uint64_t marks = is_cosine ? list->searcher->model->kernels.score_bytes(
@@ -86,7 +89,7 @@ typedef struct batch {
     sv_arena memory;
 } batch;
 
-/* Each block meets all the questions while it is in the nearest cache. */
+/* Each block is scored against all the questions while it is in L1 cache. */
 static sv_status scan_blocks(void *context, size_t first, size_t end, uint32_t worker,
                              sv_error *error)
 {
@@ -125,6 +128,7 @@ static sv_status prepare(batch *self, sv_error *error)
     return SV_OK;
 }
 
+/* Merges the threads' lists of best matches. */
 static void gather_matches(const batch *self, sv_match *matches)
 {
     const size_t wanted = self->searcher->search.k;

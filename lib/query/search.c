@@ -63,15 +63,15 @@ sv_status sv_searcher_prepare(sv_searcher *searcher, const sv_index *index, sv_e
 sv_status sv_searcher_run(sv_searcher *searcher, const sv_question *questions, size_t count,
                           sv_match *matches, sv_error *error)
 {
-    /* An index holds all the words, so scanning is quicker for a search that is limited to few. */
-    constexpr size_t most_words_per_allowed = 32;
     const sv_model *model = searcher->model;
+    /* An index holds all the words, so a search limited to under 1/32 of them should scan. */
+    const bool allows_few_words = 32 * searcher->limit < sv_vocab_size(model->vocab);
     if (searcher->search.approximate && !sv_index_exists(&model->index))
         return sv_fail(error, SV_ERROR_UNSUPPORTED,
                        "an approximate search needs an index, and this model has none");
     const bool probes = searcher->search.approximate && searcher->search.recall < 1 &&
-                        questions->terms == 1 &&
-                        searcher->limit * most_words_per_allowed >= sv_vocab_size(model->vocab);
+                        questions->terms == 1 && !allows_few_words;
     SV_TRY(sv_searcher_prepare(searcher, probes ? &model->index : nullptr, error));
-    return (probes ? sv_probe_batch : sv_scan_batch)(searcher, questions, count, matches, error);
+    return probes ? sv_probe_batch(searcher, questions, count, matches, error)
+                  : sv_scan_batch(searcher, questions, count, matches, error);
 }

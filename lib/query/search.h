@@ -1,28 +1,27 @@
 /*
  * The search behind neighbours, analogies and sums. Either scan.c goes over every word, or probe.c
- * over a part of the index. Both judge words by their codes, and put the promising ones on a
- * shortlist, which works out their true scores.
+ * over a few cells of the index. Both estimate scores from compact codes, and put the promising
+ * words on a shortlist, which rescores them exactly.
  */
 #ifndef SV_QUERY_SEARCH_H
 #define SV_QUERY_SEARCH_H
 
 #include "model/model.h"
 
-enum {
-    SV_MOST_TERMS = 3
-};
+/* The words of an analogy: a is to b as c is to what? */
+constexpr size_t SV_MOST_TERMS = 3;
 
 /* Rounding leaves the cosine of a vector with itself no lower than this. */
 constexpr float SV_SAME_DIRECTION = 1 - 1e-6F;
 
 typedef struct sv_question {
-    /* Unit vectors: one to be near by cosine, or a, b and c for 3CosMul. */
+    /* Unit vectors: one for a search by cosine, or a, b and c for 3CosMul. */
     const float *units;
     size_t terms;
     const uint32_t *own_ids; /* of the query's words, which must not match, in rising order */
     size_t own_count;
     uint32_t first_id; /* No lower id may match. */
-    bool answerable;
+    bool answerable;   /* false if a word has no vector, or the sum is zero */
 } sv_question;
 
 /* For qsort and bsearch. */
@@ -34,20 +33,20 @@ static inline float sv_three_cos_mul(float a, float b, float c)
     return (1 + b) * (1 + c) / (2 * (1 + a) + 4e-6F);
 }
 
-/* A caller's sv_search, checked. */
+/* A caller's sv_search, checked and with its defaults filled in. */
 typedef struct sv_searcher {
     const sv_model *model;
     sv_search search;
     size_t limit;
     uint64_t *excluded; /* a bit for each word, or NULL */
 
-    /* Set by sv_searcher_prepare, which chooses one of the last two. */
+    /* sv_searcher_prepare sets `words`, and either `sketch` or `index`. */
     const sv_rows *words;
     const sv_sketch *sketch;
     const sv_index *index;
 } sv_searcher;
 
-/* Checks that `count` queries fit. Release the searcher only if this succeeds. */
+/* Checks that `matches` has room for `count` queries. Release the searcher only on success. */
 sv_status sv_searcher_init(sv_searcher *searcher, const sv_model *model, const sv_search *search,
                            size_t count, const sv_match *matches, size_t capacity, sv_error *error);
 void sv_searcher_release(sv_searcher *searcher);

@@ -1,20 +1,26 @@
+/*
+ * An index is built in four steps:
+ *
+ * 1. Choose the mean and the random rotation that turn unit vectors into points.
+ * 2. Run k-means on a sample of the points, to find the centroids.
+ * 3. Assign every row to its nearest centroid, and lay out the inverted lists.
+ * 4. Encode each row's residual from its centroid.
+ */
 #include "transform/cells.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "kernels/rotation.h"
-#include "model/sketch.h"
 #include "transform/kmeans.h"
 
 #include <math.h>
-#include <string.h>
 
-/* More of either would cost the build more than they saved the queries. */
+/* More samples or more rounds would slow the build more than they would speed up queries. */
 constexpr size_t SAMPLES_PER_CELL = 32;
 constexpr int KMEANS_ROUNDS = 8;
 
-/* These points meet each block of centroids in turn, while it is in the nearest cache. */
+/* Points are scored in batches, so that a block of centroids is reused while it is in L1 cache. */
 constexpr size_t POINTS_AT_ONCE = 64;
 
 typedef struct builder {
@@ -22,16 +28,17 @@ typedef struct builder {
     sv_index *index;
     sv_random random;
     sv_kmeans kmeans;
-    uint32_t *nearest; /* of k-means' points, in the round under way */
-    size_t assigned;   /* points before this round, for the progress */
-    int8_t *weights;   /* for each thread, [POINTS_AT_ONCE][width] */
-    float *points;     /* the same */
+    uint32_t *nearest; /* each sample's centroid, in the current round of k-means */
+    size_t assigned;   /* the points assigned in earlier rounds, for reporting progress */
+    int8_t *weights;   /* scratch: [threads][POINTS_AT_ONCE][width] */
+    float *points;     /* scratch of the same shape */
     sv_arena memory;
 } builder;
 
 /*
- * A query scores every centroid and then the rows of some cells, so their best number grows as the
- * root of the rows'. Cells smaller than two blocks would be mostly padding.
+ * A query scores every centroid and then the rows of a few cells. The two costs balance when the
+ * number of cells grows as the square root of the number of rows. Cells smaller than two blocks
+ * would be mostly padding.
  */
 static size_t count_cells(size_t rows)
 {
@@ -46,19 +53,18 @@ static sv_status report(const builder *self, size_t done, uint32_t worker, sv_er
     return sv_report(self->job.reporter, self->job.share * fraction, worker, error);
 }
 
-static sv_status read_point(const builder *self, size_t row, float *point, bool *has_direction,
+static sv_status read_point(const builder *self, size_t row, float *point, bool *is_nonzero,
                             sv_error *error)
 {
     float unit[SV_MOST_DIM];
-    SV_TRY(sv_rows_read(self->job.rows, self->job.kernels, row, 1, unit, error));
-    *has_direction = sv_make_unit(self->job.kernels, unit, self->index->dim);
+    SV_TRY(sv_rows_read_unit(self->job.rows, self->job.kernels, row, unit, is_nonzero, error));
     sv_index_transform(self->index, unit, point);
     return SV_OK;
 }
 
 /* ---- Finding the centroids ---- */
 
-static sv_status choose_frame(builder *self, sv_error *error)
+static sv_status choose_transform(builder *self, sv_error *error)
 {
     sv_index *index = self->index;
     const size_t rounds = sv_rotation_rounds(index->width);
@@ -76,7 +82,7 @@ static void encode_centroids(void *context)
     const builder *self = context;
     const size_t width = self->index->width;
     for (size_t cell = 0; cell < sv_round_up(self->kmeans.centroid_count, SV_BLOCK_ROWS); cell++) {
-        sv_code_block *block = sv_index_item(self->index, SV_INDEX_CENTROIDS, cell / SV_BLOCK_ROWS);
+        sv_code_block *block = sv_index_centroid_block(self->index, cell);
         if (cell >= self->kmeans.centroid_count) {
             sv_block_clear_row(block, cell % SV_BLOCK_ROWS);
             continue;
@@ -87,7 +93,7 @@ static void encode_centroids(void *context)
     }
 }
 
-/* For up to POINTS_AT_ONCE points. Of centroids that tie, it takes the first. */
+/* Finds the nearest centroid of up to POINTS_AT_ONCE points. Ties go to the first centroid. */
 static void find_nearest(const builder *self, const float *points, size_t count, uint32_t worker,
                          uint32_t *nearest)
 {
@@ -100,8 +106,7 @@ static void find_nearest(const builder *self, const float *points, size_t count,
         best[i] = -INFINITY;
     }
     for (size_t first = 0; first < self->kmeans.centroid_count; first += SV_BLOCK_ROWS) {
-        const sv_code_block *block =
-            sv_index_item(self->index, SV_INDEX_CENTROIDS, first / SV_BLOCK_ROWS);
+        const sv_code_block *block = sv_index_centroid_block(self->index, first);
         for (size_t i = 0; i < count; i++) {
             float scores[SV_BLOCK_ROWS];
             const uint64_t better =
@@ -139,9 +144,9 @@ static sv_status take_samples(builder *self, float *samples, size_t wanted, sv_e
     for (size_t i = 0; i < wanted; i++) {
         const size_t row = sv_random_in_stretch(&self->random, i, wanted, self->job.rows->count);
         float *sample = samples + self->kmeans.point_count * self->index->width;
-        bool has_direction = false;
-        SV_TRY(read_point(self, row, sample, &has_direction, error));
-        self->kmeans.point_count += has_direction;
+        bool is_nonzero = false;
+        SV_TRY(read_point(self, row, sample, &is_nonzero, error));
+        self->kmeans.point_count += is_nonzero;
     }
     return SV_OK;
 }
@@ -180,18 +185,21 @@ static sv_status assign_rows(void *context, size_t first, size_t end, uint32_t w
     const builder *self = context;
     const size_t width = self->index->width;
     float *points = self->points + worker * POINTS_AT_ONCE * width;
-    bool has_direction[POINTS_AT_ONCE];
+    bool is_nonzero[POINTS_AT_ONCE];
     for (size_t i = 0; i < end - first; i++)
-        SV_TRY(read_point(self, first + i, points + i * width, &has_direction[i], error));
+        SV_TRY(read_point(self, first + i, points + i * width, &is_nonzero[i], error));
     find_nearest(self, points, end - first, worker, self->job.cells + first);
     for (size_t i = 0; i < end - first; i++)
-        if (!has_direction[i])
+        if (!is_nonzero[i])
             self->job.cells[first + i] = SV_NO_CELL;
     return report(self, end, worker, error);
 }
 
-/* Gives each cell its blocks, and writes the ids into them. */
-static sv_status place_rows(builder *self, sv_error *error)
+/*
+ * Gives each cell its blocks and writes its members' ids into them, by a counting sort. `places`
+ * first holds the size of each cell, and then the position of its next member.
+ */
+static sv_status lay_out_lists(builder *self, sv_error *error)
 {
     sv_index *index = self->index;
     sv_cell *cells = index->parts[SV_INDEX_CELLS].items;
@@ -222,7 +230,11 @@ static sv_status place_rows(builder *self, sv_error *error)
     return SV_OK;
 }
 
-/* Returns the residual's squared length. */
+/*
+ * Writes the signs, scale and offset that model/index.h defines. The offset is halved and negated,
+ * so that a row's score is an estimate of its cosine, less a term that the whole cell shares.
+ * Returns the residual's squared length.
+ */
 static float encode_residual(const builder *self, const float *residual, const float *centroid,
                              sv_code_block *block, size_t row)
 {
@@ -258,7 +270,7 @@ static sv_status encode_cell(void *context, size_t number, size_t, uint32_t, sv_
             if (row + rows_ahead < SV_BLOCK_ROWS && ids[row + rows_ahead] != SV_NO_WORD)
                 sv_rows_prefetch(self->job.rows, ids[row + rows_ahead]);
             float residual[SV_MOST_DIM];
-            SV_TRY(read_point(self, ids[row], residual, &(bool){}, error));
+            SV_TRY(read_point(self, ids[row], residual, nullptr, error));
             sv_add_multiple(residual, -1, centroid, index->width);
             squares += encode_residual(self, residual, centroid, block, row);
             members++;
@@ -270,11 +282,11 @@ static sv_status encode_cell(void *context, size_t number, size_t, uint32_t, sv_
 
 static sv_status build(builder *self, sv_error *error)
 {
-    SV_TRY(choose_frame(self, error));
+    SV_TRY(choose_transform(self, error));
     SV_TRY(find_centroids(self, error));
     SV_TRY(sv_parallel_for(self->job.threads, self->job.rows->count, POINTS_AT_ONCE, assign_rows,
                            self, error));
-    SV_TRY(place_rows(self, error));
+    SV_TRY(lay_out_lists(self, error));
     return sv_parallel_for(self->job.threads, self->kmeans.centroid_count, 1, encode_cell, self,
                            error);
 }

@@ -1,4 +1,4 @@
-/* Sorting a matrix's rows into the cells of an index. model/index.h describes the result. */
+/* Partitioning a matrix's rows into the cells of an inverted file, as model/index.h describes. */
 #ifndef SV_TRANSFORM_CELLS_H
 #define SV_TRANSFORM_CELLS_H
 
@@ -13,11 +13,13 @@ typedef struct sv_indexing {
     const sv_kernels *kernels;
     uint32_t threads;
     const sv_reporter *reporter;
-    double share;    /* of the reporter's job that this work is, from its start */
+    double share;    /* Progress is reported from 0 up to this fraction. */
     uint32_t *cells; /* receives each row's cell, or SV_NO_CELL for a row of zeros */
 } sv_indexing;
 
-/* Makes every part but the reaches, whatever the number of threads. Release the index in any case.
+/*
+ * Makes every part of the index but the margins. The result does not depend on the number of
+ * threads. Release the index even if this fails.
  */
 sv_status sv_index_fill(sv_index *index, const sv_indexing *indexing, sv_error *error);
 

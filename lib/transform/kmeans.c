@@ -5,7 +5,19 @@
 
 #include <string.h>
 
-/* Each centroid becomes the running mean of its points. */
+static void seed_centroids(const sv_kmeans *self)
+{
+    for (size_t c = 0; c < self->centroid_count; c++) {
+        const size_t point = c * self->point_count / self->centroid_count;
+        memcpy(self->centroids + c * self->centroid_stride,
+               self->points + point * self->point_stride, self->dim * sizeof(float));
+    }
+}
+
+/*
+ * Moves each centroid to the mean of its points. The mean is a running one, so a centroid that has
+ * no points is left where it was.
+ */
 static void move_centroids(const sv_kmeans *self, const uint32_t *nearest, float *members)
 {
     memset(members, 0, self->centroid_count * sizeof *members);
@@ -20,11 +32,8 @@ static void move_centroids(const sv_kmeans *self, const uint32_t *nearest, float
 
 static sv_status iterate(const sv_kmeans *self, uint32_t *nearest, float *members, sv_error *error)
 {
-    for (size_t c = 0; c < self->centroid_count && self->point_count > 0; c++) {
-        const size_t point = c * self->point_count / self->centroid_count;
-        memcpy(self->centroids + c * self->centroid_stride,
-               self->points + point * self->point_stride, self->dim * sizeof(float));
-    }
+    if (self->point_count > 0)
+        seed_centroids(self);
     self->prepare(self->context);
     for (int round = 0; round < self->rounds; round++) {
         SV_TRY(self->assign(self->context, nearest, error));

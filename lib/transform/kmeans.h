@@ -7,14 +7,14 @@
 typedef struct sv_kmeans {
     const float *points;
     size_t point_count;
-    size_t point_stride; /* in floats, as is the other */
+    size_t point_stride; /* in floats */
     float *centroids;
     size_t centroid_count;
-    size_t centroid_stride;
+    size_t centroid_stride; /* in floats */
     size_t dim;
     int rounds;
 
-    /* Is called whenever the centroids have moved, the last time too. */
+    /* Called after the centroids are first chosen and after each move, including the last. */
     void (*prepare)(void *context);
     /* Writes the index of each point's nearest centroid. */
     sv_status (*assign)(void *context, uint32_t *nearest, sv_error *error);
