@@ -17,6 +17,7 @@ static inline void sv_best_clear(sv_match *best, size_t k)
         best[i] = (sv_match){.id = SV_NO_WORD, .score = -INFINITY};
 }
 
+/* Puts `match` in place of the root, and sifts it down past any children that are worse. */
 static inline void sv_best_replace_worst(sv_match *best, size_t k, sv_match match)
 {
     size_t at = 0;
@@ -35,7 +36,7 @@ static inline void sv_best_offer(sv_match *best, size_t k, sv_match match)
         sv_best_replace_worst(best, k, match);
 }
 
-/* Leaves the best first, and a score of 0 in the places that were never filled. */
+/* Heapsorts the matches, best first. Places that were never filled get a score of 0. */
 static inline void sv_best_sort(sv_match *best, size_t k)
 {
     for (size_t last = k; last-- > 0;) {

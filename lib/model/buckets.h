@@ -1,6 +1,9 @@
 /*
- * Which input row each n-gram bucket has. Most buckets have none and count as zero, and buckets
- * that occur in exactly the same words share one.
+ * The map from n-gram buckets to input rows. Most buckets have no row and count as zero, and
+ * buckets that occur in exactly the same words share a row.
+ *
+ * A bitmap says which buckets are in use. With a running count beside each group of bits, a
+ * population count gives a bucket's rank among those in use, which indexes the array of rows.
  */
 #ifndef SV_MODEL_BUCKETS_H
 #define SV_MODEL_BUCKETS_H
@@ -38,7 +41,7 @@ static inline void sv_buckets_mark(sv_buckets *buckets, uint32_t bucket)
     buckets->groups[bucket / SV_GROUP_BUCKETS].used |= 1U << bucket % SV_GROUP_BUCKETS;
 }
 
-/* __builtin_popcount would be a call on the baseline instruction set. */
+/* __builtin_popcount would compile to a library call on the baseline instruction set. */
 static inline uint32_t sv_count_bits(uint32_t bits)
 {
     bits -= (bits >> 1) & 0x55555555U;
@@ -54,7 +57,9 @@ static inline uint32_t sv_buckets_place(const sv_buckets *buckets, uint32_t buck
     return group.used & bit ? group.used_before + sv_count_bits(group.used & (bit - 1)) : SV_NO_ROW;
 }
 
-/* A bucket's input row, or SV_NO_ROW, wherever the arrays came from. */
+/*
+ * Gives a bucket's input row, or SV_NO_ROW. Arrays that lie in a file are checked as they are read.
+ */
 static inline sv_status sv_buckets_find(const sv_buckets *buckets, uint32_t bucket, uint32_t *row,
                                         sv_error *error)
 {

@@ -2,15 +2,13 @@
 #include "base/error.h"
 #include "model/model.h"
 
-enum {
-    MOST_ROWS = 48
-};
+constexpr size_t MOST_ROWS = 48;
 
 /* Adds up input rows a batch at a time, so that their fetches from memory overlap. */
 typedef struct summer {
     const sv_model *model;
     float *sum;
-    size_t most;
+    size_t most; /* rows in a batch */
     size_t added;
     size_t waiting;
     uint32_t rows[MOST_ROWS];

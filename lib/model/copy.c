@@ -4,16 +4,15 @@
 #include "model/model.h"
 
 /*
- * By its bits, so that a negative zero survives. A quantised row is taken to be something, and so
- * is one that a refinement would shift.
+ * Rows are compared with zero bit for bit, so that a negative zero survives copying. A quantised
+ * row is always kept, and so is any row of a refined model, because the refinement shifts it.
  */
-static sv_status holds_anything(const sv_model *model, uint32_t row, bool *anything,
-                                sv_error *error)
+static sv_status is_worth_keeping(const sv_model *model, uint32_t row, bool *keep, sv_error *error)
 {
     static const float ZEROS[SV_MOST_DIM];
     float values[SV_MOST_DIM];
     SV_TRY(sv_rows_read(&model->input, &model->kernels, row, 1, values, error));
-    *anything =
+    *keep =
         model->input.storage != SV_STORAGE_FLOAT || model->refinement.bytes ||
         memcmp((const char *)values, (const char *)ZEROS, model->input.dim * sizeof(float)) != 0;
     return SV_OK;
@@ -27,10 +26,11 @@ static sv_status select_rows(const sv_model *model, bool own_rows, bool *kept,
         uint32_t row = 0;
         SV_TRY(sv_buckets_find_within(&model->buckets, bucket, model->input.count, &row, error));
         if (row != SV_NO_ROW && !kept[row])
-            SV_TRY(holds_anything(model, row, &kept[row], error));
+            SV_TRY(is_worth_keeping(model, row, &kept[row], error));
     }
-    for (uint32_t id = 0; own_rows && id < sv_vocab_size(model->vocab); id++)
-        kept[id] = true;
+    if (own_rows)
+        for (uint32_t id = 0; id < sv_vocab_size(model->vocab); id++)
+            kept[id] = true;
     return sv_buckets_select(&model->buckets, bucket_count, kept, model->input.count, selection,
                              error);
 }

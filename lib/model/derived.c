@@ -152,11 +152,14 @@ sv_status sv_model_sif(const sv_model *model, const sv_sif **sif, sv_error *erro
     return make_once(model, &model->derived->has_sif, make_sif, 1, error);
 }
 
-/* Under negative sampling the words' mean points against that of the output vectors. */
+/*
+ * Negative sampling leaves the mean word vector pointing against the mean output vector, in a
+ * fairly constant ratio. So the first can be estimated from the second, which refining leaves.
+ */
 static sv_status make_lost_mean(const sv_model *model, uint32_t, sv_error *error)
 {
     constexpr float measured_ratio = -0.7F;
-    /* Training on leaves a refined model a little off centre. */
+    /* Further training leaves a refined model slightly off centre. */
     constexpr float most_drift = 0.08F;
     bool is_lost = false;
     if (model->options.loss == SV_LOSS_SAMPLED && !sv_model_keeps_plain_vectors(model))

@@ -4,7 +4,10 @@
 #include "model/model.h"
 #include "text/ngrams.h"
 
-/* Most tokens have no more rows than this, so copying that many takes no call and no branch. */
+/*
+ * Rows are copied in fixed groups of this size, which needs no call to memcpy. Most tokens fit in
+ * one group. Both arrays keep this much spare room, so that a group may run past a token's end.
+ */
 constexpr size_t ROWS_COPIED_AT_ONCE = 8;
 
 static inline sv_status make_room(sv_numbers *numbers, size_t more, sv_error *error)
@@ -14,7 +17,10 @@ static inline sv_status make_room(sv_numbers *numbers, size_t more, sv_error *er
         "a line's features", error);
 }
 
-/* There must be room. Whether a bucket has a row cannot be predicted, so that takes no branch. */
+/*
+ * Appends a bucket's row, if it has one, and counts it in the mean's divisor. The caller has made
+ * room. Whether a bucket has a row is unpredictable, so this is written without branches.
+ */
 static sv_status add_bucket(const sv_model *model, uint32_t bucket, sv_numbers *rows, size_t *size,
                             sv_error *error)
 {
@@ -42,7 +48,7 @@ static sv_status describe_word(sv_lexicon *lexicon, sv_word word, sv_token_featu
         SV_TRY(make_room(rows, 1, error));
         SV_TRY(add_bucket(model, sv_ngrams_bucket(&ngrams), rows, &size, error));
     }
-    /* Such a model has each known word's whole bag as one vector, which is not among the rows. */
+    /* A model without own rows stores each known word's whole bag as one vector instead. */
     if (is_known && !model->has_own_rows)
         rows->count = first;
     SV_TRY(make_room(rows, ROWS_COPIED_AT_ONCE, error));
@@ -69,8 +75,7 @@ sv_status sv_lexicon_describe(sv_lexicon *lexicon, uint32_t code, sv_word token,
     sv_token_features *features = &lexicon->by_code[code];
     SV_TRY(sv_vocab_lookup(model->vocab, token, &features->id, error));
     if (features->id == SV_NO_WORD) {
-        /* A .bin does not record its labels' prefix, so it may have labels without the usual one.
-         */
+        /* A .bin does not record its label prefix, so a label may lack the usual one. */
         if (model->labels)
             SV_TRY(sv_vocab_lookup(model->labels, token, &features->id, error));
         features->is_label =
@@ -121,8 +126,7 @@ sv_status sv_lexicon_expand(const sv_lexicon *lexicon, const uint32_t *codes, si
 {
     line->size = line->hashes.count = 0;
     SV_TRY(make_room(&line->hashes, count, error));
-    /* With almost nothing to mispredict here, the cache misses of a line's rare tokens all overlap.
-     */
+    /* A separate loop for prefetching lets the cache misses of a line's rare tokens overlap. */
     for (size_t i = 0; i < count; i++)
         if (lexicon->by_code[codes[i]].is_word)
             __builtin_prefetch(lexicon->rows.at + lexicon->by_code[codes[i]].first);

@@ -26,7 +26,10 @@ typedef struct sv_token_features {
     bool is_label;
 } sv_token_features;
 
-/* The features of each token, by any numbering of them. Zero is empty, but for the model. */
+/*
+ * A cache of each token's features, by a code that the caller assigns. To start one, set `model`
+ * and leave the rest zero.
+ */
 typedef struct sv_lexicon {
     const sv_model *model;
     sv_token_features *by_code;
@@ -35,6 +38,7 @@ typedef struct sv_lexicon {
     sv_numbers rows;
 } sv_lexicon;
 
+/* Works out a token's features, and stores them under `code`. */
 sv_status sv_lexicon_describe(sv_lexicon *lexicon, uint32_t code, sv_word token, sv_error *error);
 
 /* Forgets every token, and keeps the memory. */

@@ -6,7 +6,10 @@
 
 #include <xxhash.h>
 
-/* The brackets go into the seed, so that the word's bytes can be hashed where they lie. */
+/*
+ * The < and > around a word go into the seed, so that the word can be hashed without copying it.
+ * The lowest bit is set because zero marks an empty slot.
+ */
 static uint64_t hash_of(const sv_ngrams *ngrams)
 {
     const size_t opens = ngrams->start == 0;
@@ -16,12 +19,17 @@ static uint64_t hash_of(const sv_ngrams *ngrams)
     return XXH3_64bits_withSeed(ngrams->word + start, end - start, opens + 2 * closes) | 1;
 }
 
-static size_t home_of(uint64_t hash, size_t count)
+static size_t first_slot(uint64_t hash, size_t count)
 {
     return sv_scale_bits((uint32_t)(hash >> 32), (uint32_t)count);
 }
 
-/* The whole hashes, which are needed until the final size is known. */
+static size_t next_slot(size_t at, size_t count)
+{
+    return at + 1 == count ? 0 : at + 1;
+}
+
+/* A growing table of full 64-bit hashes, which is used until the final size is known. */
 typedef struct draft {
     uint64_t *slots;
     size_t count;
@@ -30,9 +38,9 @@ typedef struct draft {
 
 static void insert(draft *draft, uint64_t hash)
 {
-    size_t at = home_of(hash, draft->count);
+    size_t at = first_slot(hash, draft->count);
     while (draft->slots[at] != 0 && draft->slots[at] != hash)
-        at = at + 1 == draft->count ? 0 : at + 1;
+        at = next_slot(at, draft->count);
     draft->used += draft->slots[at] == 0;
     draft->slots[at] = hash;
 }
@@ -74,11 +82,11 @@ static sv_status collect(draft *draft, const sv_model *model, const sv_vocab *vo
                 SV_TRY(enlarge(draft, sv_max(first_size, 1024), error));
             if (row == SV_NO_ROW)
                 continue;
-            uint64_t *turn = &waiting[count % QUEUE];
+            uint64_t *queued = &waiting[count % QUEUE];
             if (count++ >= QUEUE)
-                insert(draft, *turn);
-            *turn = hash_of(&ngrams);
-            __builtin_prefetch(&draft->slots[home_of(*turn, draft->count)]);
+                insert(draft, *queued);
+            *queued = hash_of(&ngrams);
+            __builtin_prefetch(&draft->slots[first_slot(*queued, draft->count)]);
         }
     }
     for (size_t i = 0; i < sv_min(count, QUEUE); i++)
@@ -86,7 +94,7 @@ static sv_status collect(draft *draft, const sv_model *model, const sv_vocab *vo
     return SV_OK;
 }
 
-static sv_status settle(sv_fingerprints *set, const draft *draft, sv_error *error)
+static sv_status compact(sv_fingerprints *set, const draft *draft, sv_error *error)
 {
     const size_t count = sv_fingerprint_slots(draft->used);
     uint32_t *slots = sv_allocate(count, sizeof *slots);
@@ -94,9 +102,9 @@ static sv_status settle(sv_fingerprints *set, const draft *draft, sv_error *erro
     for (size_t i = 0; i < draft->count; i++) {
         if (draft->slots[i] == 0)
             continue;
-        size_t at = home_of(draft->slots[i], count);
+        size_t at = first_slot(draft->slots[i], count);
         while (slots[at] != 0)
-            at = at + 1 == count ? 0 : at + 1;
+            at = next_slot(at, count);
         slots[at] = (uint32_t)draft->slots[i];
     }
     *set = (sv_fingerprints){.slots = slots, .count = count};
@@ -109,7 +117,7 @@ sv_status sv_fingerprints_make(sv_fingerprints *set, const sv_model *model, cons
     draft draft = {};
     sv_status status = collect(&draft, model, vocab, error);
     if (status == SV_OK)
-        status = settle(set, &draft, error);
+        status = compact(set, &draft, error);
     free(draft.slots);
     return status;
 }
@@ -131,18 +139,18 @@ void sv_fingerprints_release(sv_fingerprints *set)
     *set = (sv_fingerprints){};
 }
 
-sv_status sv_fingerprints_hold_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,
-                                   sv_error *error)
+sv_status sv_fingerprints_contain_any(const sv_fingerprints *set, sv_ngrams ngrams, bool *found,
+                                      sv_error *error)
 {
     for (*found = false; !*found && sv_ngrams_next(&ngrams);) {
         const uint64_t hash = hash_of(&ngrams);
-        size_t at = home_of(hash, set->count);
+        size_t at = first_slot(hash, set->count);
         for (size_t step = 0; step < set->count && !*found; step++) {
             SV_TRY(sv_image_check(set->image, set->slots + at, sizeof *set->slots, error));
             if (set->slots[at] == 0)
                 break;
             *found = set->slots[at] == (uint32_t)hash;
-            at = at + 1 == set->count ? 0 : at + 1;
+            at = next_slot(at, set->count);
         }
     }
     return SV_OK;

@@ -28,8 +28,9 @@ sv_status sv_label_scorer_make(sv_label_scorer *scorer, const sv_model *model, c
         for (size_t d = 0; d < dim; d++)
             scorer->weights[has_tree ? label * dim + d : d * padded_count(scorer) + label] = row[d];
     }
-    for (uint32_t place = 0; has_tree && place + 2 < 2 * scorer->count; place++)
-        scorer->children[tree->links[place]] = place;
+    if (has_tree)
+        for (uint32_t place = 0; place + 2 < 2 * scorer->count; place++)
+            scorer->children[tree->links[place]] = place;
     return SV_OK;
 }
 
@@ -44,7 +45,7 @@ static float padded_log(float probability)
     return (float)log(probability + 1e-5);
 }
 
-/* fastText's is a table of 512 steps from -8 to 8. */
+/* fastText's sigmoid, which is a lookup table of 512 steps from -8 to 8. */
 static float stepped_sigmoid(float score)
 {
     if (!(fabsf(score) <= 8))
@@ -53,7 +54,7 @@ static float stepped_sigmoid(float score)
     return (float)(1 / (1.0 + expf(-step)));
 }
 
-/* Labels are ranked by their scores, which tell apart those that the sigmoid's steps would not. */
+/* Labels are ranked by raw score, because the stepped sigmoid would make close scores tie. */
 static void rank_all(const sv_label_scorer *scorer, const float *hidden, size_t k, float threshold,
                      float *scores, sv_match *best)
 {
@@ -65,8 +66,9 @@ static void rank_all(const sv_label_scorer *scorer, const float *hidden, size_t 
     const bool is_softmax = scorer->loss == SV_LOSS_SOFTMAX;
     const float highest = best[0].score;
     float total = 0;
-    for (size_t label = 0; is_softmax && label < scorer->count; label++)
-        total += expf(scores[label] - highest);
+    if (is_softmax)
+        for (size_t label = 0; label < scorer->count; label++)
+            total += expf(scores[label] - highest);
     for (sv_match *match = best; match < best + k && match->id != SV_NO_WORD; match++) {
         const float probability =
             is_softmax ? expf(match->score - highest) / total : stepped_sigmoid(match->score);
@@ -76,7 +78,10 @@ static void rank_all(const sv_label_scorer *scorer, const float *hidden, size_t 
     }
 }
 
-/* A path only grows less likely, so the likelier child goes first and soon rules the rest out. */
+/*
+ * A depth-first search of the tree, with pruning. A path's probability only falls as it goes down,
+ * so the likelier child is explored first, and its labels soon rule out the other branches.
+ */
 static void descend_tree(const sv_label_scorer *scorer, const float *hidden, size_t k,
                          float threshold, sv_match *stack, sv_match *best)
 {
@@ -96,8 +101,11 @@ static void descend_tree(const sv_label_scorer *scorer, const float *hidden, siz
             sv_dot_in_order(scorer->weights + node * scorer->dim, hidden, scorer->dim);
         const float right = (float)(1.0 / (1 + expf(-score)));
         const float chances[] = {(float)(1.0 - right), right};
-        for (size_t turn = 0; turn < 2; turn++) {
-            const size_t side = turn == (score > 0);
+        /* The likelier side is pushed last, so that it is popped first. */
+        const size_t likelier = score > 0;
+        const size_t sides[] = {1 - likelier, likelier};
+        for (size_t i = 0; i < 2; i++) {
+            const size_t side = sides[i];
             stack[depth++] = (sv_match){.id = scorer->children[2 * node + side],
                                         .score = place.score + padded_log(chances[side])};
         }

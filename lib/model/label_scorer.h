@@ -12,21 +12,24 @@
 typedef struct sv_label_scorer {
     int64_t loss;
     size_t dim;
-    size_t count;       /* of labels */
-    float *weights;     /* under hs [node][dim]; otherwise [dim][count, made up to whole blocks] */
-    uint32_t *children; /* under hs [node][2]: the places, as sv_tree has them, to left and right */
+    size_t count; /* of labels */
+    /*
+     * [node][dim] for the hierarchical softmax, and otherwise [dim][labels, padded to whole blocks]
+     */
+    float *weights;
+    /* [node][2] for the hierarchical softmax: the left and right children, as places in sv_tree */
+    uint32_t *children;
     sv_arena memory;
 } sv_label_scorer;
 
-/* The tree is read only under hs. Release the scorer's memory even if this fails. */
+/* Only the hierarchical softmax uses `tree`. Release the scorer's memory even if this fails. */
 sv_status sv_label_scorer_make(sv_label_scorer *scorer, const sv_model *model, const sv_tree *tree,
                                sv_error *error);
 
 /* The bytes of scratch that one thread needs. */
 size_t sv_label_scorer_scratch_size(const sv_label_scorer *scorer);
 
-/* Writes k matches, best first, and returns how many of them are labels that reach the threshold.
- */
+/* Writes k matches, best first. Returns how many are labels that reach the threshold. */
 size_t sv_label_scorer_rank(const sv_label_scorer *scorer, const float *hidden, size_t k,
                             float threshold, void *scratch, sv_match *best);
 

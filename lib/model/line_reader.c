@@ -6,7 +6,7 @@
 
 enum {
     ROWS_AT_ONCE = 64,
-    /* Past either, a reader forgets all its tokens. The frequent ones soon come back. */
+    /* Past either limit, a reader clears its cache. The frequent tokens soon come back. */
     MOST_REMEMBERED_TOKENS = 1 << 18,
     MOST_REMEMBERED_BYTES = 16 << 20,
 };
@@ -33,7 +33,7 @@ sv_status sv_model_borrow_reader(const sv_model *model, sv_line_reader **reader,
     return SV_OK;
 }
 
-/* After a failure, what it remembers may be half made. */
+/* After a failure the reader's cache may be inconsistent, so it is not reused. */
 sv_status sv_model_return_reader(const sv_model *model, sv_line_reader *reader, sv_status status)
 {
     if (status == SV_OK)
@@ -75,21 +75,24 @@ static sv_status find_features(sv_line_reader *reader, bool is_ended, sv_error *
             lexicon, (uint32_t)code,
             sv_word_table_at(&tokens->words, (uint32_t)code - SV_FIRST_WORD_CODE), error));
     reader->line.rows.count = reader->line.labels.count = 0;
-    tokens->count = lexicon->code_count > 0 ? tokens->count : 0; /* Line ends alone are nothing. */
+    /* If no word has been seen yet, the line holds only line ends, which have no features. */
+    if (lexicon->code_count == 0)
+        tokens->count = 0;
     return sv_lexicon_expand(lexicon, tokens->codes, tokens->count, &reader->line, error);
 }
 
 /*
- * Rows are added one by one in fastText's order, so that the sum has the same rounding as there.
- * The sum so far leads each batch.
+ * Rows are added one by one in fastText's order, so that the sum is rounded as fastText's is. The
+ * first row of each batch is the sum so far.
  */
 static sv_status add_rows(const sv_line_reader *reader, sv_rows input, float *sum, sv_error *error)
 {
     const sv_kernels *kernels = &reader->lexicon.model->kernels;
     const sv_numbers wanted = reader->line.rows;
     const size_t dim = sv_model_dim(reader->lexicon.model);
-    const bool is_ready = input.owned && input.storage == SV_STORAGE_FLOAT;
-    const size_t most = is_ready ? ROWS_AT_ONCE : sv_min(ROWS_AT_ONCE, SV_SCRATCH_FLOATS / dim - 1);
+    const bool needs_no_checks = input.owned && input.storage == SV_STORAGE_FLOAT;
+    const size_t most =
+        needs_no_checks ? ROWS_AT_ONCE : sv_min(ROWS_AT_ONCE, SV_SCRATCH_FLOATS / dim - 1);
     memset(sum, 0, dim * sizeof *sum);
     float scratch[SV_SCRATCH_FLOATS];
     const sv_row *rows[1 + ROWS_AT_ONCE] = {scratch};
@@ -105,7 +108,7 @@ static sv_status add_rows(const sv_line_reader *reader, sv_rows input, float *su
             rows[1 + i] = input.bytes + wanted.at[first + i] * input.stride;
             sv_rows_prefetch(&input, wanted.at[first + i]);
         }
-        for (size_t i = 0; i < count && !is_ready; i++) {
+        for (size_t i = 0; i < count && !needs_no_checks; i++) {
             sv_view view;
             SV_TRY(sv_rows_view(&input, kernels, wanted.at[first + i], 1, scratch + (1 + i) * dim,
                                 &view, error));
@@ -118,8 +121,8 @@ static sv_status add_rows(const sv_line_reader *reader, sv_rows input, float *su
 }
 
 /*
- * Checking each use of a mapped row would cost more than adding it. An unsound number shows in the
- * sum, and only then are the rows checked, to find it.
+ * Checking a mapped row each time it is used would cost more than adding it. A damaged value shows
+ * up in the sum, so the rows are checked only then, to report which one is at fault.
  */
 static sv_status sum_rows(const sv_line_reader *reader, float *sum, sv_error *error)
 {

@@ -10,7 +10,7 @@
 
 typedef struct sv_line_reader {
     const sv_rows *input;
-    sv_tokens tokens; /* of the line in hand, which the caller may add to */
+    sv_tokens tokens; /* of the current line, which the caller may add to */
     sv_lexicon lexicon;
     sv_line_features line;
     struct sv_line_reader *next; /* among those that the model keeps */
@@ -21,7 +21,7 @@ sv_status sv_model_borrow_reader(const sv_model *model, sv_line_reader **reader,
 sv_status sv_model_return_reader(const sv_model *model, sv_line_reader *reader, sv_status status);
 void sv_line_reader_destroy(sv_line_reader *reader);
 
-/* Adds any text to the line in hand. */
+/* Tokenises text and appends it to the current line. */
 sv_status sv_line_reader_add(sv_line_reader *reader, sv_word text, sv_error *error);
 
 /*

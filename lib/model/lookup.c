@@ -9,12 +9,12 @@ static sv_status has_seen_ngrams(const sv_model *model, sv_word form, bool *foun
     if (!sv_options_have_subwords(&model->options))
         return SV_OK;
     SV_TRY(sv_model_fingerprints(model, &seen, error));
-    return sv_fingerprints_hold_any(seen, sv_ngrams_of(form.bytes, form.length, &model->options),
-                                    found, error);
+    return sv_fingerprints_contain_any(seen, sv_ngrams_of(form.bytes, form.length, &model->options),
+                                       found, error);
 }
 
-sv_status sv_model_guess(const sv_model *model, sv_word form, float *vector, sv_origin *origin,
-                         sv_error *error)
+sv_status sv_model_guess_vector(const sv_model *model, sv_word form, float *vector,
+                                sv_origin *origin, sv_error *error)
 {
     const bool is_tolerant = model->options.spelling == SV_SPELLING_TOLERANT;
     bool has_ngrams = false;
@@ -33,7 +33,7 @@ static sv_status read_term(const sv_model *model, sv_word form, uint32_t id, flo
                            sv_origin *origin, sv_error *error)
 {
     if (id == SV_NO_WORD)
-        return sv_model_guess(model, form, vector, origin, error);
+        return sv_model_guess_vector(model, form, vector, origin, error);
     if (origin)
         *origin = SV_ORIGIN_KNOWN;
     return sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error);
@@ -46,7 +46,7 @@ sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vect
     return read_term(model, form, *id, vector, origin, error);
 }
 
-/* The mean of those of the words that there is something to go on for. */
+/* The mean vector of several words, leaving out any that the model has no vector for. */
 static sv_status read_several(const sv_model *model, sv_word words, float *vector,
                               sv_origin *origin, sv_error *error)
 {
@@ -58,8 +58,10 @@ static sv_status read_several(const sv_model *model, sv_word words, float *vecto
         uint32_t id = 0;
         sv_origin its_origin = 0;
         SV_TRY(sv_model_look_up_form(model, word, part, &id, &its_origin, error));
-        count += its_origin != SV_ORIGIN_NOTHING ? 1.0F : 0.0F;
-        for (size_t d = 0; d < dim && its_origin != SV_ORIGIN_NOTHING; d++)
+        if (its_origin == SV_ORIGIN_NOTHING)
+            continue;
+        count++;
+        for (size_t d = 0; d < dim; d++)
             vector[d] += (part[d] - vector[d]) / count;
     }
     if (origin)

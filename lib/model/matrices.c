@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "model/model.h"
 
-/* A refined word's vector does not follow from its stored row, so it is stored too. */
-static bool serves_own_rows(const sv_model *model)
+/* After refining, a word's stored row no longer adds up with its n-grams to its vector. */
+static bool has_usable_own_rows(const sv_model *model)
 {
     return model->has_own_rows && !model->refinement.bytes;
 }
@@ -17,10 +17,13 @@ static sv_status read_word(const sv_model *model, uint32_t id, float *vector, sv
     return sv_model_compose(model, word, id, vector, error);
 }
 
-/* Unless the stored row is served, this is the one that would give the word its vector. */
+/*
+ * A word's own input row. If the stored one is missing or will not do, this solves for the row that
+ * would give the word its vector when it is composed with the word's n-grams.
+ */
 static sv_status read_own_row(const sv_model *model, uint32_t id, float *row, sv_error *error)
 {
-    if (serves_own_rows(model))
+    if (has_usable_own_rows(model))
         return sv_rows_read(&model->input, &model->kernels, id, 1, row, error);
     sv_word word;
     float ngrams[SV_MOST_DIM];
@@ -48,11 +51,12 @@ static sv_status read_sum(const sv_model *model, uint32_t id, float *row, sv_err
     return SV_OK;
 }
 
-enum {
-    BUCKETS_AT_ONCE = 256
-};
+constexpr size_t BUCKETS_AT_ONCE = 256;
 
-/* The rows that exist lie side by side while they are refined, and then move to their places. */
+/*
+ * Buckets without a row read as zeros. The rows that do exist are first read side by side, so that
+ * they can be refined in one product, and are then spread backwards to their places.
+ */
 static sv_status read_buckets(const sv_model *model, size_t first, size_t count, float *vectors,
                               sv_error *error)
 {

@@ -69,7 +69,9 @@ void sv_model_alias_words(sv_model *model)
 sv_status sv_model_has_trained_output(const sv_model *model, bool *has_any, sv_error *error)
 {
     *has_any = false;
-    for (size_t id = 0; sv_model_has_output(model) && !*has_any && id < model->output.count; id++) {
+    if (!sv_model_has_output(model))
+        return SV_OK;
+    for (size_t id = 0; !*has_any && id < model->output.count; id++) {
         float row[SV_MOST_DIM];
         SV_TRY(sv_model_read(model, SV_MATRIX_OUTPUT, id, 1, row, error));
         *has_any = sv_norm(&model->kernels, row, sv_model_dim(model)) > 0;
@@ -79,8 +81,10 @@ sv_status sv_model_has_trained_output(const sv_model *model, bool *has_any, sv_e
 
 sv_status sv_model_check_magnitudes(const sv_model *model, sv_error *error)
 {
-    /* Only bare vectors, which record no training, can be so large. */
-    for (uint32_t id = 0; model->tokens == 0 && id < model->words.count; id++) {
+    /* Training never gives such large numbers, so only imported vectors need checking. */
+    if (model->tokens > 0)
+        return SV_OK;
+    for (uint32_t id = 0; id < model->words.count; id++) {
         float vector[SV_MOST_DIM];
         sv_word word;
         SV_TRY(sv_model_read(model, SV_MATRIX_WORDS, id, 1, vector, error));

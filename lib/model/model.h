@@ -1,4 +1,7 @@
-/* sv_model: a vocabulary and its matrices, never changed once made. */
+/*
+ * sv_model: a vocabulary and its matrices. Queries never change a model, so any number of threads
+ * can share one. What they compute on first use is kept in `derived`, behind a lock.
+ */
 #ifndef SV_MODEL_MODEL_H
 #define SV_MODEL_MODEL_H
 
@@ -14,7 +17,7 @@
 #include "model/witness.h"
 
 struct sv_model {
-    sv_options options; /* Those that are known to describe it are marked as set. */
+    sv_options options; /* The options that are known to describe the model are marked as given. */
     sv_kernels kernels;
     sv_vocab *vocab;
     sv_rows input; /* a row for each word, if it has those, and the n-grams' rows */
@@ -22,7 +25,8 @@ struct sv_model {
     sv_buckets buckets;
     sv_rows output;
     sv_rows words; /* each word's bag, composed, if that is stored; it may borrow the input rows */
-    sv_rows refinement; /* With one, `words` is refined and `input` is plain. */
+    /* If there is one, `words` is refined while `input` stays as it was trained. */
+    sv_rows refinement;
     sv_fingerprints fingerprints;
     uint64_t tokens;
     sv_index index;
@@ -46,10 +50,10 @@ sv_status sv_model_create(const sv_options *options, sv_model **model, sv_error 
  */
 sv_status sv_model_create_bare(const sv_options *options, sv_model **model, sv_error *error);
 
-/* Fails unless all the words' vectors are sound, as work that multiplies them needs. */
+/* Fails unless every word vector is small enough for sums of products not to overflow. */
 sv_status sv_model_check_magnitudes(const sv_model *model, sv_error *error);
 
-/* Hands over a model if `status` is SV_OK, and otherwise destroys it. Returns `status`. */
+/* Destroys the model and sets it to NULL, unless `status` is SV_OK. Returns `status`. */
 sv_status sv_model_keep_if_whole(sv_status status, sv_model **model);
 
 static inline bool sv_model_sums_bags(const sv_model *model)
@@ -95,18 +99,18 @@ static inline bool sv_model_keeps_plain_vectors(const sv_model *model)
 }
 
 /*
- * The model as it was trained, if it keeps that, and otherwise as it is. The view borrows all that
- * it holds, and must be neither searched nor destroyed.
+ * A view of the model without its refinement, if it has kept its plain vectors, and otherwise of
+ * the model as it is. The view borrows everything, and must be neither searched nor destroyed.
  */
 sv_model sv_model_plain_view(const sv_model *model);
 
 /* copy.c */
 
-/* The input rows that matter: the words' own if asked, and the buckets' that are not all zero. */
+/* Selects the input rows worth keeping: buckets' rows that are not zero, and words' if asked. */
 sv_status sv_model_select_rows(const sv_model *model, bool own_rows, sv_selection *selection,
                                sv_error *error);
 
-/* Copies all but the words' vectors. The copy stands alone. Destroy it even if this fails. */
+/* Makes an independent copy without the words' vectors. Destroy the copy even if this fails. */
 sv_status sv_model_copy_but_words(const sv_model *model, sv_model **copy, sv_error *error);
 
 /* Gives the words' vectors as floats. Release the rows even if this fails. */
@@ -143,8 +147,8 @@ sv_status sv_model_average_features(const sv_model *model, sv_word line, bool is
                                     float *vector, sv_error *error);
 
 /*
- * spelling.c: blends known words that are spelt nearly like `word` into its vector, if there are
- * any. Unless it `has_ngrams`, the vector that is given is only noise.
+ * spelling.c: blends the vectors of known words that are spelt nearly like `word` into its vector,
+ * if there are any. Unless `has_ngrams` is true, the incoming vector is ignored.
  */
 sv_status sv_model_blend_spellings(const sv_model *model, sv_word word, float *vector,
                                    bool has_ngrams, bool *blended, sv_error *error);
@@ -167,10 +171,13 @@ sv_status sv_sif_make(sv_sif *sif, const sv_model *model, sv_error *error);
 /* lookup.c */
 
 /* The vector of an unseen word that has been normalised. `origin` may be NULL. */
-sv_status sv_model_guess(const sv_model *model, sv_word form, float *vector, sv_origin *origin,
-                         sv_error *error);
+sv_status sv_model_guess_vector(const sv_model *model, sv_word form, float *vector,
+                                sv_origin *origin, sv_error *error);
 
-/* Finds a query's word, and its vector. A NULL `origin` spares a strict model its fingerprints. */
+/*
+ * Finds the id and the vector of a query's word. Pass a NULL `origin` if it is not needed: under
+ * strict spelling, that saves building the n-grams' fingerprints.
+ */
 sv_status sv_model_look_up(const sv_model *model, sv_wording *wording, sv_word word, float *vector,
                            uint32_t *id, sv_origin *origin, sv_error *error);
 
@@ -182,7 +189,7 @@ sv_status sv_model_look_up_term(const sv_model *model, sv_term term, float *vect
 sv_status sv_model_look_up_form(const sv_model *model, sv_word form, float *vector, uint32_t *id,
                                 sv_origin *origin, sv_error *error);
 
-/* A query's word as a unit vector. One with nothing to go on is SV_ERROR_NOT_FOUND. */
+/* A query's word as a unit vector. A word that has no vector gives SV_ERROR_NOT_FOUND. */
 sv_status sv_model_read_unit(const sv_model *model, sv_word word, float *unit, sv_error *error);
 
 sv_status sv_model_fail_unknown(sv_word word, sv_error *error);
@@ -215,7 +222,7 @@ sv_status sv_model_feature_rows(const sv_model *model, const sv_rows **rows, sv_
 sv_status sv_model_label_scorer(const sv_model *model, const sv_label_scorer **scorer,
                                 sv_error *error);
 
-/* The first gives NULL if there is none. */
+/* The pool of line readers that are not in use. Taking from an empty pool gives NULL. */
 struct sv_line_reader *sv_model_take_idle_reader(const sv_model *model);
 void sv_model_keep_idle_reader(const sv_model *model, struct sv_line_reader *reader);
 

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-/* The kernel for products works on several rows at once, and takes as long for one. */
+/*
+ * The matrix kernel takes as long for one vector as for several, so a single one is summed instead.
+ */
 static void apply_to_one(sv_view matrix, size_t dim, const sv_kernels *kernels, float *vector,
                          float shifts)
 {
@@ -34,13 +36,14 @@ sv_status sv_refinement_apply(const sv_rows *refinement, const sv_kernels *kerne
         const size_t rows = sv_min(most, count - first);
         float *block = vectors + first * dim;
         alignas(SV_CACHE_LINE) float products[SV_SCRATCH_FLOATS];
-        kernels->multiply_padded(&(sv_product){.rows = rows,
-                                               .columns = width,
-                                               .depth = dim,
-                                               .left = {block, dim},
-                                               .right = {matrix.values, matrix.stride},
-                                               .result = products,
-                                               .result_stride = width});
+        kernels->multiply_padded(
+            &(sv_product){.rows = rows,
+                          .columns = width,
+                          .depth = dim,
+                          .left = {.values = block, .stride = dim},
+                          .right = {.values = matrix.values, .stride = matrix.stride},
+                          .result = products,
+                          .result_stride = width});
         for (size_t row = 0; row < rows; row++)
             for (size_t d = 0; d < dim; d++)
                 block[row * dim + d] = products[row * width + d] + shifts * shift[d];

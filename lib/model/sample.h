@@ -7,7 +7,7 @@
 
 #include "model/model.h"
 
-/* The sample starts with id 0. */
+/* The sample is id 0, sv_sample_next(0) and so on. A weight makes up for the ids skipped. */
 size_t sv_sample_next(size_t id);
 float sv_sample_weight(size_t id);
 float sv_sample_total_weight(size_t word_count);
@@ -17,8 +17,9 @@ sv_status sv_model_find_mean(const sv_model *model, sv_matrix matrix, float *mea
                              sv_error *error);
 
 /*
- * Whether the words' vectors are refined, or else centred so well that the mean is within `share`
- * of their length. Only a .sv says that it is refined, but training leaves a mean of 0.15 or more.
+ * Whether the words' vectors have been refined. Only a .sv file records that, so vectors also count
+ * as refined if the length of their mean is at most `share` of their mean length. Refining centres
+ * them, whereas training leaves a share of 0.15 or more.
  */
 sv_status sv_model_looks_refined(const sv_model *model, float share, bool *is_refined,
                                  sv_error *error);

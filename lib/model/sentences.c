@@ -17,7 +17,7 @@ static constexpr float SIF_SMOOTHING = 3e-4F;
 
 enum {
     WORDS_AT_ONCE = 32,
-    MOST_WORDS_IN_DIRECTION = 50000, /* Rarer ones would not turn it. */
+    MOST_WORDS_IN_DIRECTION = 50000, /* Rarer words would barely change the common direction. */
 };
 
 sv_status sv_sif_make(sv_sif *sif, const sv_model *model, sv_error *error)
@@ -53,16 +53,18 @@ typedef struct sentence {
     size_t word_count;
 } sentence;
 
-/* Shows a word's vector, or gives NULL if the formula leaves the word out. */
+/* Points `vector` at a word's vector, or sets it to NULL if the formula leaves the word out. */
 static sv_status view_word(const sentence *self, sv_term term, float *scratch, const float **vector,
                            sv_error *error)
 {
     const sv_model *model = self->model;
     sv_view view = {.values = scratch};
     sv_origin origin = SV_ORIGIN_KNOWN;
-    const bool takes_noise = self->formula == SV_SENTENCE_FASTTEXT;
+    /* fastText uses an unseen word's vector even if none of its n-grams was trained. */
+    const bool takes_any_word = self->formula == SV_SENTENCE_FASTTEXT;
     if (term.id == SV_NO_WORD)
-        SV_TRY(sv_model_guess(model, term.form, scratch, takes_noise ? nullptr : &origin, error));
+        SV_TRY(sv_model_guess_vector(model, term.form, scratch, takes_any_word ? nullptr : &origin,
+                                     error));
     else if (model->words.bytes)
         SV_TRY(sv_rows_view(&model->words, &model->kernels, term.id, 1, scratch, &view, error));
     else
@@ -130,7 +132,7 @@ static sv_status average_words(const sv_model *model, int64_t formula, sv_wordin
     return SV_OK;
 }
 
-/* Only a classifier cares whether the sentence `is_ended` as a line is. */
+/* `is_ended` says whether a line end follows the text. Only a classifier has a feature for it. */
 static sv_status read_sentence(const sv_model *model, int64_t formula, sv_wording *wording,
                                sv_word text, bool is_ended, float *vector, sv_error *error)
 {

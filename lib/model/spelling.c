@@ -1,12 +1,13 @@
 /*
- * Tolerance of misspelling. N-grams alone serve a misspelt word badly: one slip spoils most of
- * them, and those that are left are shared by a whole family of words. So an unseen word also
- * borrows from the known words that it could be a slip for. As in a noisy channel, each of those is
- * weighed by how frequent it is, how likely the slips are, and how well it agrees with the n-grams:
+ * Tolerance of misspelling. N-grams alone serve a misspelt word badly: one slip, such as a missing,
+ * extra, wrong or swapped letter, spoils most of them, and those that are left are shared by a
+ * whole family of words. So an unseen word also borrows from the known words that it could be a
+ * misspelling of. As in a noisy channel model, each of those is weighted by how frequent it is, how
+ * likely the slips are, and how well it agrees with the n-grams:
  *
  *     weight = count * exp(AGREEMENT * cosine - the cost of the slips)
  *
- * The n-grams keep a say, because the word may be no misspelling but simply new.
+ * The n-grams' vector stays in the blend, because the word may simply be new.
  */
 #include "base/error.h"
 #include "model/model.h"

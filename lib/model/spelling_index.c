@@ -15,6 +15,7 @@ static uint32_t slot_of(const sv_spelling_index *index, uint64_t hash)
     return sv_scale_bits((uint32_t)(hash >> 32), index->slot_count);
 }
 
+/* An entry keeps more bits of the hash above the word's id, to filter out most collisions. */
 static uint32_t tag_of(uint64_t hash)
 {
     return (uint32_t)hash << ID_BITS;

@@ -3,16 +3,18 @@
 #include "base/error.h"
 
 /*
- * Words come by falling count and nodes are made in rising order, so two queues do for a heap.
- * Words in another order, as option keepIds leaves them, give a valid tree with somewhat longer
- * paths.
+ * Huffman's algorithm with two queues in place of a heap: words are sorted by falling count, and
+ * inner nodes are made in order of rising count. If the words are in another order, as option
+ * keepIds can leave them, the tree is still valid but its paths are somewhat longer.
  */
 static sv_status link_all(sv_tree *tree, const sv_vocab *vocab, uint64_t *counts, sv_error *error)
 {
     const uint32_t words = tree->word_count;
     for (uint32_t id = 0; id < words; id++) {
         SV_TRY(sv_vocab_count(vocab, id, &counts[id], error));
-        counts[id] += counts[id] == 0; /* Words that weighed nothing would form one long chain. */
+        /* Words with a count of zero would form one long chain. */
+        if (counts[id] == 0)
+            counts[id] = 1;
     }
     uint32_t words_left = words;
     uint32_t oldest = words;

@@ -6,8 +6,8 @@
 
 typedef struct sv_tree {
     /*
-     * For each word and then each inner node but the root: twice its parent, plus 1 on the
-     * right.
+     * The tree's places are numbered with the words first, and then the inner nodes. Each place but
+     * the root has a link: twice the number of its parent node, plus 1 if it is the right child.
      */
     uint32_t *links;
     uint32_t word_count;
@@ -23,6 +23,7 @@ typedef struct sv_climb {
     bool from_right;
 } sv_climb;
 
+/* Moves up to the parent. Returns false at the root. */
 static inline bool sv_tree_climb(const sv_tree *tree, sv_climb *climb)
 {
     if (climb->place >= 2 * tree->word_count - 2)

@@ -1,3 +1,5 @@
+#include "model/witness.h"
+
 #include "base/error.h"
 #include "model/model.h"
 

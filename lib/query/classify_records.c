@@ -5,7 +5,10 @@
 #include "text/records/splitting.h"
 #include "text/records/stream.h"
 
-/* Short lines with many labels each would make a usual block's answers far larger than itself. */
+/*
+ * The block size is divided by k, because short lines with many labels each would give answers far
+ * larger than the input.
+ */
 constexpr size_t MOST_BLOCK_BYTES = 256 << 10;
 constexpr size_t FEWEST_BLOCK_BYTES = 4 << 10;
 
@@ -29,7 +32,7 @@ typedef struct job {
     lists matches;
     lists labels;
 
-    /* These two only while it is being worked on. */
+    /* These two are valid only while the job is being worked on. */
     const stream *stream;
     sv_label_worker worker;
 } job;

@@ -22,12 +22,12 @@ typedef struct sv_label_worker {
     void *scratch;
 } sv_label_worker;
 
-/* Stop the worker only if starting it succeeds. That returns `status`, which is of its work. */
+/* Stop a worker only if it started. Stopping takes the status of its work, and returns it. */
 sv_status sv_label_worker_start(sv_label_worker *worker, const sv_labeller *labeller,
                                 sv_error *error);
 sv_status sv_label_worker_stop(sv_label_worker *worker, sv_status status);
 
-/* Ends the reader's line, writes k matches, and gives how many of them are labels. */
+/* Ends the reader's line and writes k matches, of which the first `*found` are labels. */
 sv_status sv_label_worker_label(sv_label_worker *worker, bool is_ended, size_t k, sv_match *best,
                                 size_t *found, sv_error *error);
 

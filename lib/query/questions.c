@@ -60,7 +60,7 @@ static bool has_tag(sv_word word)
            memchr("nvjar", word.bytes[word.length - 1], 5);
 }
 
-/* An empty row of a data frame still has its number. */
+/* pandas and R write a row number even for a row that is otherwise empty. */
 static bool is_only_numbered(const sv_table *table, size_t row, sv_pair_columns columns)
 {
     const size_t last = table->rows[row].width - 1;
@@ -161,7 +161,7 @@ static sv_status parse(sv_questions *questions, const sv_options *options, sv_er
     const sv_status status = read_table(questions, dialect.delimiter, options, error);
     if (status != SV_ERROR_DATA || (dialect.delimiter != '\t' && dialect.delimiter != ' '))
         return status;
-    /* Such a file may be no CSV at all: a word may be a quotation mark, and a tab may be spaces. */
+    /* The file may not be CSV at all, so try again with plain whitespace and no quoting. */
     questions->table.ignores_quotes = true;
     const sv_status plain = read_table(questions, ' ', options, nullptr);
     if (plain == SV_ERROR_MEMORY)

@@ -22,9 +22,8 @@ typedef struct sv_questions {
     bool are_tagged; /* Every word ends with its part of speech, as "sun-n" does. */
 } sv_questions;
 
-enum {
-    SV_TAG_LENGTH = 2
-};
+/* The bytes of such a tag, with its hyphen. */
+constexpr size_t SV_TAG_LENGTH = 2;
 
 /* Release the questions even if this fails. */
 sv_status sv_questions_read(sv_questions *questions, sv_source *source, const char *name,

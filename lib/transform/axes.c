@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* An eigenvector's sign is arbitrary, so make its largest part positive. */
+/* An eigenvector's sign is arbitrary, so its largest component is made positive. */
 static void orient(float *axis, const float *eigenvector, size_t dim)
 {
     float largest = 0;
@@ -18,17 +18,19 @@ static void orient(float *axis, const float *eigenvector, size_t dim)
 sv_status sv_find_axes(const sv_kernels *kernels, const float *vectors, size_t count, size_t dim,
                        size_t wanted, float **axes, sv_error *error)
 {
+    /* The matrix of second moments is followed by the eigensolver's scratch. */
     float *moments = sv_allocate((dim + 4) * dim, sizeof *moments);
     *axes = sv_allocate(wanted * dim, sizeof **axes);
     sv_status status = sv_check_memory(moments && *axes, "principal axes", error);
     if (status == SV_OK) {
-        kernels->multiply(&(sv_product){.rows = dim,
-                                        .columns = dim,
-                                        .depth = count,
-                                        .left = {vectors, dim, true},
-                                        .right = {vectors, dim, false},
-                                        .result = moments,
-                                        .result_stride = dim});
+        kernels->multiply(
+            &(sv_product){.rows = dim,
+                          .columns = dim,
+                          .depth = count,
+                          .left = {.values = vectors, .stride = dim, .transposed = true},
+                          .right = {.values = vectors, .stride = dim},
+                          .result = moments,
+                          .result_stride = dim});
         if (!sv_find_eigenvectors(moments, dim, moments + dim * dim))
             status = sv_fail(error, SV_ERROR_DATA, "the vectors have no principal axes");
     }

@@ -5,8 +5,9 @@
 #include "kernels/kernels.h"
 
 /*
- * Takes [count][dim] floats, about the origin, and gives [wanted][dim] that the caller frees: unit
- * axes, the widest first. Those past `dim` are zero.
+ * Finds the first `wanted` principal axes of [count][dim] vectors, without centring them. Gives
+ * [wanted][dim] unit vectors in order of falling variance, which the caller frees. Any axes beyond
+ * the first `dim` are zero.
  */
 sv_status sv_find_axes(const sv_kernels *kernels, const float *vectors, size_t count, size_t dim,
                        size_t wanted, float **axes, sv_error *error);

@@ -39,7 +39,7 @@ typedef struct job {
     const embedder *embedder;
     sv_wording wording;
     sv_buffer text;
-    const char *counted; /* The lines before this place in the block are in `line`. */
+    const char *counted; /* The lines of the block have been counted up to here, in `line`. */
     uint64_t line;
 } job;
 
@@ -103,8 +103,10 @@ static sv_status keep_documents(void *context, void *argument, sv_error *error)
 
 /* ---- From files ---- */
 
-/* The values of a key are joined by spaces. Those of the text are joined by tabs, which bound any
- * word that holds spaces. */
+/*
+ * The values of a key are joined by spaces. Those of the text are joined by tabs, so that a word
+ * that contains spaces cannot span two fields.
+ */
 static sv_status embed_record(void *context, const sv_record *record, sv_error *error)
 {
     job *job = context;

@@ -7,9 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    ROUNDS = 10
-};
+constexpr int KMEANS_ROUNDS = 10;
 
 static float *table_of(const sv_coder *coder, size_t part)
 {
@@ -28,7 +26,10 @@ sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *
     return sv_check_memory(coder->tables, "a codebook", error);
 }
 
-/* Half the squared distance, less what is the same for every centroid. */
+/*
+ * Finds the centroid c nearest to p = scale * point, by minimising |c|^2 / 2 - p . c. That is a
+ * weighted sum of the rows of the part's table, so one kernel call scores all the centroids.
+ */
 static size_t find_nearest(const sv_coder *coder, size_t part, const float *point, size_t size,
                            float scale)
 {
@@ -90,14 +91,18 @@ sv_status sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part
                               .centroid_count = SV_CENTROIDS,
                               .centroid_stride = coder->part_dim,
                               .dim = sv_min(coder->part_dim, rows->dim - first_dimension),
-                              .rounds = ROUNDS,
+                              .rounds = KMEANS_ROUNDS,
                               .prepare = tabulate,
                               .assign = assign_samples,
                               .context = &self};
     return sv_kmeans_run(&self.kmeans, error);
 }
 
-/* For a value of at most 1. What would not be a normal half becomes zero. */
+/*
+ * Converts a value of magnitude at most 1 to half precision. The mantissa loses 13 bits, rounding
+ * to nearest with ties to even, and the exponent's bias changes from 127 to 15. A value that would
+ * be subnormal becomes zero.
+ */
 static uint16_t to_half(float value)
 {
     uint32_t bits = 0;
@@ -108,7 +113,7 @@ static uint16_t to_half(float value)
 }
 
 /* Returns the row's scale. */
-static float encode_each(const sv_rows *rows, const float *values, char *codes)
+static float encode_scalars(const sv_rows *rows, const float *values, char *codes)
 {
     float largest = 0;
     for (size_t d = 0; d < rows->dim; d++)
@@ -145,15 +150,13 @@ void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const f
     }
     const float scale = rows->storage == SV_STORAGE_PRODUCT
                             ? encode_parts(coder, rows, values, row + sizeof scale)
-                            : encode_each(rows, values, row + sizeof scale);
+                            : encode_scalars(rows, values, row + sizeof scale);
     memcpy(row, &scale, sizeof scale);
 }
 
 static float scale_at(const sv_rows *rows, size_t index)
 {
-    float scale = 0;
-    memcpy(&scale, (const char *)rows->owned + index * rows->stride, sizeof scale);
-    return scale;
+    return sv_quantised_row_scale(rows->bytes + index * rows->stride);
 }
 
 /* The steps are even in the logarithm, and 2.7% apart. One of the 256 values is kept for zero. */
@@ -161,10 +164,14 @@ void sv_round_scales(const sv_rows *rows)
 {
     const float steps_in_a_doubling = 26;
     const float lowest_step = 2 - SV_CENTROIDS;
+    if (rows->storage != SV_STORAGE_PRODUCT)
+        return;
     float largest = 0;
-    for (size_t i = 0; rows->storage == SV_STORAGE_PRODUCT && i < rows->count; i++)
+    for (size_t i = 0; i < rows->count; i++)
         largest = fmaxf(largest, scale_at(rows, i));
-    for (size_t i = 0; largest > 0 && i < rows->count; i++) {
+    if (largest == 0)
+        return;
+    for (size_t i = 0; i < rows->count; i++) {
         const float step = roundf(log2f(scale_at(rows, i) / largest) * steps_in_a_doubling);
         const float scale = step < lowest_step ? 0 : largest * exp2f(step / steps_in_a_doubling);
         memcpy((char *)rows->owned + i * rows->stride, &scale, sizeof scale);

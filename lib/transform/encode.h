@@ -1,10 +1,13 @@
-/* Storing rows of floats in fewer bits. */
+/*
+ * Storing rows of floats in fewer bits: as halves, as bytes, or by product quantisation. The last
+ * cuts a row into parts of `part_dim` floats, and stores the index of each part's nearest centroid.
+ */
 #ifndef SV_TRANSFORM_ENCODE_H
 #define SV_TRANSFORM_ENCODE_H
 
 #include "model/rows.h"
 
-/* Finds the nearest of one part's centroids. */
+/* What product quantisation needs to find a part's nearest centroid quickly. */
 typedef struct sv_coder {
     const sv_kernels *kernels;
     size_t part_dim;
@@ -12,7 +15,7 @@ typedef struct sv_coder {
     float *tables;
 } sv_coder;
 
-/* Does nothing but under product quantisation. Free `tables` afterwards. */
+/* Only product quantisation needs `tables`. Free them afterwards. */
 sv_status sv_coder_init(sv_coder *coder, const sv_rows *rows, const sv_kernels *kernels,
                         sv_error *error);
 
@@ -23,7 +26,7 @@ sv_status sv_coder_learn(const sv_coder *coder, const sv_rows *rows, size_t part
 /* Writes row `index` of rows that were allocated packed. */
 void sv_encode(const sv_coder *coder, const sv_rows *rows, size_t index, const float *values);
 
-/* Under product quantisation, leaves only as many distinct scales as an .ftz can hold. */
+/* Under product quantisation, rounds the rows' scales to the 256 values that an .ftz can hold. */
 void sv_round_scales(const sv_rows *rows);
 
 #endif

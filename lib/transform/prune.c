@@ -19,7 +19,7 @@ static sv_status mark_longest(const sv_model *source, size_t cutoff, sv_match *b
     for (uint32_t row = 0; row < source->input.count; row++) {
         float values[SV_MOST_DIM];
         SV_TRY(sv_rows_read(&source->input, &source->kernels, row, 1, values, error));
-        /* A model needs one word at least, and this one is in every line. */
+        /* A model needs at least one word, so keep the line end, which every line has. */
         const bool is_needed = row == (line_end == SV_NO_WORD ? 0 : line_end);
         const float norm =
             is_needed ? INFINITY : sv_norm(&source->kernels, values, source->input.dim);
@@ -64,18 +64,8 @@ static sv_status copy_kept_words(const sv_vocab *source, const sv_selection *sel
     return SV_OK;
 }
 
-static sv_status allocate_rows(sv_rows *rows, size_t count, size_t dim, int64_t storage,
-                               size_t part_dim, sv_error *error)
-{
-    *rows = (sv_rows){.count = count,
-                      .dim = dim,
-                      .storage = storage,
-                      .part_dim = storage == SV_STORAGE_PRODUCT ? sv_min(part_dim, dim) : 0};
-    return sv_rows_allocate_packed(rows, error);
-}
-
-sv_status sv_outline_classifier(sv_outline *outline, const sv_model *source,
-                                const sv_options *options, sv_error *error)
+sv_status sv_outline_make_classifier(sv_outline *outline, const sv_model *source,
+                                     const sv_options *options, sv_error *error)
 {
     const size_t dim = sv_model_dim(source);
     SV_TRY(sv_model_create(&source->options, &outline->model, error));
@@ -95,10 +85,10 @@ sv_status sv_outline_classifier(sv_outline *outline, const sv_model *source,
     SV_TRY(sv_vocab_copy(source->labels, SIZE_MAX, &model->labels, error));
 
     const int64_t storage = sv_chosen_storage(options);
-    SV_TRY(allocate_rows(&model->input, selection.count, dim, storage, sv_chosen_part_dim(options),
-                         error));
-    SV_TRY(allocate_rows(&model->output, source->output.count, dim,
-                         options->quantises_output ? storage : SV_STORAGE_FLOAT, SV_USUAL_PART_DIM,
-                         error));
+    const int64_t output_storage = options->quantises_output ? storage : SV_STORAGE_FLOAT;
+    model->input = sv_rows_shape(selection.count, dim, storage, sv_chosen_part_dim(options));
+    model->output = sv_rows_shape(source->output.count, dim, output_storage, SV_USUAL_PART_DIM);
+    SV_TRY(sv_rows_allocate_packed(&model->input, error));
+    SV_TRY(sv_rows_allocate_packed(&model->output, error));
     return sv_native_size(model, &outline->bytes, error);
 }

@@ -6,7 +6,7 @@
  * 2. The word vectors v and the output vectors o are centred.
  * 3. o is a second, independent estimate of the word, so it is mixed in:
  *
- *        x = v + |v| (o / |o|) (turned R + straight I)
+ *        x = v + |v| (o / |o|) (rotated R + direct I)
  *
  *    R is the rotation that best takes o to v. Along directions of topic it changes little. Along
  *    those of grammar o points against v, since nouns are predicted by what is not a noun, and
@@ -34,17 +34,17 @@ static constexpr double WHITENING = 0.18;
 static constexpr double WHITENING_UNDER_TREE = 0.06; /* Those vectors are evenly spread already. */
 
 typedef struct mix {
-    double turned;
-    double straight;
+    double rotated;
+    double direct;
 } mix;
 
 /* More of either gains semantic analogies, and loses syntactic ones. */
 static mix mix_for(const sv_options *options)
 {
     if (sv_options_have_subwords(options))
-        return (mix){.turned = options->model == SV_CBOW ? 0.55 : 0.62};
-    return options->model == SV_CBOW ? (mix){.turned = 0.3, .straight = 0.3}
-                                     : (mix){.turned = 0.5, .straight = 0.1};
+        return (mix){.rotated = options->model == SV_CBOW ? 0.55 : 0.62};
+    return options->model == SV_CBOW ? (mix){.rotated = 0.3, .direct = 0.3}
+                                     : (mix){.rotated = 0.5, .direct = 0.1};
 }
 
 static constexpr size_t BLOCK = 192; /* words that are multiplied at once */
@@ -60,7 +60,7 @@ typedef struct refiner {
     float *word_mean;
     float *output_mean;
     float *mixed_mean;
-    float *mixing; /* turned R + straight I */
+    float *mixing; /* rotated R + direct I */
     /* For each thread, three blocks of rows: centred words, their scaled outputs, and scratch. */
     float *blocks;
 } refiner;
@@ -151,14 +151,15 @@ static void mix_outputs_in(const refiner *self, const block *block)
 {
     const size_t width = self->squares.width;
     if (self->mixes)
-        self->squares.kernels->multiply_padded(&(sv_product){.rows = block->count,
-                                                             .columns = width,
-                                                             .depth = self->squares.dim,
-                                                             .left = {block->outputs, width},
-                                                             .right = {self->mixing, width},
-                                                             .result = block->words,
-                                                             .result_stride = width,
-                                                             .accumulate = true});
+        self->squares.kernels->multiply_padded(
+            &(sv_product){.rows = block->count,
+                          .columns = width,
+                          .depth = self->squares.dim,
+                          .left = {.values = block->outputs, .stride = width},
+                          .right = {.values = self->mixing, .stride = width},
+                          .result = block->words,
+                          .result_stride = width,
+                          .accumulate = true});
 }
 
 /* Adds the block's part of the mean of the outer products of `rows` and its words. */
@@ -170,17 +171,18 @@ static void add_moments(const refiner *self, const block *block, const float *ro
         for (size_t d = 0; d < self->squares.dim; d++)
             block->scratch[d * BLOCK + i] = share * rows[i * width + d];
     }
-    self->squares.kernels->multiply_padded(&(sv_product){.rows = self->squares.dim,
-                                                         .columns = width,
-                                                         .depth = block->count,
-                                                         .left = {block->scratch, BLOCK},
-                                                         .right = {block->words, width},
-                                                         .result = moments,
-                                                         .result_stride = width,
-                                                         .accumulate = true});
+    self->squares.kernels->multiply_padded(
+        &(sv_product){.rows = self->squares.dim,
+                      .columns = width,
+                      .depth = block->count,
+                      .left = {.values = block->scratch, .stride = BLOCK},
+                      .right = {.values = block->words, .stride = width},
+                      .result = moments,
+                      .result_stride = width,
+                      .accumulate = true});
 }
 
-/* Loads the samples from `next` on, and moves that past them. */
+/* Loads the next block of the sample, starting at id `*next`, and advances `*next`. */
 static sv_status load_samples(const refiner *self, size_t *next, block *block, sv_error *error)
 {
     for (block->count = 0; block->count < BLOCK && *next < self->word_count;
@@ -198,12 +200,12 @@ static sv_status find_mixing(const refiner *self, sv_error *error)
     }
     SV_TRY(sv_square_find_rotation(&self->squares, self->mixing, error));
     const mix mix = mix_for(&self->model->options);
-    sv_square_scale(&self->squares, self->mixing, mix.turned, mix.straight);
+    sv_square_scale(&self->squares, self->mixing, mix.rotated, mix.direct);
     return SV_OK;
 }
 
 /* Finds the mean of the mixed vectors, and their covariance. */
-static sv_status study_mixed(const refiner *self, float *covariance, sv_error *error)
+static sv_status find_mixed_moments(const refiner *self, float *covariance, sv_error *error)
 {
     const size_t dim = self->squares.dim;
     const size_t width = self->squares.width;
@@ -221,7 +223,10 @@ static sv_status study_mixed(const refiner *self, float *covariance, sv_error *e
     return SV_OK;
 }
 
-/* Summed rows share the mean among them, where averaged ones each carry all of it. */
+/*
+ * The number of rows over which the shift is divided. Where bags are summed, each row gets a share
+ * by the mean size of a bag. Where they are averaged, each row needs the whole shift.
+ */
 static float rows_that_share_the_mean(const refiner *self)
 {
     const sv_model *model = self->model;
@@ -239,7 +244,7 @@ static sv_status find_refinement(const refiner *self, sv_error *error)
     sv_rows *refinement = &self->model->refinement;
     SV_TRY(sv_rows_allocate(refinement, dim + 1, self->squares.width, error));
     float *matrix = memset(refinement->owned, 0, refinement->count * refinement->stride);
-    SV_TRY(study_mixed(self, matrix, error));
+    SV_TRY(find_mixed_moments(self, matrix, error));
     if (self->given->refinement) {
         sv_rows_release(refinement);
         return sv_rows_copy(self->given->refinement, nullptr, dim + 1, refinement, error);
@@ -268,13 +273,14 @@ static sv_status refine_block(void *context, size_t first, size_t end, uint32_t 
     for (size_t i = 0; i < block.count; i++)
         if (!is_zero(self, block.words + i * width))
             sv_add_multiple(block.words + i * width, -1, self->mixed_mean, self->squares.dim);
-    model->kernels.multiply_padded(&(sv_product){.rows = block.count,
-                                                 .columns = width,
-                                                 .depth = self->squares.dim,
-                                                 .left = {block.words, width},
-                                                 .right = {model->refinement.owned, width},
-                                                 .result = sv_rows_at(&model->words, first),
-                                                 .result_stride = width});
+    model->kernels.multiply_padded(
+        &(sv_product){.rows = block.count,
+                      .columns = width,
+                      .depth = self->squares.dim,
+                      .left = {.values = block.words, .stride = width},
+                      .right = {.values = model->refinement.owned, .stride = width},
+                      .result = sv_rows_at(&model->words, first),
+                      .result_stride = width});
     return SV_OK;
 }
 

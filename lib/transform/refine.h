@@ -9,11 +9,11 @@ typedef struct sv_refining {
     sv_status (*read_row)(const void *source, sv_matrix matrix, size_t word, float *row,
                           sv_error *error);
     const void *source;
-    const sv_rows *refinement; /* one to keep to, or NULL to find the best */
+    const sv_rows *refinement; /* an existing one to reuse, or NULL to fit a new one */
     uint32_t threads;
 } sv_refining;
 
-/* With fewer words, too much of what they seem to have in common is chance. */
+/* With fewer words, their mean and covariance would be mostly noise. */
 static inline bool sv_model_can_be_refined(const sv_model *model)
 {
     return sv_vocab_size(model->vocab) >= sv_max(2 * (size_t)sv_model_dim(model), 30);

@@ -3,8 +3,11 @@
 #include "model/sample.h"
 #include "transform/refine.h"
 
-/* Nothing but refining centres vectors on our sample so exactly. Twice would whiten too far. */
-static constexpr float ROUNDING = 2e-3F;
+/*
+ * Only refining leaves the sample's mean this near zero, relative to the vectors' length. Such
+ * vectors are not refined again, which would whiten them too far.
+ */
+static constexpr float MOST_REFINED_MEAN = 2e-3F;
 
 static sv_status read_row(const void *model, sv_matrix matrix, size_t word, float *row,
                           sv_error *error)
@@ -34,7 +37,7 @@ static sv_status make_copy(const sv_model *model, const sv_options *options, sv_
         .read_row = read_row, .source = &source, .threads = sv_options_threads(options)};
     bool refined = false;
     SV_TRY(sv_model_check_magnitudes(model, error));
-    SV_TRY(sv_model_looks_refined(&source, ROUNDING, &refined, error));
+    SV_TRY(sv_model_looks_refined(&source, MOST_REFINED_MEAN, &refined, error));
     SV_TRY(check_request(&source, wants_plain && refined, error));
     SV_TRY(sv_model_copy_but_words(&source, copy, error));
     SV_TRY(sv_model_copy_words(&source, refining.threads, &(*copy)->words, error));

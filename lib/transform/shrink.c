@@ -11,6 +11,7 @@ enum {
     MOST_SAMPLES = 16384
 };
 
+/* For progress: learning and encoding for each of two matrices, and then the comparison. */
 static constexpr int STAGES = 5;
 
 typedef struct shrinker {
@@ -72,7 +73,7 @@ static sv_status read_row(const shrinker *self, size_t index, float *values, sv_
     return SV_OK;
 }
 
-/* Unit rows from evenly over the matrix, in its dimension, or with no axes yet in the source's. */
+/* Takes evenly spaced rows as unit vectors. `dim` is the source's until the axes are found. */
 static sv_status take_samples(shrinker *self, size_t dim, sv_error *error)
 {
     self->sample_count = sv_min(MOST_SAMPLES, self->rows->count);
@@ -121,7 +122,10 @@ static sv_status fill(shrinker *self, const sv_rows *rows, sv_error *error)
     return run_stage(self, rows->count, ROWS_PER_TASK, encode_rows, error);
 }
 
-/* The axes are at right angles, so what they leave out counts only in the original's length. */
+/*
+ * Sums the cosines between the words' original and shrunk vectors. The axes are orthonormal, so a
+ * cosine is the one in the reduced space times the share of the original's length that is kept.
+ */
 static sv_status compare_words(void *context, size_t first, size_t end, uint32_t worker,
                                sv_error *error)
 {
@@ -159,7 +163,7 @@ static sv_status shrink(shrinker *self, const sv_options *options, sv_shrink_inf
     sv_model *model = self->outline.model;
     SV_TRY(sv_witness_copy(witness, dim, &model->witness, error));
     if (sv_model_dim(model) < dim) {
-        /* They go through the origin, so that a mean of reduced rows is the reduced mean. */
+        /* The samples are not centred, so that reducing rows commutes with averaging them. */
         self->rows = &model->words;
         SV_TRY(take_samples(self, dim, error));
         SV_TRY(sv_find_axes(&model->kernels, self->samples, self->sample_count, dim,

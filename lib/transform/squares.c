@@ -7,7 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-/* Both are accurate for eigenvalues, or singular values, down to this share of the top. */
+/*
+ * Both methods are accurate for eigenvalues or singular values down to this share of the largest.
+ */
 static constexpr double LEAST_SHARE = 1.0 / 300;
 
 typedef struct product_job {
@@ -34,8 +36,8 @@ static sv_status add_product(const sv_squares *squares, float *sum, const float 
     product_job job = {.squares = squares,
                        .product = {.columns = squares->width,
                                    .depth = squares->dim,
-                                   .left = {left, squares->width},
-                                   .right = {right, squares->width},
+                                   .left = {.values = left, .stride = squares->width},
+                                   .right = {.values = right, .stride = squares->width},
                                    .result = sum,
                                    .result_stride = squares->width,
                                    .accumulate = true}};
@@ -48,7 +50,7 @@ static size_t size_of(const sv_squares *squares)
     return squares->dim * squares->width;
 }
 
-static float *zeros(const sv_squares *squares, size_t index)
+static float *cleared_scratch(const sv_squares *squares, size_t index)
 {
     return memset(squares->scratch + index * size_of(squares), 0, size_of(squares) * sizeof(float));
 }
@@ -72,7 +74,7 @@ static double frobenius_norm(const sv_squares *squares, const float *matrix)
 static sv_status bound_eigenvalues(const sv_squares *squares, const float *matrix, double *bound,
                                    sv_error *error)
 {
-    float *square = zeros(squares, 0);
+    float *square = cleared_scratch(squares, 0);
     SV_TRY(add_product(squares, square, matrix, matrix, error));
     *bound = sqrt(frobenius_norm(squares, square));
     return SV_OK;
@@ -82,7 +84,7 @@ static sv_status bound_eigenvalues(const sv_squares *squares, const float *matri
 
 static constexpr size_t TERMS = 16;
 
-/* Of the kth polynomial, for variances up to `most`. */
+/* The kth Chebyshev coefficient of x^-strength, for x from LEAST_SHARE * most up to `most`. */
 static double coefficient(size_t k, double most, double strength)
 {
     double sum = 0;
@@ -111,8 +113,8 @@ sv_status sv_square_find_whitening(const sv_squares *squares, float *matrix, dou
     /* This takes the range of the variances to [-2, 2], which is twice the polynomials' own. */
     sv_square_scale(squares, matrix, 4 / (most * (1 - LEAST_SHARE)),
                     -2 * (1 + LEAST_SHARE) / (1 - LEAST_SHARE));
-    float *older = zeros(squares, 0);
-    float *newer = zeros(squares, 1);
+    float *older = cleared_scratch(squares, 0);
+    float *newer = cleared_scratch(squares, 1);
     for (size_t k = TERMS; k-- > 0;) {
         if (k == 0) /* The last step takes the argument once, and not twice. */
             sv_square_scale(squares, matrix, 0.5, 0);
@@ -132,11 +134,11 @@ sv_status sv_square_find_whitening(const sv_squares *squares, float *matrix, dou
 static sv_status find_gram(const sv_squares *squares, const float *matrix, float **gram,
                            sv_error *error)
 {
-    float *transpose = zeros(squares, 1);
+    float *transpose = cleared_scratch(squares, 1);
     for (size_t row = 0; row < squares->dim; row++)
         for (size_t column = 0; column < squares->dim; column++)
             transpose[column * squares->width + row] = matrix[row * squares->width + column];
-    *gram = zeros(squares, 2);
+    *gram = cleared_scratch(squares, 2);
     return add_product(squares, *gram, transpose, matrix, error);
 }
 
@@ -160,7 +162,7 @@ sv_status sv_square_find_rotation(const sv_squares *squares, float *matrix, sv_e
         const double stretch = sqrt(3 / (1 + least + least * least));
         SV_TRY(find_gram(squares, matrix, &gram, error));
         sv_square_scale(squares, gram, -pow(stretch, 3) / 2, 3 * stretch / 2);
-        float *next = zeros(squares, 0);
+        float *next = cleared_scratch(squares, 0);
         SV_TRY(add_product(squares, next, matrix, gram, error));
         memcpy(matrix, next, size_of(squares) * sizeof *matrix);
         least *= stretch * (3 - pow(stretch * least, 2)) / 2;

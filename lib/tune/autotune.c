@@ -27,22 +27,23 @@ typedef struct recipe {
 
 static const recipe FIRST = {.epochs = 10, .rate = 0.5, .word_ngrams = 2, .dim = 32, .part_dim = 2};
 
-/* Factors, but for the two kinds of n-gram, where they are steps. Zero changes nothing. */
+/*
+ * A move multiplies each setting by a factor, except that it adds to the two n-gram settings. A
+ * zero leaves the setting alone.
+ */
 static const recipe MOVES[] = {
     {.epochs = 2.5},  {.rate = 2},       {.dim = 2},         {.word_ngrams = -1},
     {.max_ngram = 5}, {.rate = 0.4},     {.word_ngrams = 1}, {.epochs = 0.5},
     {.dim = 0.5},     {.max_ngram = -5}, {.part_dim = 2},    {.part_dim = 0.5},
 };
 
-enum {
-    MOST_TRIALS = 1000
-};
+constexpr size_t MOST_TRIALS = 1000;
 
 typedef struct search {
     const sv_corpus *corpus;
     const sv_model *parent;
     const char *validation;
-    sv_options options; /* Those that are set stay as they are. */
+    sv_options options; /* Tuning leaves alone any option that the caller gave. */
     sv_metric metric;
 
     sv_progress_fn progress;
@@ -60,9 +61,14 @@ typedef struct search {
 
 /* ---- Recipes ---- */
 
-static double scale(double value, double factor, double lowest, double highest)
+static double clamp(double value, double lowest, double highest)
 {
-    return fmin(fmax(factor > 0 ? value * factor : value, lowest), highest);
+    return fmin(fmax(value, lowest), highest);
+}
+
+static double scale_within(double value, double factor, double lowest, double highest)
+{
+    return clamp(factor > 0 ? value * factor : value, lowest, highest);
 }
 
 static recipe make_move(const search *self, recipe from, recipe move)
@@ -71,17 +77,17 @@ static recipe make_move(const search *self, recipe from, recipe move)
     const bool has_ngrams_fixed = fixed[SV_INDEX_OF_min_ngram] || fixed[SV_INDEX_OF_max_ngram];
     recipe to = from;
     if (!fixed[SV_INDEX_OF_epochs])
-        to.epochs = round(scale(from.epochs, move.epochs, 1, 250));
+        to.epochs = round(scale_within(from.epochs, move.epochs, 1, 250));
     if (!fixed[SV_INDEX_OF_learning_rate])
-        to.rate = scale(from.rate, move.rate, 0.01, 5);
+        to.rate = scale_within(from.rate, move.rate, 0.01, 5);
     if (!fixed[SV_INDEX_OF_word_ngrams] && self->options.buckets > 0)
-        to.word_ngrams = scale(from.word_ngrams + move.word_ngrams, 1, 1, 5);
+        to.word_ngrams = clamp(from.word_ngrams + move.word_ngrams, 1, 5);
     if (!fixed[SV_INDEX_OF_dim])
-        to.dim = scale(from.dim, move.dim, 4, 512);
+        to.dim = scale_within(from.dim, move.dim, 4, 512);
     if (!has_ngrams_fixed && self->options.buckets > 0)
-        to.max_ngram = scale(from.max_ngram + move.max_ngram, 1, 0, 5);
+        to.max_ngram = clamp(from.max_ngram + move.max_ngram, 0, 5);
     if (!fixed[SV_INDEX_OF_part_dim] && self->options.tuning_budget != SV_AUTO)
-        to.part_dim = scale(from.part_dim, move.part_dim, 1, 16);
+        to.part_dim = scale_within(from.part_dim, move.part_dim, 1, 16);
     return to;
 }
 
@@ -114,7 +120,8 @@ static sv_options options_for(const search *self, recipe recipe)
 
 /* ---- A trial ---- */
 
-static int32_t watch(void *user, const sv_progress *run)
+/* Passes on the progress of the whole search, and cancels a trial that cannot finish in time. */
+static int32_t check_deadline(void *user, const sv_progress *run)
 {
     search *self = user;
     const double now = sv_seconds();
@@ -125,19 +132,26 @@ static int32_t watch(void *user, const sv_progress *run)
     return self->is_cancelled || (run->fraction < 1 && now + run->seconds_left > self->deadline);
 }
 
+/* In an .ftz, a word has a NUL, a count and a type after its text. A bucket has two integers. */
+constexpr double WORD_ENTRY_BYTES = 10;
+constexpr double BUCKET_ENTRY_BYTES = 8;
+
 /*
  * The rows that fit in an .ftz of the size allowed. Beside its codes and its norm, a row takes an
  * entry in the dictionary or in the list of buckets, for which `entry_bytes` is the guess.
  */
 static int64_t rows_that_fit(const sv_model *model, const sv_options *options, double entry_bytes)
 {
+    constexpr double file_header_bytes = 160;
+    constexpr double quantiser_header_bytes = 32;
     const double dim = sv_model_dim(model);
     const double labels = sv_vocab_size(model->labels);
-    const double quantiser = 32 + (dim + 1) * (double)(SV_CENTROIDS * sizeof(float));
+    const double quantiser =
+        quantiser_header_bytes + (dim + 1) * (double)(SV_CENTROIDS * sizeof(float));
     const double output = options->quantises_output ? quantiser + labels * (ceil(dim / 2) + 1)
                                                     : labels * dim * sizeof(float);
-    const double fixed =
-        160 + quantiser + output + (double)model->labels->words.text.length + 10 * labels;
+    const double fixed = file_header_bytes + quantiser + output +
+                         (double)model->labels->words.text.length + WORD_ENTRY_BYTES * labels;
     const double row = ceil(dim / (double)options->part_dim) + 1 + entry_bytes;
     return (int64_t)fmin(((double)options->tuning_budget - fixed) / row, INT32_MAX);
 }
@@ -146,7 +160,8 @@ static double mean_entry_bytes(const sv_model *pruned)
 {
     const double words = sv_vocab_size(pruned->vocab);
     const double text = (double)pruned->vocab->words.text.length;
-    return (text + 10 * words + 8 * (double)pruned->buckets.used_count) /
+    return (text + WORD_ENTRY_BYTES * words +
+            BUCKET_ENTRY_BYTES * (double)pruned->buckets.used_count) /
            (double)pruned->input.count;
 }
 
@@ -158,7 +173,7 @@ static sv_status choose_cutoff(const sv_model *model, sv_options *options, sv_er
 {
     sv_options trial = *options;
     trial.storage = SV_STORAGE_FLOAT;
-    for (int64_t fit = rows_that_fit(model, options, 8); fit > 0;) {
+    for (int64_t fit = rows_that_fit(model, options, BUCKET_ENTRY_BYTES); fit > 0;) {
         sv_model *pruned = nullptr;
         trial.cutoff = options->cutoff = fit;
         SV_TRY(sv_model_shrink(model, &trial, nullptr, nullptr, &pruned, nullptr, error));
@@ -175,14 +190,14 @@ static sv_status choose_cutoff(const sv_model *model, sv_options *options, sv_er
 /* Leaves no model if it cannot be made to fit. */
 static sv_status fit_size(search *self, sv_options options, sv_model **model, sv_error *error)
 {
-    /* Quantised output rows need a codebook, which pays only if there are many more rows than it
-     * has. */
+    /* Quantised output rows need a codebook, which pays off only if the rows far outnumber it. */
     options.quantises_output |= sv_vocab_size((*model)->labels) > 2 * SV_CENTROIDS;
     sv_model *whole = *model;
     *model = nullptr;
     sv_status status = choose_cutoff(whole, &options, error);
     if (status == SV_OK && options.cutoff > 0)
-        status = sv_model_quantize(whole, self->corpus, &options, watch, self, model, error);
+        status =
+            sv_model_quantize(whole, self->corpus, &options, check_deadline, self, model, error);
     sv_model_destroy(whole);
     return status;
 }
@@ -191,7 +206,8 @@ static sv_status train_and_score(search *self, recipe recipe, sv_model **model, 
                                  sv_error *error)
 {
     const sv_options options = options_for(self, recipe);
-    SV_TRY(sv_train_whole(self->corpus, self->parent, &options, watch, self, model, error));
+    SV_TRY(
+        sv_train_whole(self->corpus, self->parent, &options, check_deadline, self, model, error));
     if (options.tuning_budget != SV_AUTO)
         SV_TRY(fit_size(self, options, model, error));
     if (!*model)
@@ -235,7 +251,7 @@ static sv_status try_recipe(search *self, recipe recipe, bool *is_better, sv_err
 
 /* ---- The search ---- */
 
-static sv_status find_any(search *self, sv_error *error)
+static sv_status find_first_model(search *self, sv_error *error)
 {
     static const recipe CHEAPER = {.epochs = 0.4, .rate = 0.7, .dim = 0.5};
     recipe next = FIRST;
@@ -252,24 +268,25 @@ static sv_status find_any(search *self, sv_error *error)
     return SV_OK;
 }
 
-static sv_status climb(search *self, sv_error *error)
+static sv_status climb_hill(search *self, sv_error *error)
 {
     for (size_t move = 0, failures = 0; failures < SV_COUNT_OF(MOVES) && has_time(self);) {
         bool is_better = false;
         SV_TRY(
             try_recipe(self, make_move(self, self->best_recipe, MOVES[move]), &is_better, error));
         failures = is_better ? 0 : failures + 1;
-        move = (move + !is_better) % SV_COUNT_OF(MOVES);
+        if (!is_better)
+            move = (move + 1) % SV_COUNT_OF(MOVES);
     }
     return SV_OK;
 }
 
 static sv_status run(search *self, sv_error *error)
 {
-    SV_TRY(find_any(self, error));
-    SV_TRY(climb(self, error));
+    SV_TRY(find_first_model(self, error));
+    SV_TRY(climb_hill(self, error));
     sv_random random = {(uint64_t)self->options.seed};
-    for (int jump = 0; jump < MOST_TRIALS && has_time(self); jump++) {
+    for (size_t jump = 0; jump < MOST_TRIALS && has_time(self); jump++) {
         recipe next = self->best_recipe;
         for (int i = 0; i < 3; i++)
             next = make_move(self, next, MOVES[sv_random_below(&random, SV_COUNT_OF(MOVES))]);

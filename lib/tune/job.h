@@ -1,4 +1,4 @@
-/* Whole runs of training, for those who make several. */
+/* A whole run of training in one call, for autotuning and quantising. */
 #ifndef SV_TUNE_JOB_H
 #define SV_TUNE_JOB_H
 

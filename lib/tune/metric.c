@@ -46,7 +46,7 @@ typedef struct outcome {
     bool is_out_of_memory;
 } outcome;
 
-static bool counts(const outcome *self, uint32_t label)
+static bool is_scored(const outcome *self, uint32_t label)
 {
     return self->label == SV_NO_WORD || self->label == label;
 }
@@ -57,19 +57,23 @@ static int32_t add_verdicts(void *user, const sv_verdicts *verdicts)
     const size_t most = self->count + verdicts->match_offsets[verdicts->count];
     self->is_out_of_memory =
         !sv_reserve(&self->predictions, &self->capacity, most, sizeof(prediction));
-    for (size_t record = 0; record < verdicts->count && !self->is_out_of_memory; record++) {
+    if (self->is_out_of_memory)
+        return 1;
+    for (size_t record = 0; record < verdicts->count; record++) {
+        if (!sv_verdict_has_labels(verdicts, record))
+            continue;
         for (size_t i = verdicts->match_offsets[record]; i < verdicts->match_offsets[record + 1];
              i++) {
             const sv_match match = verdicts->matches[i];
-            if (sv_verdict_has_labels(verdicts, record) && counts(self, match.id))
+            if (is_scored(self, match.id))
                 self->predictions[self->count++] =
                     (prediction){.probability = match.score,
                                  .is_correct = sv_verdict_wants(verdicts, record, match.id)};
         }
     }
     for (size_t i = 0; i < verdicts->label_offsets[verdicts->count]; i++)
-        self->wanted += counts(self, verdicts->labels[i]);
-    return self->is_out_of_memory;
+        self->wanted += is_scored(self, verdicts->labels[i]);
+    return 0;
 }
 
 static int by_falling_probability(const void *left, const void *right)
@@ -79,7 +83,7 @@ static int by_falling_probability(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* Each probability that occurs is tried as a threshold. F1 is that of the last, which takes all. */
+/* Tries each probability that occurs as a threshold. F1 uses no threshold, so counts them all. */
 static double find_score(const sv_metric *metric, const outcome *self)
 {
     if (self->count > 0)

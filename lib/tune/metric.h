@@ -1,4 +1,4 @@
-/* What autotuning makes as high as it can, named as fastText names it. */
+/* The metrics that autotuning maximises, under the names that fastText gives them. */
 #ifndef SV_TUNE_METRIC_H
 #define SV_TUNE_METRIC_H
 
@@ -11,7 +11,7 @@ typedef struct sv_metric {
         SV_METRIC_PRECISION_AT_RECALL,
         SV_METRIC_RECALL_AT_PRECISION
     } kind;
-    double floor;  /* on the other of the two, from 0 to 1 */
+    double floor;  /* the recall or the precision that must be reached, from 0 to 1 */
     sv_word label; /* empty for all of them together */
 } sv_metric;
 

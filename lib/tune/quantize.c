@@ -30,7 +30,7 @@ sv_status sv_model_quantize(const sv_model *model, const sv_corpus *corpus,
     sv_options values = sv_options_or_defaults(options);
     values.reduced_dim = values.kept_words = values.kept_rows = values.budget = SV_AUTO;
     sv_model *retrained = nullptr;
-    /* With nothing pruned, there is nothing to make up for. */
+    /* Retraining makes up for pruned rows, so it is skipped if there is no cutoff. */
     if (corpus && values.cutoff > 0) {
         SV_TRY(prune_and_retrain(model, corpus, values, progress, user, &retrained, error));
         values.cutoff = 0;
