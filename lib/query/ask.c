@@ -246,6 +246,7 @@ sv_status sv_search_known(const sv_model *model, const uint32_t *ids, size_t cou
                           size_t words_each, const sv_search *search, sv_match *matches,
                           sv_error *error)
 {
+    SV_REQUIRE(ids, error);
     return ask(model, (request){.count = count, .words_each = words_each, .ids = ids}, search,
                matches, SIZE_MAX, error);
 }
