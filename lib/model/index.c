@@ -8,7 +8,7 @@
 
 sv_index sv_index_outline(size_t dim)
 {
-    /* With fewer signs than this, the estimates would rule out too little. */
+    /* With fewer bits than this, the estimates would be too rough to rule out many words. */
     constexpr size_t least_width = 64;
     return (sv_index){.dim = dim, .width = sv_max(least_width, sv_round_up(dim, 16))};
 }
@@ -49,7 +49,7 @@ bool sv_index_parts_fit(const sv_index *index)
     return cells > 0 && index->parts[SV_INDEX_MEAN].count == index->dim &&
            index->parts[SV_INDEX_ROTATION].count == sv_rotation_rounds(index->width) &&
            index->parts[SV_INDEX_CENTROIDS].count == sv_divide_up(cells, SV_BLOCK_ROWS) &&
-           index->parts[SV_INDEX_BLOCKS].items && index->parts[SV_INDEX_REACHES].count > 0;
+           index->parts[SV_INDEX_BLOCKS].items && index->parts[SV_INDEX_MARGINS].count > 0;
 }
 
 sv_status sv_index_verify(const sv_index *index, sv_error *error)
@@ -62,7 +62,7 @@ sv_status sv_index_verify(const sv_index *index, sv_error *error)
     return SV_OK;
 }
 
-void sv_index_locate(const sv_index *index, const float *unit, float *point)
+void sv_index_transform(const sv_index *index, const float *unit, float *point)
 {
     const float *mean = index->parts[SV_INDEX_MEAN].items;
     float scratch[SV_MOST_DIM];
@@ -80,8 +80,7 @@ size_t sv_index_score_cells(const sv_index *index, const sv_kernels *kernels, co
     const sv_code_query query = sv_bytes_encode_query(point, index->width, weights);
     size_t nearest = 0;
     for (size_t first = 0; first < index->parts[SV_INDEX_CELLS].count; first += SV_BLOCK_ROWS) {
-        const sv_code_block *block =
-            sv_index_item(index, SV_INDEX_CENTROIDS, first / SV_BLOCK_ROWS);
+        const sv_code_block *block = sv_index_centroid_block(index, first);
         const float highest = first > 0 ? scores[nearest] : -INFINITY;
         const uint64_t higher = kernels->score_bytes(scores + first, block, &query, highest);
         if (higher)

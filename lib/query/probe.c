@@ -4,94 +4,76 @@
 #include "base/parallel.h"
 #include "model/best.h"
 
-/* Of the neighbours that may be missed, this share may lie in cells that are not visited. The rest
- * may be misjudged by their signs. */
+/*
+ * A neighbour is missed either because its cell is not probed, or because its sign code
+ * underestimates its cosine. Of the misses that the recall allows, this share goes to the first.
+ */
 constexpr float SHARE_MISSED_BY_CELLS = 0.75F;
 
+constexpr size_t NO_NEXT_CELL = SIZE_MAX;
+
+/* The distance between two unit vectors with this cosine. It is never 0, so it can be a divisor. */
 static float distance_at(float cosine)
 {
-    const float within_range = cosine < -1                  ? -1
-                               : cosine < SV_SAME_DIRECTION ? cosine
-                                                            : SV_SAME_DIRECTION;
-    return sqrtf(2 - 2 * within_range);
+    if (cosine < -1)
+        return 2;
+    return sqrtf(2 - 2 * (cosine < SV_SAME_DIRECTION ? cosine : SV_SAME_DIRECTION));
 }
 
 /*
- * A close match can lie in another cell only if the border is as close, so its gap grows with its
- * distance. A far match may be several cells away, and there gaps grow with the square.
+ * The unit that margins are measured in. A close match can be in another cell only if the border
+ * between the cells is just as close, so the margin it needs grows with its distance. A far match
+ * may be several cells away, and there the margin grows with the square of the distance.
  */
-static float unit_of_reach(float cosine)
+static float margin_unit(float cosine)
 {
     constexpr float close = 0.4F; /* about the distance of a tenth neighbour among documents */
     const float distance = distance_at(cosine);
     return distance * (distance > close ? distance : close);
 }
 
-sv_status sv_position_init(sv_position *position, const sv_index *index, sv_error *error)
+/* A centroid's score is (|q|^2 - its squared distance) / 2, and |q|^2 cancels here. */
+float sv_probe_margin_needed(const sv_index_query *query, uint32_t cell, float worst_cosine)
 {
-    const size_t cells = index->parts[SV_INDEX_CENTROIDS].count * SV_BLOCK_ROWS;
-    float *memory = sv_allocate_aligned(index->width + 2 * cells, sizeof *memory);
-    SV_TRY(sv_check_memory(memory, "searching", error));
-    *position = (sv_position){.index = index,
-                              .point = memory,
-                              .scores = memory + index->width,
-                              .candidates = (uint32_t *)(memory + index->width + cells)};
-    return SV_OK;
+    return 2 * (query->nearest_score - query->scores[cell]) / margin_unit(worst_cosine);
 }
 
-sv_status sv_position_find(sv_position *position, const sv_kernels *kernels, const float *unit,
-                           sv_error *error)
-{
-    const sv_index *index = position->index;
-    sv_index_locate(index, unit, position->point);
-    if (!sv_floats_are_sound(position->point, index->width))
-        return sv_fail(error, SV_ERROR_DATA, "the model is damaged: its index is not finite");
-    position->nearest_cell =
-        sv_index_score_cells(index, kernels, position->point, position->scores);
-    position->nearest_score = position->scores[position->nearest_cell];
-    return SV_OK;
-}
-
-/* A centroid's score is half its squared distance, negated, plus what all have in common. */
-float sv_position_reach(const sv_position *position, uint32_t cell, float worst_cosine)
-{
-    return 2 * (position->nearest_score - position->scores[cell]) / unit_of_reach(worst_cosine);
-}
-
-typedef struct probe {
+typedef struct prober {
     sv_shortlist *list;
     const sv_index *index;
-    sv_position *position;
-    float square; /* of the point's length */
+    sv_index_query *query;
+    float squared_length; /* of the query's point */
     sv_code_query signs;
-    size_t candidates; /* in the position's list */
-    float reach;
-    float deviations; /* by which an estimate is raised, so that it is seldom too low */
-} probe;
+    size_t candidate_count; /* in query->candidates */
+    float margin;
+    /* An estimate is raised by this many standard errors, so that it is seldom too low. */
+    float deviations;
+} prober;
 
-static float squared_distance(const probe *self, size_t cell)
+static float squared_distance(const prober *self, size_t cell)
 {
-    const float square = self->square - 2 * self->position->scores[cell];
+    const float square = self->squared_length - 2 * self->query->scores[cell];
     return square > 0 ? square : 0;
 }
 
 /* Nothing can beat k matches that have the query's own direction. */
-static bool is_finished(const probe *self)
+static bool is_finished(const prober *self)
 {
     return !self->list->all && self->list->threshold >= SV_SAME_DIRECTION;
 }
 
 /*
- * The standard deviation of (q - c) . signs, as an estimate, is 0.6 |q - c|. Rounding each entry of
- * the tables adds to it, which matters only where the query is very near its matches.
+ * The standard error of an estimate, before the row's scale is applied. The sign code contributes
+ * 0.6 |q - c|. Each lookup table adds a uniform rounding error of variance step^2 / 12, which
+ * matters only where the query is very near its matches.
  */
-static float estimate_error(const probe *self, float squared_distance)
+static float estimate_error(const prober *self, float squared_distance)
 {
     const float tables = (float)self->index->width / 4;
     return sqrtf(0.36F * squared_distance + tables * self->signs.step * self->signs.step / 12);
 }
 
-/* NULL if there is no such cell, or it has no blocks where it says. */
+/* A cell's blocks, or NULL if the cell does not exist or its blocks are out of bounds. */
 static const char *blocks_of(const sv_index *index, size_t number)
 {
     if (number >= index->parts[SV_INDEX_CELLS].count)
@@ -103,14 +85,17 @@ static const char *blocks_of(const sv_index *index, size_t number)
                : nullptr;
 }
 
-/* `next` is the cell that is likely to follow. */
-static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
+/*
+ * Scores a cell's words by their sign codes, and shortlists those that may reach the threshold.
+ * `next` is the cell to prefetch, or NO_NEXT_CELL.
+ */
+static sv_status probe_cell(prober *self, size_t number, size_t next, sv_error *error)
 {
     /*
      * Rounding to bytes moves the query and the centroid by about 1.3% of their length. The error
      * in their product is that times |q| |c| / sqrt(width), and this is three times as much.
      */
-    const float rounding = 0.04F * self->square / sqrtf((float)self->index->width);
+    const float rounding = 0.04F * self->squared_length / sqrtf((float)self->index->width);
     const sv_index *index = self->index;
     const sv_cell *cell = sv_index_item(index, SV_INDEX_CELLS, number);
     const size_t block_size = sv_index_item_size(index, SV_INDEX_BLOCKS);
@@ -122,17 +107,17 @@ static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
 
     const float square = squared_distance(self, number);
     const float base = 1 - square / 2 + rounding;
-    sv_code_query query = self->signs;
-    query.bias += self->deviations * estimate_error(self, square);
-    self->position->scores[number] = -INFINITY; /* so that it is not visited again */
+    sv_code_query signs = self->signs;
+    signs.bias += self->deviations * estimate_error(self, square);
+    self->query->scores[number] = -INFINITY; /* so that the cell is not probed again */
     for (size_t i = 0; i < cell->block_count && !is_finished(self); i++) {
         const sv_code_block *block = (const sv_code_block *)(blocks + i * block_size);
         const uint32_t *ids = sv_index_block_ids(index, block);
-        query.upcoming =
+        signs.upcoming =
             i + 1 < cell->block_count ? blocks + (i + 1) * block_size : blocks_of(index, next);
         float scores[SV_BLOCK_ROWS];
         uint64_t marks = self->list->searcher->model->kernels.score_signs(
-            scores, block, &query, self->list->threshold - base);
+            scores, block, &signs, self->list->threshold - base);
         for (; marks; marks &= marks - 1) {
             const size_t row = (size_t)__builtin_ctzll(marks);
             SV_TRY(sv_shortlist_add(
@@ -142,28 +127,30 @@ static sv_status visit(probe *self, size_t number, size_t next, sv_error *error)
     return SV_OK;
 }
 
-/* The lowest score of a centroid that is within this share of the reach. */
-static float lowest_in_reach(const probe *self, float share)
+/* The lowest score that a centroid can have and still be within this share of the margin. */
+static float lowest_within_margin(const prober *self, float share)
 {
-    return self->position->nearest_score -
-           share * self->reach * unit_of_reach(self->list->threshold) / 2;
+    return self->query->nearest_score -
+           share * self->margin * margin_unit(self->list->threshold) / 2;
 }
 
 /*
- * The reach was measured on the index's own words, and says little about a query that is far from
- * all of them, or from all that it may match. So a cell is also visited if a match there would be
- * no surprise, were its residuals to point in random directions. Such a point's squared distance
- * has the mean |q - c|^2 + radius^2, and the standard deviation 2 |q - c| radius / sqrt(dim).
+ * The margin was calibrated on the index's own words. It says little about a query that is far from
+ * all of them, or from all those that it may match. So a cell is also probed if it could plausibly
+ * hold a match, supposing that its residuals point in random directions. The squared distance of
+ * such a point has the mean |q - c|^2 + radius^2, and the standard deviation 2 |q - c| radius /
+ * sqrt(dim). The spread is the number of deviations allowed, over sqrt(dim).
  */
-static float plausible_spread(const probe *self)
+static float plausible_spread(const prober *self)
 {
     /* A cell has a few hundred points, so its best is about three deviations above its mean. */
     return (self->deviations + 3) / sqrtf((float)self->index->dim);
 }
 
-static bool is_plausible(const probe *self, size_t cell)
+static bool is_plausible(const prober *self, size_t cell)
 {
-    const float radius = ((const sv_cell *)self->index->parts[SV_INDEX_CELLS].items)[cell].radius;
+    const sv_cell *cells = self->index->parts[SV_INDEX_CELLS].items;
+    const float radius = cells[cell].radius;
     const float distance = distance_at(self->list->threshold);
     const float least_square =
         squared_distance(self, cell) + radius * (radius - 2 * plausible_spread(self) * distance);
@@ -171,96 +158,101 @@ static bool is_plausible(const probe *self, size_t cell)
 }
 
 /*
- * The threshold only rises, so a cell that is out of the question now will stay so. Whatever its
- * radius, a cell is not plausible if |q - c|^2 is above distance^2 (1 + spread^2).
+ * Lists the cells that may need probing. The threshold only rises, so a cell that is ruled out now
+ * stays ruled out. Whatever its radius, a cell is not plausible if |q - c|^2 is above distance^2 (1
+ * + spread^2).
  */
-static void list_candidates(probe *self)
+static void list_candidates(prober *self)
 {
     const float spread = plausible_spread(self);
     const float distance = distance_at(self->list->threshold);
-    const float lowest_plausible = (self->square - distance * distance * (1 + spread * spread)) / 2;
+    const float lowest_plausible =
+        (self->squared_length - distance * distance * (1 + spread * spread)) / 2;
     const float lowest = self->list->threshold == -INFINITY
                              ? -FLT_MAX
-                             : fminf(lowest_in_reach(self, 1), lowest_plausible);
+                             : fminf(lowest_within_margin(self, 1), lowest_plausible);
     const size_t cells = self->index->parts[SV_INDEX_CELLS].count;
-    const float *scores = self->position->scores;
-    uint32_t *candidates = self->position->candidates;
+    const float *scores = self->query->scores;
+    uint32_t *candidates = self->query->candidates;
     size_t count = 0;
     for (uint32_t cell = 0; cell < cells; cell++) {
         candidates[count] = cell;
         count += scores[cell] >= lowest;
     }
-    self->candidates = count;
+    self->candidate_count = count;
 }
 
 /* The first place in the list, from `place` on, whose cell's score is not below `lowest`. */
-static size_t find_candidate(const probe *self, size_t place, float lowest)
+static size_t find_candidate(const prober *self, size_t place, float lowest)
 {
-    const sv_position *position = self->position;
-    while (place < self->candidates && position->scores[position->candidates[place]] < lowest)
+    const sv_index_query *query = self->query;
+    while (place < self->candidate_count && query->scores[query->candidates[place]] < lowest)
         place++;
     return place;
 }
 
 /*
- * Near cells should come first, to raise the threshold early. Sorting them would cost more than it
- * saved, so this is called a few times with a growing share of the reach.
+ * Near cells should be probed first, to raise the threshold early. Sorting the cells would cost
+ * more than it saved, so this is called a few times with a growing share of the margin.
  */
-static sv_status visit_in_reach(probe *self, float share, sv_error *error)
+static sv_status probe_within_margin(prober *self, float share, sv_error *error)
 {
-    const uint32_t *cells = self->position->candidates;
-    size_t next = find_candidate(self, 0, lowest_in_reach(self, share));
-    for (size_t place = next; place < self->candidates; place = next) {
-        const float lowest = lowest_in_reach(self, share);
+    const uint32_t *cells = self->query->candidates;
+    size_t next = find_candidate(self, 0, lowest_within_margin(self, share));
+    for (size_t place = next; place < self->candidate_count; place = next) {
+        const float lowest = lowest_within_margin(self, share);
         next = find_candidate(self, place + 1, lowest);
-        if (self->position->scores[cells[place]] >= lowest)
-            SV_TRY(
-                visit(self, cells[place], next < self->candidates ? cells[next] : SIZE_MAX, error));
+        if (self->query->scores[cells[place]] >= lowest)
+            SV_TRY(probe_cell(self, cells[place],
+                              next < self->candidate_count ? cells[next] : NO_NEXT_CELL, error));
     }
-    return sv_shortlist_settle(self->list, error);
+    return sv_shortlist_flush(self->list, error);
 }
 
-static sv_status visit_plausible(probe *self, sv_error *error)
+static sv_status probe_plausible(prober *self, sv_error *error)
 {
-    for (size_t place = 0; place < self->candidates; place++) {
-        const uint32_t cell = self->position->candidates[place];
+    for (size_t place = 0; place < self->candidate_count; place++) {
+        const uint32_t cell = self->query->candidates[place];
         const bool lacks_matches = self->list->threshold == -INFINITY;
-        if (self->position->scores[cell] > -INFINITY && (lacks_matches || is_plausible(self, cell)))
-            SV_TRY(visit(self, cell, SIZE_MAX, error));
+        if (self->query->scores[cell] > -INFINITY && (lacks_matches || is_plausible(self, cell)))
+            SV_TRY(probe_cell(self, cell, NO_NEXT_CELL, error));
     }
-    return sv_shortlist_settle(self->list, error);
+    return sv_shortlist_flush(self->list, error);
 }
 
-static void aim(probe *self, float recall)
+static void set_recall(prober *self, float recall)
 {
-    const float *reaches = self->index->parts[SV_INDEX_REACHES].items;
-    const size_t count = self->index->parts[SV_INDEX_REACHES].count;
+    const float *margins = self->index->parts[SV_INDEX_MARGINS].items;
+    const size_t count = self->index->parts[SV_INDEX_MARGINS].count;
     const float missed = 1 - recall;
-    self->reach =
-        reaches[count - 1 - (size_t)(SHARE_MISSED_BY_CELLS * missed * (float)(count - 1))];
-    /* A fit to measurements: most neighbours are well inside the threshold, and need no margin. */
+    const size_t given_up = (size_t)(SHARE_MISSED_BY_CELLS * missed * (float)(count - 1));
+    self->margin = margins[count - 1 - given_up];
+    /*
+     * This was fitted to measurements. It is small because most neighbours are well above the
+     * threshold, and are found even if they are underestimated.
+     */
     self->deviations = -0.42F * logf(missed);
 }
 
-sv_status sv_probe_one(sv_shortlist *list, sv_position *position, sv_error *error)
+sv_status sv_probe_one(sv_shortlist *list, sv_index_query *query, sv_error *error)
 {
-    static const float SHARES[] = {0.25F, 0.5F, 1};
+    static const float MARGIN_SHARES[] = {0.25F, 0.5F, 1};
     const sv_index *index = list->searcher->index;
     const sv_kernels *kernels = &list->searcher->model->kernels;
     int8_t tables[4 * SV_MOST_DIM];
-    SV_TRY(sv_position_find(position, kernels, list->question->units, error));
-    probe self = {.list = list,
-                  .index = index,
-                  .position = position,
-                  .square = sv_dot(kernels, position->point, position->point, index->width),
-                  .signs = sv_signs_encode_query(position->point, index->width, tables)};
-    aim(&self, list->searcher->search.recall);
-    SV_TRY(visit(&self, position->nearest_cell, SIZE_MAX, error));
-    SV_TRY(sv_shortlist_settle(list, error));
+    SV_TRY(sv_index_query_set(query, kernels, list->question->units, error));
+    prober self = {.list = list,
+                   .index = index,
+                   .query = query,
+                   .squared_length = sv_dot(kernels, query->point, query->point, index->width),
+                   .signs = sv_signs_encode_query(query->point, index->width, tables)};
+    set_recall(&self, list->searcher->search.recall);
+    SV_TRY(probe_cell(&self, query->nearest_cell, NO_NEXT_CELL, error));
+    SV_TRY(sv_shortlist_flush(list, error));
     list_candidates(&self);
-    for (size_t pass = 0; pass < SV_COUNT_OF(SHARES); pass++)
-        SV_TRY(visit_in_reach(&self, SHARES[pass], error));
-    return visit_plausible(&self, error);
+    for (size_t pass = 0; pass < SV_COUNT_OF(MARGIN_SHARES); pass++)
+        SV_TRY(probe_within_margin(&self, MARGIN_SHARES[pass], error));
+    return probe_plausible(&self, error);
 }
 
 typedef struct batch {
@@ -273,17 +265,17 @@ static sv_status probe_some(void *context, size_t first, size_t end, uint32_t, s
 {
     const batch *self = context;
     const size_t k = self->searcher->search.k;
-    sv_position position;
-    SV_TRY(sv_position_init(&position, self->searcher->index, error));
+    sv_index_query query;
+    SV_TRY(sv_index_query_init(&query, self->searcher->index, error));
     sv_status status = SV_OK;
     for (size_t i = first; status == SV_OK && i < end; i++) {
         sv_match *best = self->matches + i * k;
         sv_shortlist list = sv_shortlist_of_best(self->searcher, &self->questions[i], best, k);
         if (self->questions[i].answerable)
-            status = sv_probe_one(&list, &position, error);
+            status = sv_probe_one(&list, &query, error);
         sv_best_sort(best, k);
     }
-    free(position.point);
+    sv_index_query_release(&query);
     return status;
 }
 

@@ -3,20 +3,6 @@
 #include "model/model.h"
 #include "tune/job.h"
 
-sv_status sv_train_whole(const sv_corpus *corpus, const sv_model *parent, const sv_options *options,
-                         sv_progress_fn progress, void *user, sv_model **model, sv_error *error)
-{
-    sv_trainer *trainer = nullptr;
-    sv_status status = parent ? sv_trainer_create_from(corpus, parent, options, &trainer, error)
-                              : sv_trainer_create(corpus, nullptr, options, &trainer, error);
-    if (status == SV_OK)
-        status = sv_trainer_run(trainer, progress, user, error);
-    if (status == SV_OK)
-        status = sv_trainer_finish(trainer, model, error);
-    sv_trainer_destroy(trainer);
-    return status;
-}
-
 static sv_status prune_and_retrain(const sv_model *model, const sv_corpus *corpus,
                                    sv_options options, sv_progress_fn progress, void *user,
                                    sv_model **retrained, sv_error *error)
@@ -44,7 +30,7 @@ sv_status sv_model_quantize(const sv_model *model, const sv_corpus *corpus,
     sv_options values = sv_options_or_defaults(options);
     values.reduced_dim = values.kept_words = values.kept_rows = values.budget = SV_AUTO;
     sv_model *retrained = nullptr;
-    /* With nothing pruned, there is nothing to make up for. */
+    /* Retraining makes up for pruned rows, so it is skipped if there is no cutoff. */
     if (corpus && values.cutoff > 0) {
         SV_TRY(prune_and_retrain(model, corpus, values, progress, user, &retrained, error));
         values.cutoff = 0;
