@@ -121,11 +121,11 @@ static sv_status set_options(sv_options *options, arguments given, sv_error *err
         }
     }
     SV_TRY(sv_options_set(
-        options, "loss", sv_choice_spelling(&sv_option_table[SV_INDEX_OF_loss], LOSSES[given.loss]),
-        error));
+        options, "loss",
+        sv_choice_spelling(&sv_option_table[SV_OPTION_AT_loss], LOSSES[given.loss]), error));
     SV_TRY(sv_options_set(
         options, "model",
-        sv_choice_spelling(&sv_option_table[SV_INDEX_OF_model], MODELS[given.model]), error));
+        sv_choice_spelling(&sv_option_table[SV_OPTION_AT_model], MODELS[given.model]), error));
     return sv_options_set(options, "rule", "fasttext", error);
 }
 

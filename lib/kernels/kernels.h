@@ -51,10 +51,6 @@ typedef struct sv_kernels {
     void (*dot_rows)(float *products, const float *const *rows, size_t count, const float *vector,
                      size_t dim);
 
-    /* The same for `count` rows of signed bytes, `stride` apart. */
-    void (*dot_bytes)(float *products, const int8_t *rows, size_t stride, size_t count,
-                      const float *vector, size_t dim);
-
     /* values[d] = scale * codes[d], for signed bytes and for halves that are normal or zero. */
     void (*widen_bytes)(float *values, const void *codes, float scale, size_t dim);
     void (*widen_halves)(float *values, const void *codes, float scale, size_t dim);

@@ -45,16 +45,6 @@ static void dot_rows(float *products, const float *const *rows, size_t count, co
         products[j] = dot(rows[j], vector, dim);
 }
 
-static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t count,
-                      const float *vector, size_t dim)
-{
-    for (size_t j = 0; j < count; j++) {
-        products[j] = 0;
-        for (size_t d = 0; d < dim; d++)
-            products[j] += (float)rows[j * stride + d] * vector[d];
-    }
-}
-
 static void widen_bytes(float *values, const void *codes, float scale, size_t dim)
 {
     for (size_t d = 0; d < dim; d++)
@@ -256,7 +246,6 @@ void sv_kernels_use_reference(sv_kernels *kernels)
                        .sampled_gradient = sampled_gradient,
                        .square_gradient = square_gradient},
         .dot_rows = dot_rows,
-        .dot_bytes = dot_bytes,
         .widen_bytes = widen_bytes,
         .widen_halves = widen_halves,
         .find_least = find_least,

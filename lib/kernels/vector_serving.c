@@ -57,35 +57,6 @@ static void dot_rows(float *products, const float *const *rows, size_t count, co
     }
 }
 
-INLINE floats load_last_bytes(const int8_t *row, size_t dim)
-{
-    if (dim >= LANES)
-        return load_bytes(row + dim - LANES);
-    int8_t padded[LANES] = {};
-    return load_bytes(memcpy(padded, row, dim));
-}
-
-static void dot_bytes(float *products, const int8_t *rows, size_t stride, size_t count,
-                      const float *vector, size_t dim)
-{
-    const floats tail = only_tail(vector, dim);
-    for (size_t j = 0; j < count; j += SV_QUAD) {
-        const int8_t *four[SV_QUAD];
-        floats sums[SV_QUAD];
-        UNROLLED
-        for (size_t i = 0; i < SV_QUAD; i++) {
-            four[i] = rows + sv_min(j + i, count - 1) * stride;
-            sums[i] = tail * load_last_bytes(four[i], dim);
-        }
-        for (size_t d = 0; d + LANES <= dim; d += LANES) {
-            UNROLLED
-            for (size_t i = 0; i < SV_QUAD; i++)
-                sums[i] += load(vector + d) * load_bytes(four[i] + d);
-        }
-        store_sums(products + j, count - j, sums);
-    }
-}
-
 INLINE void widen(float *values, const char *codes, size_t code_size, float scale, size_t dim)
 {
     char padded[2 * LANES] = {};
@@ -177,7 +148,6 @@ static void multiply_padded(const sv_product *product)
 void SV_FOR_TARGET(sv_kernels_use_serving)(sv_kernels *kernels)
 {
     kernels->dot_rows = dot_rows;
-    kernels->dot_bytes = dot_bytes;
     kernels->widen_bytes = widen_bytes;
     kernels->widen_halves = widen_halves;
     kernels->find_least = find_least;

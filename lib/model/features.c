@@ -79,7 +79,7 @@ sv_status sv_lexicon_describe(sv_lexicon *lexicon, uint32_t code, sv_word token,
         if (model->labels)
             SV_TRY(sv_vocab_lookup(model->labels, token, &features->id, error));
         features->is_label =
-            features->id != SV_NO_WORD || sv_word_starts_with(token, model->options.label_prefix);
+            features->id != SV_NO_WORD || sv_is_label(token, model->options.label_prefix);
     }
     return features->is_label ? SV_OK : describe_word(lexicon, token, features, error);
 }

@@ -137,7 +137,7 @@ sv_status sv_model_describe(const sv_model *model, sv_model_info *info, sv_error
     const sv_model_info filled = {
         .format = model->format,
         .storage =
-            sv_choice_spelling(&sv_option_table[SV_INDEX_OF_storage],
+            sv_choice_spelling(&sv_option_table[SV_OPTION_AT_storage],
                                model->input.bytes ? model->input.storage : model->words.storage),
         .tokens = model->tokens,
         .stored_buckets =

@@ -64,7 +64,7 @@ sv_status sv_witness_check(const sv_model *documents, const sv_model *word_model
         return sv_fail(
             error, SV_ERROR_OPTION,
             "option sentence must be %s, the formula that the documents were embedded by",
-            sv_choice_spelling(&sv_option_table[SV_INDEX_OF_sentence], witness->formula));
+            sv_choice_spelling(&sv_option_table[SV_OPTION_AT_sentence], witness->formula));
     if (sv_model_dim(word_model) != dim)
         return sv_fail(error, SV_ERROR_DATA,
                        "the documents have dimension %u, and the word model has %u", dim,

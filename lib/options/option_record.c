@@ -45,14 +45,14 @@ void sv_options_override(sv_options *options, const sv_options *from, uint32_t r
 /* A classifier takes only the vectors of a word model, and so only what those depend on. */
 static bool classifier_inherits(const sv_options *parent, size_t index)
 {
-    const bool is_of_phrases = index == SV_INDEX_OF_phrase_passes;
+    const bool is_of_phrases = index == SV_OPTION_AT_phrase_passes;
     if (parent->model != SV_CLASSIFIER)
-        return index == SV_INDEX_OF_dim || (has(parent, index, SV_ROLE_TEXT) && !is_of_phrases);
+        return index == SV_OPTION_AT_dim || (has(parent, index, SV_ROLE_TEXT) && !is_of_phrases);
     /* A classifier with no n-grams records 0 buckets, whatever was set. */
-    if (index == SV_INDEX_OF_buckets)
+    if (index == SV_OPTION_AT_buckets)
         return parent->buckets > 0;
-    return index == SV_INDEX_OF_loss || index == SV_INDEX_OF_word_ngrams ||
-           index == SV_INDEX_OF_label_prefix || has(parent, index, SV_ROLE_SHAPE | SV_ROLE_TEXT);
+    return index == SV_OPTION_AT_loss || index == SV_OPTION_AT_word_ngrams ||
+           index == SV_OPTION_AT_label_prefix || has(parent, index, SV_ROLE_SHAPE | SV_ROLE_TEXT);
 }
 
 static sv_status inherit_for_classifier(sv_options *options, const sv_options *parent,

@@ -84,7 +84,7 @@ typedef int64_t sv_option_INTEGER, sv_option_CHOICE, sv_option_SWITCH, sv_option
 typedef double sv_option_REAL;
 typedef char sv_option_TEXT[SV_VALUE_ROOM];
 
-#define SV_OPTION_INDEX(type, field, ...) SV_INDEX_OF_##field,
+#define SV_OPTION_INDEX(type, field, ...) SV_OPTION_AT_##field,
 enum {
     SV_OPTIONS(SV_OPTION_INDEX) SV_OPTION_COUNT
 };

@@ -268,7 +268,7 @@ static sv_status restore(sv_trainer *trainer, const sv_model *saved, sv_error *e
 
     /* Up to here a failure has left the trainer as it was. */
     trainer->model->options = options_to_resume_with(trainer, &saved->options);
-    if (trainer->parent.offset && !saved->options.given[SV_INDEX_OF_old_weight])
+    if (trainer->parent.offset && !saved->options.given[SV_OPTION_AT_old_weight])
         SV_TRY(trainer->position.failure = migrate_from_first_release(trainer, saved, error));
     /* Another processor, or another release, may cut an epoch into another number of steps. */
     const unsigned __int128 done = (unsigned __int128)place->steps_done *

@@ -24,9 +24,9 @@ typedef struct origins {
 static sv_status settle_options(sv_trainer *trainer, const sv_model *parent, sv_error *error)
 {
     sv_options *options = &trainer->model->options;
-    const bool has_chosen_ngrams = options->given[SV_INDEX_OF_min_ngram] ||
-                                   options->given[SV_INDEX_OF_max_ngram] ||
-                                   options->given[SV_INDEX_OF_buckets];
+    const bool has_chosen_ngrams = options->given[SV_OPTION_AT_min_ngram] ||
+                                   options->given[SV_OPTION_AT_max_ngram] ||
+                                   options->given[SV_OPTION_AT_buckets];
     trainer->chose_rate = options->learning_rate == SV_AUTO_REAL;
     trainer->chose_negative_power = options->negative_power == SV_AUTO_REAL;
     SV_TRY(sv_choose_defaults(options, trainer->model->vocab, parent, !has_chosen_ngrams, error));

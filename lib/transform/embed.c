@@ -226,7 +226,7 @@ static sv_status fill(embedder *self, const sv_documents *given, sv_error *error
     sv_model_alias_words(documents);
     SV_TRY(sv_witness_make(&documents->witness, self->word_model, self->formula, error));
     documents->options.sentence = self->formula;
-    documents->options.given[SV_INDEX_OF_sentence] = true;
+    documents->options.given[SV_OPTION_AT_sentence] = true;
     return sv_model_check_mapping(self->word_model, error);
 }
 

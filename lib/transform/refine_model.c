@@ -42,7 +42,7 @@ static sv_status make_copy(const sv_model *model, const sv_options *options, sv_
     SV_TRY(sv_model_copy_but_words(&source, copy, error));
     SV_TRY(sv_model_copy_words(&source, refining.threads, &(*copy)->words, error));
     (*copy)->options.refine = refined ? SV_REFINE_FULL : SV_REFINE_NONE;
-    (*copy)->options.given[SV_INDEX_OF_refine] = true;
+    (*copy)->options.given[SV_OPTION_AT_refine] = true;
     if (!wants_plain && !refined && sv_model_can_be_refined(*copy))
         SV_TRY(sv_refine_words(*copy, &refining, error));
     return sv_model_check_mapping(model, error);

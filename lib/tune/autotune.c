@@ -74,19 +74,19 @@ static double scale_within(double value, double factor, double lowest, double hi
 static recipe make_move(const search *self, recipe from, recipe move)
 {
     const bool *fixed = self->options.given;
-    const bool has_ngrams_fixed = fixed[SV_INDEX_OF_min_ngram] || fixed[SV_INDEX_OF_max_ngram];
+    const bool has_ngrams_fixed = fixed[SV_OPTION_AT_min_ngram] || fixed[SV_OPTION_AT_max_ngram];
     recipe to = from;
-    if (!fixed[SV_INDEX_OF_epochs])
+    if (!fixed[SV_OPTION_AT_epochs])
         to.epochs = round(scale_within(from.epochs, move.epochs, 1, 250));
-    if (!fixed[SV_INDEX_OF_learning_rate])
+    if (!fixed[SV_OPTION_AT_learning_rate])
         to.rate = scale_within(from.rate, move.rate, 0.01, 5);
-    if (!fixed[SV_INDEX_OF_word_ngrams] && self->options.buckets > 0)
+    if (!fixed[SV_OPTION_AT_word_ngrams] && self->options.buckets > 0)
         to.word_ngrams = clamp(from.word_ngrams + move.word_ngrams, 1, 5);
-    if (!fixed[SV_INDEX_OF_dim])
+    if (!fixed[SV_OPTION_AT_dim])
         to.dim = scale_within(from.dim, move.dim, 4, 512);
     if (!has_ngrams_fixed && self->options.buckets > 0)
         to.max_ngram = clamp(from.max_ngram + move.max_ngram, 0, 5);
-    if (!fixed[SV_INDEX_OF_part_dim] && self->options.tuning_budget != SV_AUTO)
+    if (!fixed[SV_OPTION_AT_part_dim] && self->options.tuning_budget != SV_AUTO)
         to.part_dim = scale_within(from.part_dim, move.part_dim, 1, 16);
     return to;
 }
@@ -101,15 +101,15 @@ static sv_options options_for(const search *self, recipe recipe)
 {
     sv_options options = self->options;
     const bool *fixed = self->options.given;
-    if (!fixed[SV_INDEX_OF_epochs])
+    if (!fixed[SV_OPTION_AT_epochs])
         options.epochs = (int64_t)recipe.epochs;
-    if (!fixed[SV_INDEX_OF_learning_rate])
+    if (!fixed[SV_OPTION_AT_learning_rate])
         options.learning_rate = recipe.rate;
-    if (!fixed[SV_INDEX_OF_word_ngrams] && options.buckets > 0)
+    if (!fixed[SV_OPTION_AT_word_ngrams] && options.buckets > 0)
         options.word_ngrams = (int64_t)recipe.word_ngrams;
-    if (!fixed[SV_INDEX_OF_dim])
+    if (!fixed[SV_OPTION_AT_dim])
         options.dim = (int64_t)recipe.dim;
-    if (!fixed[SV_INDEX_OF_part_dim])
+    if (!fixed[SV_OPTION_AT_part_dim])
         options.part_dim = (int64_t)recipe.part_dim;
     if (recipe.max_ngram > 0) {
         options.min_ngram = 3;

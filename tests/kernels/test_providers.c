@@ -209,10 +209,6 @@ static void try_quantised(const setting *s)
     arena *arena = s->arena;
     s->kernels->widen_bytes(arena->hidden[0] + 1, (char *)arena->rows + 1, 0.01F, s->dim);
     s->kernels->widen_halves(arena->hidden[1] + 1, (char *)arena->rows + 1, 0.5F, s->dim);
-    for (size_t d = 0; d < s->dim; d++)
-        arena->gradient[d] /= 128;
-    s->kernels->dot_bytes(arena->scores, (int8_t *)arena->rows, s->dim + 3, s->panel.count,
-                          arena->gradient, s->dim);
 }
 
 static void try_comparisons(const setting *s)

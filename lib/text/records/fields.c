@@ -11,7 +11,7 @@ static sv_status add_names(sv_fields *fields, const char *list, size_t option, s
     for (const char *next = list;; next++) {
         const size_t length = strcspn(next, ",");
         sv_field field = {.name = sv_trim((sv_word){next, length}),
-                          .is_tag = option != SV_INDEX_OF_field,
+                          .is_tag = option != SV_OPTION_AT_field,
                           .option = sv_option_table[option].name};
         field.is_optional = sv_word_ends_with(field.name, "?");
         field.name.length -= field.is_optional;
@@ -30,10 +30,10 @@ sv_status sv_fields_parse(sv_fields *fields, const sv_options *options, sv_tags 
 {
     *fields = (sv_fields){};
     if (tags == SV_KEY_TAGS && options->key_field[0])
-        SV_TRY(add_names(fields, options->key_field, SV_INDEX_OF_key_field, error));
+        SV_TRY(add_names(fields, options->key_field, SV_OPTION_AT_key_field, error));
     if (tags == SV_LABEL_TAGS)
-        SV_TRY(add_names(fields, options->label_field, SV_INDEX_OF_label_field, error));
-    return add_names(fields, options->field, SV_INDEX_OF_field, error);
+        SV_TRY(add_names(fields, options->label_field, SV_OPTION_AT_label_field, error));
+    return add_names(fields, options->field, SV_OPTION_AT_field, error);
 }
 
 size_t sv_field_position(sv_word name)

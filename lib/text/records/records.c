@@ -14,7 +14,7 @@ static int64_t format_of_name(const char *name)
         {".ndjson", SV_INPUT_JSON_LINES}, {".csv", SV_INPUT_CSV},   {".tsv", SV_INPUT_TSV},
     };
     /* An archive's member is named as "archive (path)". */
-    static const char *const WRAPPINGS[] = {")", ".gz", ".bz2", ".xz", ".zst"};
+    static const char *const WRAPPINGS[] = {")", ".gz", ".bz2", ".xz", ".zst", ".zstd"};
     sv_word stem = sv_word_of(name);
     for (size_t i = 0; i < SV_COUNT_OF(WRAPPINGS); i++)
         if (sv_ends_in_any_case(stem, WRAPPINGS[i]))
