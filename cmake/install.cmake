@@ -7,7 +7,7 @@ file(RELATIVE_PATH prefix_to_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 # Not Requires.private, which would make static users install all that libarchive was built from.
-list(JOIN SUBVEC_DEPENDENCIES_LDFLAGS " " private_libraries)
+list(JOIN SUBVEC_LINK_LIBRARIES " " private_libraries)
 configure_file(cmake/subvec.pc.in subvec.pc @ONLY)
 write_basic_package_version_file(subvec-config-version.cmake COMPATIBILITY SameMajorVersion)
 

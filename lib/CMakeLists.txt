@@ -1,20 +1,26 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED openblas libarchive libisal liblzma libzstd
-                                               libutf8proc json-c)
-foreach(name bz2 csv) # Neither has a pkg-config file.
-  find_library(SUBVEC_${name}_LIBRARY ${name} REQUIRED)
-  list(APPEND SUBVEC_DEPENDENCIES_LDFLAGS ${SUBVEC_${name}_LIBRARY})
-endforeach()
-set(SUBVEC_DEPENDENCIES_LDFLAGS ${SUBVEC_DEPENDENCIES_LDFLAGS} CACHE INTERNAL "")
+pkg_check_modules(SUBVEC_DEPENDENCIES REQUIRED libarchive libisal liblzma libzstd libutf8proc json-c)
 pkg_check_modules(SUBVEC_XXHASH REQUIRED libxxhash) # used as a header alone
+
+# Not every system has pkg-config files for these. Fedora has none for OpenBLAS.
+set(libraries ${SUBVEC_DEPENDENCIES_LDFLAGS})
+foreach(name openblas bz2 csv)
+  find_library(SUBVEC_${name}_LIBRARY ${name} REQUIRED)
+  list(APPEND libraries ${SUBVEC_${name}_LIBRARY})
+endforeach()
+set(SUBVEC_LINK_LIBRARIES ${libraries} CACHE INTERNAL "")
+# Every BLAS has a cblas.h, so look for a header that only OpenBLAS keeps beside it.
+find_path(SUBVEC_openblas_INCLUDE_DIR openblas_config.h REQUIRED
+          PATH_SUFFIXES openblas openblas-pthread openblas-openmp openblas-serial)
 
 # Both libraries are made from the same objects.
 function(add_objects name)
   add_library(${name} OBJECT ${ARGN})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   target_include_directories(${name} PRIVATE . ../include)
-  target_include_directories(${name} SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS}
+  target_include_directories(${name} SYSTEM PRIVATE ${SUBVEC_openblas_INCLUDE_DIR}
+                                                    ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS}
                                                     ${SUBVEC_XXHASH_INCLUDE_DIRS})
   target_compile_definitions(${name} PRIVATE SV_VERSION="${PROJECT_VERSION}" XXH_INLINE_ALL)
   # Unoptimised, training is thirty times slower, whatever a parent project's build type.
@@ -45,7 +51,7 @@ foreach(library subvec subvec_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME subvec)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${SUBVEC_DEPENDENCIES_LDFLAGS} Threads::Threads m)
+  target_link_libraries(${library} PRIVATE ${SUBVEC_LINK_LIBRARIES} Threads::Threads m)
   add_library(subvec::${library} ALIAS ${library})
 endforeach()
 

@@ -22,7 +22,7 @@ target_sources(test_sweeps PRIVATE faults.c)
 target_link_options(test_sweeps PRIVATE ${wrapped})
 set_tests_properties(test_sweeps PROPERTIES COST 100) # The longest test starts first.
 target_include_directories(test_sweeps SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS})
-target_include_directories(test_host SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS})
+target_include_directories(test_host SYSTEM PRIVATE ${SUBVEC_openblas_INCLUDE_DIR})
 
 set_tests_properties(test_threads PROPERTIES LABELS threads)
 add_custom_target(thread_tests DEPENDS test_threads)

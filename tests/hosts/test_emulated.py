@@ -45,15 +45,18 @@ class Emulated(HostTest):
             "cmake",
             *("-S", ROOT, "-B", build, "--toolchain", ROOT / "cmake/aarch64.cmake"),
             f"-DSUBVEC_WERROR={is_strict}",
-            f"-DCMAKE_LIBRARY_PATH={libraries}",
+            f"-DCMAKE_C_COMPILER_LAUNCHER={ROOT}/cmake/unoptimised.sh",
+            f"-DCMAKE_LIBRARY_PATH={libraries};{blas}",
+            f"-DCMAKE_INCLUDE_PATH={SYSROOT}/usr/include/aarch64-linux-gnu",
             CFLAGS=f"-idirafter {SYSROOT}/usr/include",
             LDFLAGS=f"-Wl,-rpath-link,{search}",
             PKG_CONFIG_PATH="",
-            PKG_CONFIG_LIBDIR=f"{libraries}/pkgconfig:{blas}/pkgconfig",
+            PKG_CONFIG_LIBDIR=libraries / "pkgconfig",
             PKG_CONFIG_SYSROOT_DIR=SYSROOT,
         )
         targets = "test_providers", "test_fixed_point", "subvec_program"
-        run("cmake", "--build", build, "-j", os.cpu_count(), "--target", *targets)
+        command = "cmake", "--build", build, "-j", os.cpu_count(), "--target", *targets
+        run(*command, KEEP_OPTIMISED="/kernels/")  # They are what differs between processors.
 
         qemu = "qemu-aarch64", "-cpu", "cortex-a57", "-L", SYSROOT, "-U", "OPENBLAS_CORETYPE"
         qemu += "-E", f"LD_LIBRARY_PATH={search}"

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 from hosts import (
     BUILD,
@@ -32,6 +33,24 @@ enable_testing()
 include(FetchContent)
 FetchContent_Declare(subvec GIT_REPOSITORY {url} GIT_TAG main)
 FetchContent_MakeAvailable(subvec)
+"""
+# A compiler launcher that takes each object from the build under test, if that has it.
+REUSE = """#!/bin/sh
+for word; do
+    case $previous in
+    -o) object=$word ;;
+    -MF) : >"$word" ;;
+    esac
+    previous=$word
+done
+built="{old}/$(realpath --relative-to="{new}" "$object")"
+[ -f "$built" ] || exec "$@"
+cp "$built" "$object"
+"""
+SYSTEM = """
+set(CMAKE_INSTALL_LIBDIR {libdir} CACHE PATH "")
+set(CMAKE_C_COMPILER_LAUNCHER {launcher})
+set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)
 """
 HAS_MPI = (BUILD / "subvec-mpi").exists()
 
@@ -72,6 +91,56 @@ class Installing(HostTest):
         self.assertEqual(run(self.prefix / "bin/subvec", "-version"), f"subvec {version}\n")
         self.assertEqual((self.prefix / "bin/subvec-mpi").exists(), HAS_MPI)
 
+    def follow_the_manual(self, libdir):
+        """Run the page's steps as a new user, on a system that keeps libraries in `libdir`."""
+        home = self.folder / f"home-{libdir}"
+        checkout, launcher, system = home / "libsubvec", home / "reuse", home / "system.cmake"
+        checkout.mkdir(parents=True)
+        for name in "CMakeLists.txt", "LICENSE", "cmake", "docs", "examples", "include", "lib":
+            (checkout / name).symlink_to(ROOT / name)
+        launcher.write_text(REUSE.format(old=BUILD, new=checkout / "build"))
+        launcher.chmod(0o755)
+        system.write_text(SYSTEM.format(libdir=libdir, launcher=launcher))
+
+        page = (ROOT / "docs/installing.md").read_text("utf-8")
+        steps = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+        unset = dict.fromkeys(("PKG_CONFIG_PATH", "LD_LIBRARY_PATH", "LD_RUN_PATH"))
+        output = run(
+            "sh", "-eu", "-c", steps, cwd=checkout, HOME=home, CMAKE_TOOLCHAIN_FILE=system, **unset
+        )
+        self.assertRegex(output, r"\n(\S+ -?\d\.\d{3}\n){5}\Z")
+        needed = run("ldd", checkout / "build/neighbours", **unset)
+        loaded = Path(re.search(r"libsubvec\.so\.1 => (\S+)", needed)[1])
+        self.assertTrue(loaded.samefile(home / ".local" / libdir / "libsubvec.so.1"), loaded)
+
+    def test_the_manuals_steps(self):
+        self.follow_the_manual("lib")
+
+    def test_the_manuals_steps_where_libraries_go_in_lib64(self):
+        self.follow_the_manual("lib64")
+
+    def test_openblas_is_found_as_fedora_lays_it_out(self):
+        """It has no openblas.pc, and its headers are in include/openblas beside another BLAS's."""
+        system, build = self.folder / "fedora", self.folder / "fedora/build"
+        cache = (BUILD / "CMakeCache.txt").read_text()
+        headers = re.search(r"SUBVEC_openblas_INCLUDE_DIR:PATH=(.*)", cache)[1]
+        shutil.copytree(headers, system / "include/openblas")
+        (system / "include/cblas.h").write_text("#error This is not OpenBLAS.\n")
+        packages = system / "pkgconfig"
+        packages.mkdir()
+        for folder in run("pkg-config", "--variable=pc_path", "pkg-config").strip().split(":"):
+            for path in Path(folder).glob("*.pc"):
+                if "blas" not in path.name and not (packages / path.name).exists():
+                    (packages / path.name).symlink_to(path)
+        hidden = {"PKG_CONFIG_LIBDIR": packages, "PKG_CONFIG_PATH": None}
+        run("pkg-config", "--exists", "openblas", status=1, **hidden)
+
+        flags = "-DSUBVEC_BUILD_TESTS=OFF", "-DSUBVEC_BUILD_PROGRAM=OFF", "-GUnix Makefiles"
+        run("cmake", "-S", ROOT, "-B", build, *flags, f"-DCMAKE_PREFIX_PATH={system}", **hidden)
+        run("make", "-C", build / "lib", "kernels/openblas.o")
+        self.assertIn(f"{system}/include/openblas/cblas.h", find(build, "openblas*.d").read_text())
+        self.assertRegex((build / "subvec.pc").read_text(), r"Libs\.private:.*/libopenblas\.so ")
+
     def test_the_manual_page_is_valid(self):
         page = self.prefix / "share/man/man1/subvec.1"
         self.assertIn("SYNOPSIS", run("groff", "-t", "-man", "-Tutf8", "-P-cbou", page))
@@ -89,7 +158,8 @@ class Installing(HostTest):
     def test_fetch_content_leaves_the_parent_alone(self):
         origin = commit_copy(self.folder / "origin")
         acquire = FETCH.format(url=origin.as_uri())
-        build = self.check_project("fetcher", acquire, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+        quick = f"-DCMAKE_C_COMPILER_LAUNCHER={ROOT}/cmake/unoptimised.sh"
+        build = self.check_project("fetcher", acquire, quick, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         commands = json.loads((build / "compile_commands.json").read_text())
         own = [entry for entry in commands if entry["file"].endswith("fetcher/neighbours.c")]
         self.assertEqual(len(own), 2)
