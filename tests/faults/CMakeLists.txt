@@ -18,8 +18,11 @@ foreach(source ${sources})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300) # A fault can show as a deadlock.
 endforeach()
 
-target_sources(test_sweeps PRIVATE faults.c)
+target_sources(test_sweeps PRIVATE faults.c recycling.c)
 target_link_options(test_sweeps PRIVATE ${wrapped})
+# As recycling.c does for AddressSanitizer, these make glibc keep large blocks for the next attempt.
+set_tests_properties(test_sweeps PROPERTIES ENVIRONMENT
+                     "MALLOC_MMAP_THRESHOLD_=33554432;MALLOC_TRIM_THRESHOLD_=268435456")
 set_tests_properties(test_sweeps PROPERTIES COST 100) # The longest test starts first.
 target_include_directories(test_sweeps SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS})
 target_include_directories(test_host SYSTEM PRIVATE ${SUBVEC_openblas_INCLUDE_DIR})

@@ -1,18 +1,23 @@
 #define _GNU_SOURCE /* O_TMPFILE */
 #include "faults.h"
 
+#include "recycling.h"
+
 #include <archive.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
 #include <json-c/json.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,6 +40,7 @@ void arm_fault(fault_kind kind, fault_manner manner, long nth)
     armed_nth = nth;
     calls = 0;
     struck = false;
+    recycle_blocks();
 }
 
 bool disarm_fault(void)
@@ -92,30 +98,48 @@ static bool interrupts(size_t *length)
 
 WRAP(void *, malloc, size_t size)
 {
-    return strikes(ALLOCATION) ? nullptr : hold(__real_malloc(size));
+    if (strikes(ALLOCATION))
+        return nullptr;
+    void *used = reuse_block(size, 1);
+    return hold(used ? used : __real_malloc(size));
 }
 
 WRAP(void *, calloc, size_t count, size_t size)
 {
-    return strikes(ALLOCATION) ? nullptr : hold(__real_calloc(count, size));
+    if (strikes(ALLOCATION))
+        return nullptr;
+    size_t bytes = 0;
+    void *used = ckd_mul(&bytes, count, size) ? nullptr : reuse_block(bytes, 1);
+    return hold(used ? memset(used, 0, bytes) : __real_calloc(count, size));
 }
 
 WRAP(void *, aligned_alloc, size_t alignment, size_t size)
 {
-    return strikes(ALLOCATION) ? nullptr : hold(__real_aligned_alloc(alignment, size));
+    if (strikes(ALLOCATION))
+        return nullptr;
+    void *used = reuse_block(size, alignment);
+    return hold(used ? used : __real_aligned_alloc(alignment, size));
 }
 
 WRAP(void *, realloc, void *old, size_t size)
 {
     if (strikes(ALLOCATION))
         return nullptr;
-    return old ? __real_realloc(old, size) : hold(__real_malloc(size));
+    void *used = reuse_block(size, 1);
+    if (!old)
+        return hold(used ? used : __real_malloc(size));
+    if (!used)
+        return __real_realloc(old, size);
+    const size_t old_size = malloc_usable_size(old);
+    memcpy(used, old, old_size < size ? old_size : size);
+    retire_block(old);
+    return used;
 }
 
 WRAP(void, free, void *memory)
 {
     held -= memory != nullptr;
-    __real_free(memory);
+    retire_block(memory);
 }
 
 WRAP(struct archive *, archive_read_new, void)
