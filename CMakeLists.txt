@@ -26,7 +26,8 @@ add_compile_definitions(_XOPEN_SOURCE=700)
 add_compile_options(-Wall -Wextra -Wconversion -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${SUBVEC_WERROR}>:-Werror>)
 if(SUBVEC_SANITIZE)
-  add_compile_options(-fsanitize=${SUBVEC_SANITIZE} -fno-sanitize-recover=all -g)
+  # A report needs only the line tables of -g1, which are quicker to make than all of -g.
+  add_compile_options(-fsanitize=${SUBVEC_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${SUBVEC_SANITIZE})
 endif()
 

@@ -12,6 +12,7 @@ if [ "$(uname -m)" = x86_64 ]; then
     test_packages="$test_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
 fi
 lint_packages="clang-format-22 clang-tidy-22"
+ci_packages="ninja-build"
 
 # Installs those of its arguments that are missing. Without apt, it can only name them.
 need_packages() {

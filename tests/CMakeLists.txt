@@ -19,6 +19,11 @@ endforeach()
 
 # Debian lets a system swap in any of three builds of OpenBLAS, which fail in different ways.
 file(GLOB openblas_builds /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-*/libopenblas.so.0)
+if(openblas_builds) # The system's own choice has the ordinary run of each test.
+  file(REAL_PATH /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/libopenblas.so.0 chosen)
+  cmake_path(REPLACE_FILENAME chosen libopenblas.so.0)
+  list(REMOVE_ITEM openblas_builds ${chosen})
+endif()
 foreach(library ${openblas_builds})
   get_filename_component(folder ${library} DIRECTORY)
   get_filename_component(build ${folder} NAME)
@@ -40,6 +45,14 @@ foreach(script ${python_tests} ${host_tests})
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME ${name} COMMAND ${SUBVEC_PYTHON} -B ${script} -v)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${python_environment}")
+endforeach()
+
+# A fresh build has no timings to go by, and a long test that started last would finish alone.
+foreach(name test_install test_emulated test_abi test_mpi test_fasttext test_classifiers
+             test_robustness test_local_sgd test_damage)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST 50)
+  endif()
 endforeach()
 
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
