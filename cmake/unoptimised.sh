@@ -1,5 +1,5 @@
 #!/bin/sh
-# A compiler launcher for tests that build the library again, where its speed does not matter.
+# A compiler launcher for builds that serve only tests, where compiling takes longer than running.
 # Sources whose paths contain $KEEP_OPTIMISED, if that is set, are compiled as usual.
 for source; do :; done
 case $source in

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-typeof(free) __real_free;
+void __real_free(void *memory);
 
 #if __has_feature(address_sanitizer)
 #include <malloc.h>

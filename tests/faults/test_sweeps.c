@@ -278,8 +278,8 @@ TEST(reading_a_corpus)
     sweep("a parent's phrases", read_corpus, kinds);
 
     sv_buffer text = {};
-    while (text.length < 1100000)
-        append(&text, "%-1000s", SMALL_TEXT);
+    while (text.length < 1100000) /* A long word is the quickest padding to read. */
+        append(&text, "%s%0900d\n", SMALL_TEXT, 0);
     write_file(path = "long", text.bytes, text.length);
     free(text.bytes);
     configure("thread 3");
