@@ -1,4 +1,4 @@
-/* Prints a word's nearest neighbours: cc neighbours.c $(pkg-config --cflags --libs subvec) */
+/* Prints a word's nearest neighbours. docs/installing.md says how to build it. */
 #include <stdio.h>
 #include <string.h>
 #include <subvec.h>

@@ -25,10 +25,11 @@ static sv_status check_system(bool succeeded, const sv_output *output, sv_error 
 
 static void name_draft(sv_output *output)
 {
-    const uint64_t unique = (uint64_t)(sv_seconds() * 1e9) ^ (uintptr_t)output;
+    /* Mixed one at a time, the time and the address cannot cancel out for two drafts. */
+    const sv_random moment = sv_random_stream((uint64_t)getpid(), (uint64_t)(sv_seconds() * 1e9));
     (void)snprintf(output->draft.text, sizeof output->draft.text, "%.*s/.subvec-%016llx",
                    PATH_MAX - 32, sv_path_folder(output->target.text).text,
-                   (unsigned long long)sv_random_stream((uint64_t)getpid(), unique).state);
+                   (unsigned long long)sv_random_stream(moment.state, (uintptr_t)output).state);
 }
 
 static bool open_draft(sv_output *output)

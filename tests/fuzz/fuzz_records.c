@@ -1,6 +1,7 @@
 /* Records: recognising, cutting and parsing each format. */
 #include "fuzz.h"
 #include "text/records/records.h"
+#include "text/word_table.h"
 
 static const char *const FORMATS[] = {"auto", "jsonl", "json",   "csv",
                                       "tsv",  "wiki",  "conllu", "auto"};
