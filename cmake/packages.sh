@@ -6,7 +6,7 @@ build_packages="libc6-dev make pkg-config libopenblas-dev libarchive-dev libutf8
 corpus_packages="python3 dict-gcide dict-wn"
 test_packages="libcmocka-dev python3 python3-numpy fasttext libopenblas0-pthread libopenblas0-openmp
     libopenblas0-serial libopenmpi-dev openmpi-bin zstd zip xz-utils bzip2 locales clang-22
-    libclang-rt-22-dev git golang-go libsqlite3-dev python3-pip python3-setuptools python3-wheel
+    libclang-rt-22-dev git golang-go libsqlite3-dev
     dpkg-dev file procps groff-base abigail-tools"
 if [ "$(uname -m)" = x86_64 ]; then
     test_packages="$test_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross"

@@ -55,6 +55,11 @@ foreach(name test_install test_emulated test_abi test_mpi test_fasttext test_cla
   endif()
 endforeach()
 
+# AddressSanitizer maps megabytes for each thread to find uses of a returned function's variables.
+# This and the fault sweeps start threads by the thousand, and other tests reach the same code.
+set(with_many_threads ASAN_OPTIONS=detect_stack_use_after_return=0)
+set_tests_properties(test_local_sgd PROPERTIES ENVIRONMENT ${with_many_threads})
+
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.c)
 foreach(source ${benchmarks})
   get_filename_component(name ${source} NAME_WE)

@@ -22,7 +22,7 @@ target_sources(test_sweeps PRIVATE faults.c recycling.c)
 target_link_options(test_sweeps PRIVATE ${wrapped})
 # As recycling.c does for AddressSanitizer, these make glibc keep large blocks for the next attempt.
 set_tests_properties(test_sweeps PROPERTIES ENVIRONMENT
-                     "MALLOC_MMAP_THRESHOLD_=33554432;MALLOC_TRIM_THRESHOLD_=268435456")
+                     "MALLOC_MMAP_THRESHOLD_=33554432;MALLOC_TRIM_THRESHOLD_=268435456;${with_many_threads}")
 set_tests_properties(test_sweeps PROPERTIES COST 100) # The longest test starts first.
 target_include_directories(test_sweeps SYSTEM PRIVATE ${SUBVEC_DEPENDENCIES_INCLUDE_DIRS})
 target_include_directories(test_host SYSTEM PRIVATE ${SUBVEC_openblas_INCLUDE_DIR})

@@ -24,6 +24,10 @@ class Names(unittest.TestCase):
         exported = symbols("--dynamic", BUILD / "lib/libsubvec.so") - {"SUBVEC_1"}
         self.assertEqual(exported, {f"{name}@@SUBVEC_1" for name in DECLARED})
 
+    def test_the_soname_is_the_baseline_s(self):
+        [soname] = re.findall(r"soname='(.*?)'", (BASELINE / "libsubvec.abi").read_text())
+        self.assertIn(f"soname: [{soname}]", run("readelf", "-d", BUILD / "lib/libsubvec.so"))
+
     def test_the_archive_keeps_to_its_prefix(self):
         names = symbols("--extern-only", BUILD / "lib/libsubvec.a")
         self.assertLessEqual(DECLARED, names)

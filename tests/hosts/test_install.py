@@ -9,6 +9,7 @@ from pathlib import Path
 from hosts import (
     BUILD,
     EXAMPLES,
+    REUSE_OBJECTS,
     ROOT,
     HostTest,
     commit_copy,
@@ -33,19 +34,6 @@ enable_testing()
 include(FetchContent)
 FetchContent_Declare(subvec GIT_REPOSITORY {url} GIT_TAG main)
 FetchContent_MakeAvailable(subvec)
-"""
-# A compiler launcher that takes each object from the build under test, if that has it.
-REUSE = """#!/bin/sh
-for word; do
-    case $previous in
-    -o) object=$word ;;
-    -MF) : >"$word" ;;
-    esac
-    previous=$word
-done
-built="{old}/$(realpath --relative-to="{new}" "$object")"
-[ -f "$built" ] || exec "$@"
-cp "$built" "$object"
 """
 SYSTEM = """
 set(CMAKE_INSTALL_LIBDIR {libdir} CACHE PATH "")
@@ -94,13 +82,11 @@ class Installing(HostTest):
     def follow_the_manual(self, libdir):
         """Run the page's steps as a new user, on a system that keeps libraries in `libdir`."""
         home = self.folder / f"home-{libdir}"
-        checkout, launcher, system = home / "libsubvec", home / "reuse", home / "system.cmake"
+        checkout, system = home / "libsubvec", home / "system.cmake"
         checkout.mkdir(parents=True)
         for name in "CMakeLists.txt", "LICENSE", "cmake", "docs", "examples", "include", "lib":
             (checkout / name).symlink_to(ROOT / name)
-        launcher.write_text(REUSE.format(old=BUILD, new=checkout / "build"))
-        launcher.chmod(0o755)
-        system.write_text(SYSTEM.format(libdir=libdir, launcher=launcher))
+        system.write_text(SYSTEM.format(libdir=libdir, launcher=REUSE_OBJECTS))
 
         page = (ROOT / "docs/installing.md").read_text("utf-8")
         steps = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
@@ -158,7 +144,7 @@ class Installing(HostTest):
     def test_fetch_content_leaves_the_parent_alone(self):
         origin = commit_copy(self.folder / "origin")
         acquire = FETCH.format(url=origin.as_uri())
-        quick = f"-DCMAKE_C_COMPILER_LAUNCHER={ROOT}/cmake/unoptimised.sh"
+        quick = f"-DCMAKE_C_COMPILER_LAUNCHER={REUSE_OBJECTS}"
         build = self.check_project("fetcher", acquire, quick, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         commands = json.loads((build / "compile_commands.json").read_text())
         own = [entry for entry in commands if entry["file"].endswith("fetcher/neighbours.c")]

@@ -120,7 +120,8 @@ class FastText(ProgramTest):
             -autotune-predictions 2|-autotune-duration 9|-autotune-modelsize 1M
         """
         each = [shlex.split(flag) for flag in re.split(r"[|\n]", flags.strip())]
-        start = f"-input corpus.txt -output flags {SMALL}".split()
+        Path("short.txt").write_text(topical_text(60), encoding="utf-8")
+        start = f"-input short.txt -output flags {SMALL}".split()
         for model in ("skipgram", "cbow"):
             for flag in each:
                 self.ok(["subvec", model, *start, *flag])

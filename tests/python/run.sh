@@ -7,18 +7,9 @@ set -eu
 
 root=$(cd "$(dirname "$0")/../.." && pwd)
 old=$root/build-tools-numpy1
-new=$root/build-tools-numpy2
+new=$root/build-tools
 
-# Usage: provide FOLDER PACKAGE...
-provide() {
-    folder=$1
-    shift
-    [ -x "$folder/bin/python" ] || micromamba create -q -y -p "$folder" -c conda-forge "$@"
-}
-
-# fastText's module fails under NumPy 2.
-provide "$old" python=3.10 'numpy<2' fasttext
-provide "$new" 'numpy>=2' pandas scikit-learn pip setuptools wheel python-build auditwheel patchelf
+"$root/tests/python/make_environments.sh"
 
 export SUBVEC_BUILD="${SUBVEC_BUILD:-$root/build}"
 export SUBVEC_LIBRARY="$SUBVEC_BUILD/lib/libsubvec.so"

@@ -5,13 +5,12 @@ import sys
 import unittest
 from pathlib import Path
 
-from hosts import HostTest, commit_copy, find, first_words, run
+from hosts import REUSE_OBJECTS, HostTest, commit_copy, find, first_words, run
 
 OLD_PYTHON = os.environ["SUBVEC_NUMPY_1_PYTHON"]
 PIP = "-m", "pip", "install", "--no-build-isolation", "--no-index", "--no-deps"
 ISOLATED = {"SUBVEC_LIBRARY": None, "PYTHONPATH": None, "LD_LIBRARY_PATH": None}
-# Four optimised builds would take minutes, and would show nothing more about the routes.
-QUICK = {"CMAKE_ARGS": "-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O0", **ISOLATED}
+QUICK = {"CMAKE_ARGS": f"-DCMAKE_C_COMPILER_LAUNCHER={REUSE_OBJECTS}", **ISOLATED}
 SCRIPT = """
 import importlib.metadata, sys, numpy, subvec, subvec.fasttext
 assert subvec.__version__ == importlib.metadata.version("subvec")

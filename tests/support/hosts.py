@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["SUBVEC_BUILD"]).resolve()
 EXAMPLES = ROOT / "examples"
+REUSE_OBJECTS = ROOT / "tests/support/reuse_objects.sh"
 STRICT = ["-Wall", "-Wextra", "-Werror"]
 
 # A sentence keeps to one topic, so a word's neighbours must be from its own.
