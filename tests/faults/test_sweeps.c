@@ -357,7 +357,7 @@ TEST(training)
     free(text.bytes);
     configure("thread 2 epoch 4 t 0.00001");
     sweep("two threads", train, STARTS_THREADS | 1 << READING);
-    configure("thread 2 epoch 2 t 0.00001 deterministic true");
+    configure("thread 2 epoch 4 t 0.00001 deterministic true");
     sweep("deterministic", train, STARTS_THREADS | 1 << READING);
 }
 
