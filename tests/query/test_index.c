@@ -53,7 +53,7 @@ static double recall_of(const float *queries, sv_search search)
         NEAR(found[i].score, cosine(vectors + id * DIM, queries + i / K * DIM, DIM), 1e-6);
         hits += found[i].score >= exact[i / K * K + K - 1].score;
     }
-    return (double)hits / QUERIES / K;
+    return (double)hits / (double)((size_t)QUERIES * K);
 }
 
 TEST(recall_is_what_was_asked_for)
