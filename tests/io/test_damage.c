@@ -4,6 +4,7 @@
  */
 #include "io/output.h"
 #include "support.h"
+#include "text/word.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -96,8 +97,7 @@ static void check_damaged(reader_fn read, const char *bytes, size_t length, sv_b
     (void)remove("input"); /* Some file systems would flush a file that is truncated. */
     write_file("input", bytes, length);
     const sv_status status = read(&outcome);
-    if (status == SV_OK &&
-        (outcome.length != right.length || memcmp(outcome.bytes, right.bytes, right.length) != 0))
+    if (status == SV_OK && !sv_word_equals(sv_buffer_word(&outcome), sv_buffer_word(&right)))
         fail_msg("%s %zu of %zu bytes gave other contents", damage, place, length);
     free(outcome.bytes);
 }
