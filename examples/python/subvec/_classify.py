@@ -7,7 +7,7 @@ import struct
 from collections.abc import Sequence
 from ctypes import byref
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,10 +65,16 @@ class Verdict(NamedTuple):
     own_labels: list[str]  # those of the model's labels that the record itself has
 
 
+def _make_labelling(label_count: int, k: int, threshold: float, threads: int) -> sv_labelling:
+    most = label_count or 1
+    return sv_labelling(*unsigned(k=most if k == -1 or k > most else k, threads=threads), threshold)
+
+
 @functools.lru_cache(maxsize=64)
-def _labelling(k: int, threshold: float, threads: int) -> sv_labelling:
-    """Making one takes as long as classifying a short line."""
-    return sv_labelling(*unsigned(k=k, threads=threads), threshold)
+def _prepare_single(label_count: int, k: int, threshold: float) -> tuple[object, int, Any]:
+    """Making these arguments would take as long as classifying a short line."""
+    labelling = _make_labelling(label_count, k, threshold, 1)
+    return byref(labelling), labelling.k, ctypes.c_uint64 * labelling.k
 
 
 class Classifying(Lookup):
@@ -89,19 +95,11 @@ class Classifying(Lookup):
         """The likeliest labels, with their probabilities."""
         if not isinstance(text, str) and " " in (text := as_sentence(text)):
             raise TypeError("a list here is one text's tokens; classify_texts() takes several")
-        labels, line, labelling = self.labels, encode(text), self._ask_for(k, threshold, 1)
-        k = labelling.k
-        out = (ctypes.c_uint64 * k)()
-        call(
-            "sv_model_classify",
-            self.handle,
-            line,
-            _Offsets(0, len(line)),
-            1,
-            byref(labelling),
-            out,
-            k,
-        )
+        labels, line = self.labels, encode(text)
+        labelling, k, matches_type = _prepare_single(len(labels), k, threshold)
+        offsets, out = _Offsets(), matches_type()
+        offsets[1] = len(line)
+        call("sv_model_classify", self.handle, line, offsets, 1, labelling, out, k)
         return [(labels[index], score) for index, score in _unpack_matches(out) if index != NO_WORD]
 
     def classify_texts(
@@ -155,8 +153,7 @@ class Classifying(Lookup):
         return dict(zip(self.labels, map(Tally._make, tallies.tolist()), strict=True))
 
     def _ask_for(self, k: int, threshold: float, threads: int) -> sv_labelling:
-        most = len(self.labels) or 1
-        return _labelling(most if k == -1 or k > most else k, threshold, threads)
+        return _make_labelling(len(self.labels), k, threshold, threads)
 
     def _tally(
         self, path: Path, labelling: sv_labelling, options: dict[str, Value]

@@ -1,5 +1,6 @@
 """The base class of Model: its words, and the vectors of words and sentences."""
 
+import contextlib
 import ctypes
 import enum
 from collections.abc import Iterable, Iterator
@@ -170,6 +171,8 @@ class Lookup:
             return self._get_one(words)
         check_several(words, "a word or a list of words")
         words = list(words)
+        with contextlib.suppress(KeyError, TypeError):
+            return self._table[[self._row_numbers[word] for word in words]]  # type: ignore[index, no-any-return]
         vectors, origins = self._look_up(words)
         for place in np.flatnonzero(origins).tolist():
             _check_origin(words[place], origins[place])

@@ -17,7 +17,7 @@ from .._errors import UNSUPPORTED, FileError, UnsupportedError, failure
 from .._library import Path
 from .._lookup import Floats
 from .._model import Model
-from .._options import Value
+from .._options import OPTIONS, Value
 from .._search import Matches
 from .._strings import Strings, as_sentence
 from .._train import quantize
@@ -26,22 +26,6 @@ from ._meter import Meter
 
 EOS, BOW, EOW = "</s>", "<", ">"
 
-# The model's attributes that tell how it was trained.
-_INTEGERS = (
-    "dim",
-    "ws",
-    "epoch",
-    "minCount",
-    "minCountLabel",
-    "minn",
-    "maxn",
-    "neg",
-    "wordNgrams",
-    "bucket",
-    "lrUpdateRate",
-    "seed",
-)
-_OTHERS = {"lr": float, "t": float, "loss": str, "model": str, "label": str}
 _ONE_LINE = "each text must be one line; remove its '\\n'"
 
 
@@ -87,10 +71,12 @@ class _FastText:
         self.subvec_model = model
 
     def __getattr__(self, name: str) -> Any:
-        convert = int if name in _INTEGERS else _OTHERS.get(name)
-        if convert is None or (value := self.subvec_model.option(name)) == "auto":
+        """The options that the model was trained with are its attributes."""
+        if name not in OPTIONS or (value := self.subvec_model.option(name)) == "auto":
             raise AttributeError(f"this model has no attribute {name!r}")
-        return convert(value)
+        if name in ("lr", "t"):
+            return float(value)
+        return int(value) if value.removeprefix("-").isdigit() else value
 
     def __getitem__(self, word: str) -> Floats:
         return self.get_word_vector(word)
@@ -217,8 +203,10 @@ class _FastText:
             ranking = self.subvec_model.classify(_check_line(text), k, threshold=threshold)
         except UnsupportedError as cause:
             raise ValueError(str(cause)) from None
-        labels = _decode([label for label, _ in ranking], on_unicode_error)
-        return tuple(labels), np.array([score for _, score in ranking])
+        labels, scores = zip(*ranking) if ranking else ((), ())  # noqa: B905 (a keyword is slow)
+        if not "".join(labels).isascii():
+            labels = tuple(_decode(labels, on_unicode_error))
+        return labels, np.array(scores)
 
     def _predict_each(
         self, texts: list[str], k: int, threshold: float, on_unicode_error: str
