@@ -2,17 +2,7 @@
 
 #include "options/options.h"
 
-typedef struct extension {
-    const char *name;
-    int64_t meaning;
-} extension;
-
-static const extension COMPRESSIONS[] = {
-    {".gz", SV_PACKING_GZIP},  {".bz2", SV_PACKING_BZIP2}, {".xz", SV_PACKING_XZ},
-    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {nullptr, SV_PACKING_NONE},
-};
-
-static const extension FORMAT_EXTENSIONS[] = {
+static const sv_extension FORMAT_EXTENSIONS[] = {
     {".sv", SV_FORMAT_NATIVE},
     {".bin", SV_FORMAT_FASTTEXT},
     {".ftz", SV_FORMAT_QUANTISED},
@@ -28,7 +18,7 @@ static const extension FORMAT_EXTENSIONS[] = {
 };
 
 /* Takes off the extension that the name ends in, and gives its meaning, or else the last one. */
-static int64_t take_extension(sv_word *name, const extension *known)
+static int64_t take_extension(sv_word *name, const sv_extension *known)
 {
     while (known->name && !sv_ends_in_any_case(*name, known->name))
         known++;
@@ -39,7 +29,7 @@ static int64_t take_extension(sv_word *name, const extension *known)
 sv_file_name sv_file_name_parse(const char *path)
 {
     sv_file_name name = {.stem = sv_word_of(path)};
-    name.compression = (sv_packing)take_extension(&name.stem, COMPRESSIONS);
+    name.compression = (sv_packing)take_extension(&name.stem, sv_compression_extensions);
     name.format = take_extension(&name.stem, FORMAT_EXTENSIONS);
     return name;
 }

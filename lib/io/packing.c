@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+const sv_extension sv_compression_extensions[] = {
+    {".gz", SV_PACKING_GZIP},  {".bz2", SV_PACKING_BZIP2}, {".xz", SV_PACKING_XZ},
+    {".zst", SV_PACKING_ZSTD}, {".zstd", SV_PACKING_ZSTD}, {nullptr, SV_PACKING_NONE},
+};
+
 typedef struct signature {
     sv_packing packing;
     unsigned char varying_bits[10];

@@ -1,8 +1,9 @@
-/* Telling from its first bytes whether data is compressed or an archive. */
+/* Telling whether data is compressed or an archive, from its first bytes or its name. */
 #ifndef SV_IO_PACKING_H
 #define SV_IO_PACKING_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef enum sv_packing {
     SV_PACKING_NONE,
@@ -13,6 +14,14 @@ typedef enum sv_packing {
     SV_PACKING_ZIP,
     SV_PACKING_PERHAPS_TAR, /* A tar need have no signature, so only its reader can tell. */
 } sv_packing;
+
+typedef struct sv_extension {
+    const char *name;
+    int64_t meaning;
+} sv_extension;
+
+/* Each one's meaning is an sv_packing. The last has no name, and means SV_PACKING_NONE. */
+extern const sv_extension sv_compression_extensions[];
 
 enum {
     SV_PACKING_HEAD_BYTES = 512

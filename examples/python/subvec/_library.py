@@ -30,8 +30,8 @@ except OSError as cause:
 class Sized(ctypes.Structure):
     """A struct that starts with its own size."""
 
-    def __init__(self, *fields: object, **named: object) -> None:
-        super().__init__(ctypes.sizeof(self), *fields, **named)
+    def __init__(self, *fields: object) -> None:
+        super().__init__(ctypes.sizeof(self), *fields)
 
 
 class sv_error(Sized):

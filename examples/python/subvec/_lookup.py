@@ -17,6 +17,7 @@ from ._strings import (
     Key,
     Sentence,
     Sentences,
+    Strings,
     Words,
     as_sentence,
     as_word,
@@ -183,10 +184,7 @@ class Lookup:
         return self._word_vector(word, None)
 
     def word_vectors(self, words: Words, *, out: Floats | None = None) -> Floats:
-        words = pack_words(words, self._as_word)
-        out = self._room_for(len(words), out)
-        call("sv_model_word_vectors", self.handle, *words.arguments(), out.ctypes, out.size, None)
-        return out
+        return self._word_vectors(self._pack(words), out, None)
 
     def origins(self, words: Words) -> NDArray[np.int32]:
         """An Origin for each word."""
@@ -231,14 +229,14 @@ class Lookup:
 
     def similarities(self, words: Words) -> Floats:
         """The cosine of each two words in turn, or 0 where there is nothing to go on."""
-        pairs = pack_words(words, self._as_word).arguments(2)
+        pairs = self._pack(words).arguments(2)
         out = np.empty(pairs[-1], np.float32)
         call("sv_model_similarities", self.handle, *pairs, out.ctypes, out.size, None)
         return out
 
     def project(self, words: Words) -> Floats:
         """An x and a y for each word, along the first two principal axes of these words."""
-        words = pack_words(words, self._as_word)
+        words = self._pack(words)
         out = np.empty((len(words), 2), np.float32)
         call("sv_model_project", self.handle, *words.arguments(), out.ctypes, out.size)
         return out
@@ -250,6 +248,9 @@ class Lookup:
         if (word := as_word(key)) not in self:
             raise failure(NOT_FOUND, f"the model has no id {word}")
         return word
+
+    def _pack(self, words: Words) -> Strings:
+        return pack_words(words, self._as_word)
 
     def _view_vectors(self) -> Floats | None:
         handle, first, stride = self.handle, ctypes.c_void_p(), ctypes.c_size_t()
@@ -264,6 +265,12 @@ class Lookup:
         text, out = encode(self._as_word(word)), self._vector_type()
         call("sv_model_word_vector", self.handle, text, len(text), out, self.dim, origin)
         return np.frombuffer(out, np.float32)
+
+    def _word_vectors(self, words: Strings, out: Floats | None, origins: object) -> Floats:
+        out = self._room_for(len(words), out)
+        results = out.ctypes, out.size, origins
+        call("sv_model_word_vectors", self.handle, *words.arguments(), *results)
+        return out
 
     def _get_one(self, word: Key) -> Floats:
         self._calls_before_table -= 1
@@ -280,17 +287,9 @@ class Lookup:
         return vector
 
     def _look_up(self, words: Words) -> tuple[Floats, NDArray[np.int32]]:
-        words = pack_words(words, self._as_word)
-        out, origins = self._room_for(len(words), None), np.empty(len(words), np.int32)
-        call(
-            "sv_model_word_vectors",
-            self.handle,
-            *words.arguments(),
-            out.ctypes,
-            out.size,
-            origins.ctypes,
-        )
-        return out, origins
+        words = self._pack(words)
+        origins = np.empty(len(words), np.int32)
+        return self._word_vectors(words, None, origins.ctypes), origins
 
     def _room_for(self, count: int, out: Floats | None) -> Floats:
         shape = (count, self.dim)

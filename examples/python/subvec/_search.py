@@ -24,7 +24,6 @@ from ._strings import (
     Words,
     check_several,
     pack_sentences,
-    pack_words,
 )
 from ._vocab import NO_WORD, word_at
 
@@ -103,7 +102,7 @@ class Searching(Lookup):
         call(
             "sv_model_odd_one_out",
             self.handle,
-            *pack_words(words, self._as_word).arguments(),
+            *self._pack(words).arguments(),
             byref(odd),
         )
         return odd.value
@@ -111,7 +110,7 @@ class Searching(Lookup):
     # ---- Batches, answered as arrays of ids and scores ----
 
     def search_words(self, words: Words, k: int = 10, **settings: Unpack[Settings]) -> Matches:
-        words = pack_words(words, self._as_word)
+        words = self._pack(words)
         return self._search("sv_model_search_words", words.arguments(), len(words), k, **settings)
 
     def search_vectors(
@@ -127,7 +126,7 @@ class Searching(Lookup):
         self, words: Words, k: int = 10, *, method: Analogy = "add", **settings: Unpack[Settings]
     ) -> Matches:
         """Answer analogy() for each three words in turn."""
-        triples = pack_words(words, self._as_word).arguments(3)
+        triples = self._pack(words).arguments(3)
         return self._search(
             "sv_model_search_analogies", triples, triples[-1], k, method, **settings
         )

@@ -1,5 +1,6 @@
 /* Recognising a file's format, and cutting it into blocks. */
 #include "base/error.h"
+#include "io/packing.h"
 #include "text/records/format.h"
 
 #include <inttypes.h>
@@ -13,12 +14,13 @@ static int64_t format_of_name(const char *name)
         {".txt", SV_INPUT_TEXT},          {".json", SV_INPUT_JSON}, {".jsonl", SV_INPUT_JSON_LINES},
         {".ndjson", SV_INPUT_JSON_LINES}, {".csv", SV_INPUT_CSV},   {".tsv", SV_INPUT_TSV},
     };
-    /* An archive's member is named as "archive (path)". */
-    static const char *const WRAPPINGS[] = {")", ".gz", ".bz2", ".xz", ".zst", ".zstd"};
     sv_word stem = sv_word_of(name);
-    for (size_t i = 0; i < SV_COUNT_OF(WRAPPINGS); i++)
-        if (sv_ends_in_any_case(stem, WRAPPINGS[i]))
-            stem.length -= strlen(WRAPPINGS[i]);
+    /* An archive's member is named as "archive (path)". */
+    if (sv_word_ends_with(stem, ")"))
+        stem.length--;
+    for (const sv_extension *known = sv_compression_extensions; known->name; known++)
+        if (sv_ends_in_any_case(stem, known->name))
+            stem.length -= strlen(known->name);
     for (size_t i = 0; i < SV_COUNT_OF(EXTENSIONS); i++)
         if (sv_ends_in_any_case(stem, EXTENSIONS[i].spelling))
             return EXTENSIONS[i].value;
